@@ -1,0 +1,13 @@
+import type { Authenticator } from "../auth/authenticator.ts";
+import type { Broker } from "../broker/broker.ts";
+import type { NamespaceDescription } from "../resources/descriptions.ts";
+
+/** A namespace as the protocols see it. */
+export interface ServedNamespace {
+  readonly description: NamespaceDescription;
+  readonly createdAtMs: number;
+  readonly updatedAtMs: number;
+  readonly authenticator: Authenticator;
+  /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
+  readonly broker: Broker;
+}

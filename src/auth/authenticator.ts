@@ -1,0 +1,17 @@
+import type { Right } from "../resources/descriptions.ts";
+
+/** What a checked credential may do. */
+export interface Grant {
+  /** Real time; `Infinity` for a key given as a password. */
+  readonly expiresAtMs: number;
+  /** False once the grant has expired, or its key has been rotated or deleted. The path is bare. */
+  allows(path: string, right: Right): boolean;
+}
+
+/** Checks credentials for one namespace. A bad one is rejected with an `unauthorized` error. */
+export interface Authenticator {
+  /** A shared access signature or a bearer token, told apart by its text. */
+  token(token: string): Promise<Grant>;
+  /** SASL PLAIN: a rule's name and key, or `$jwt` and a bearer token. */
+  password(user: string, password: string): Promise<Grant>;
+}

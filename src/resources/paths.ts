@@ -1,0 +1,44 @@
+/** How entities and their parts are addressed. Names and keywords ignore case. */
+
+import { unescape as unescapeText } from "node:querystring";
+import type { EntityDescription } from "./descriptions.ts";
+
+export type Subqueue = "main" | "deadLetter" | "transferDeadLetter";
+
+export interface Address {
+  /** `queue`, `topic` or `topic/Subscriptions/name`, as the client spelt it. */
+  readonly entity: string;
+  readonly subqueue: Subqueue;
+  readonly isManagement: boolean;
+}
+
+const ADDRESS =
+  /^(.*?)(\/\$transfer(?=\/\$deadletterqueue))?(\/\$deadletterqueue)?((?:^|\/)\$management)?$/is;
+
+export function subscriptionPath(topicName: string, name: string): string {
+  return `${topicName}/Subscriptions/${name}`;
+}
+
+export function entityPath(description: EntityDescription): string {
+  if (description.kind !== "subscription") return description.name;
+  return subscriptionPath(description.topicName, description.name);
+}
+
+/** The form under which paths are compared. */
+export function pathKey(path: string): string {
+  return path.toLowerCase();
+}
+
+/** Reduces a path or URL to a bare, unescaped path: each SDK writes addresses in its own way. */
+export function barePath(address: string): string {
+  const path = address.replace(/^[a-z][a-z0-9+.-]*:\/\/[^/]*/i, "");
+  const segments = unescapeText(path).split("/");
+  return segments.filter((segment) => segment !== "").join("/");
+}
+
+export function parseAddress(address: string): Address {
+  const [, entity = "", transfer, deadLetter, management] = ADDRESS.exec(barePath(address)) ?? [];
+  let subqueue: Subqueue = "main";
+  if (deadLetter) subqueue = transfer ? "transferDeadLetter" : "deadLetter";
+  return { entity, subqueue, isManagement: management !== undefined };
+}
