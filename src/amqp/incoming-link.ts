@@ -1,0 +1,166 @@
+import type { DeliveryState } from "./delivery-state.ts";
+import { limits } from "./limits.ts";
+import { type AttachReply, Link, type LinkSession } from "./link.ts";
+import { NO_CHUNKS, type Payload, PayloadBuilder } from "./payload.ts";
+import type { Flow, Transfer } from "./performatives.ts";
+import { ProtocolError, required } from "./protocol-error.ts";
+
+export interface IncomingDelivery extends Payload {
+  readonly id: number;
+  readonly format: number;
+  readonly isSettled: boolean;
+  readonly state: DeliveryState | undefined;
+  /** Past the link's largest message, the payload is empty and only this tells its size. */
+  readonly size: number;
+}
+
+export interface IncomingSession extends LinkSession {
+  /** Shared by the whole connection. */
+  readonly usage: { partialBytes: number };
+}
+
+export interface IncomingOptions extends AttachReply {
+  readonly maxMessageSize: number;
+  /** How many messages the peer may have sent that we have not settled. */
+  readonly creditWindow: number;
+  /** Each delivery must be passed to `settle` in the end, even one that the peer sent settled. */
+  onMessage(delivery: IncomingDelivery): void;
+}
+
+interface PartialDelivery {
+  readonly first: Transfer;
+  readonly builder: PayloadBuilder;
+  isSettled: boolean;
+  size: number;
+  keptBytes: number;
+}
+
+const NOTHING: Payload = { bytes: Buffer.alloc(0), start: 0, end: 0, chunks: NO_CHUNKS };
+
+/** A link on which the peer sends and we receive. */
+export class IncomingLink extends Link<IncomingSession> {
+  #options: IncomingOptions | undefined;
+  #deliveryCount = this.remote.initialDeliveryCount ?? 0;
+  #credit = 0;
+  #unsettledCount = 0;
+  #partial: PartialDelivery | undefined;
+
+  accept(options: IncomingOptions): void {
+    if (this.state !== "requested") return;
+    this.#options = options;
+    this.answer(options);
+    this.#replenish();
+  }
+
+  settle(delivery: Pick<IncomingDelivery, "id" | "isSettled">, state: DeliveryState): void {
+    if (this.state !== "open") return;
+    if (!delivery.isSettled) this.session.settle("receiver", delivery.id, state);
+    this.#unsettledCount--;
+    this.#replenish();
+  }
+
+  /** Credit is ours to give, so a sender's figures are ignored; the Python SDK sends some. */
+  handleFlow(flow: Flow): void {
+    if (flow.echo && this.state === "open") this.#sendFlow();
+  }
+
+  handleTransfer(transfer: Transfer, bytes: Buffer, start: number, end: number): void {
+    if (this.state === "closed") return;
+    const options = this.#options;
+    if (!options || (!this.#partial && this.#credit === 0)) {
+      this.close(
+        new ProtocolError("amqp:link:transfer-limit-exceeded", "A message was sent without credit."),
+      );
+      return;
+    }
+    if (!this.#partial) {
+      this.#credit--;
+      this.#deliveryCount = (this.#deliveryCount + 1) >>> 0;
+    }
+    if (transfer.aborted) {
+      this.discard();
+      this.#replenish();
+    } else if (this.#partial || transfer.more || end - start > options.maxMessageSize) {
+      this.#gather(options, transfer, bytes, start, end);
+    } else {
+      this.#deliver(
+        options,
+        transfer,
+        transfer.settled,
+        { bytes, start, end, chunks: NO_CHUNKS },
+        end - start,
+      );
+    }
+  }
+
+  protected discard(): void {
+    this.session.usage.partialBytes -= this.#partial?.keptBytes ?? 0;
+    this.#partial = undefined;
+  }
+
+  #gather(options: IncomingOptions, transfer: Transfer, bytes: Buffer, start: number, end: number): void {
+    this.#partial ??= {
+      first: transfer,
+      builder: new PayloadBuilder(),
+      isSettled: false,
+      size: 0,
+      keptBytes: 0,
+    };
+    const partial = this.#partial;
+    partial.isSettled ||= transfer.settled;
+    partial.size += end - start;
+    const fits = partial.size <= options.maxMessageSize;
+    if (fits) {
+      partial.builder.add(bytes, start, end);
+      partial.keptBytes += end - start;
+      this.session.usage.partialBytes += end - start;
+    }
+    if (this.session.usage.partialBytes > limits.partialBytesMax) {
+      const text = `Unfinished messages on one connection may hold at most ${limits.partialBytesMax} bytes.`;
+      throw new ProtocolError("amqp:resource-limit-exceeded", text);
+    }
+    if (transfer.more) return;
+    this.discard();
+    const payload = fits ? partial.builder.finish() : NOTHING;
+    this.#deliver(options, partial.first, partial.isSettled, payload, partial.size);
+  }
+
+  #deliver(
+    options: IncomingOptions,
+    first: Transfer,
+    isSettled: boolean,
+    payload: Payload,
+    size: number,
+  ): void {
+    this.#unsettledCount++;
+    options.onMessage({
+      bytes: payload.bytes,
+      start: payload.start,
+      end: payload.end,
+      chunks: payload.chunks,
+      id: required(first.deliveryId, "delivery-id"),
+      format: first.messageFormat ?? 0,
+      isSettled,
+      state: first.state,
+      size,
+    });
+  }
+
+  #replenish(): void {
+    const window = this.#options?.creditWindow ?? 0;
+    const allowed = window - this.#unsettledCount;
+    if (allowed - this.#credit < window / 4) return;
+    this.#credit = allowed;
+    this.#sendFlow();
+  }
+
+  #sendFlow(): void {
+    const { handle } = this.remote;
+    this.session.sendFlow({
+      handle,
+      deliveryCount: this.#deliveryCount,
+      linkCredit: this.#credit,
+      drain: false,
+    });
+  }
+}

@@ -1,0 +1,96 @@
+import { Encoder } from "./encoder.ts";
+import { HEADER_BYTES } from "./frame-reader.ts";
+import { limits } from "./limits.ts";
+
+export const FrameType = { amqp: 0, sasl: 1 } as const;
+
+/** From this size a payload is passed on as a view, since a copy would cost more than one more buffer. */
+const SHARED_BYTES_MIN = 8 * 1024;
+const BUFFER_BYTES_MIN = 1024;
+const BUFFER_BYTES_MAX = 128 * 1024;
+/** Starting a frame with less room than this would probably copy the buffer to grow it. */
+const ROOM_BYTES_MIN = SHARED_BYTES_MIN + 1024;
+
+/** The bytes that wait to be written to the peer. */
+export class Output {
+  readonly encoder = new Encoder(BUFFER_BYTES_MIN);
+  /** The largest frame that the peer takes; before its open, the standard's least (2.7.1). */
+  frameBytesMax = 512;
+  /** Set while the transport has more than it can write. */
+  isBlocked = false;
+  #finished: Buffer[] = [];
+  #finishedBytes = 0;
+  #isAnnounced = false;
+  readonly #onOutput: () => void;
+
+  constructor(onOutput: () => void) {
+    this.#onOutput = onOutput;
+  }
+
+  get isCongested(): boolean {
+    return this.isBlocked || this.#finishedBytes + this.encoder.length >= limits.outputBytesMax;
+  }
+
+  /** Tells the owner, once between takes, that there is something to take. */
+  announce(): void {
+    if (this.#isAnnounced) return;
+    this.#isAnnounced = true;
+    this.#onOutput();
+  }
+
+  /** Write the frame's body to the encoder, then pass the mark to `endFrame`. */
+  beginFrame(channel: number, type: number = FrameType.amqp): number {
+    this.announce();
+    const { encoder } = this;
+    if (encoder.length > ROOM_BYTES_MIN && encoder.bytes.length - encoder.length < ROOM_BYTES_MIN) {
+      this.#finish(encoder.take());
+      encoder.release();
+      encoder.capacityHint = BUFFER_BYTES_MAX;
+    }
+    const mark = encoder.extend(HEADER_BYTES);
+    encoder.setUint32(mark + 4, (2 << 24) | (type << 16) | channel); // data offset, type, channel
+    return mark;
+  }
+
+  /** `payloadBytes` are those that will follow through `append`. */
+  endFrame(mark: number, payloadBytes = 0): void {
+    this.encoder.setUint32(mark, this.encoder.length - mark + payloadBytes);
+  }
+
+  frame(channel: number, writeBody: (encoder: Encoder) => void, type: number = FrameType.amqp): void {
+    const mark = this.beginFrame(channel, type);
+    writeBody(this.encoder);
+    this.endFrame(mark);
+  }
+
+  /** The bytes must never change afterwards. */
+  append(bytes: Buffer, start = 0, end = bytes.length): void {
+    this.announce();
+    if (end - start < SHARED_BYTES_MIN) {
+      this.encoder.raw(bytes, start, end);
+      return;
+    }
+    this.#finish(this.encoder.take());
+    this.#finish(bytes.subarray(start, end));
+  }
+
+  take(): Buffer[] {
+    const { encoder } = this;
+    const lastBytes = encoder.length;
+    this.#finish(encoder.take());
+    // An idle connection keeps no buffer, and a busy one starts with one of about the size it needs.
+    encoder.release();
+    encoder.capacityHint = Math.min(Math.max(lastBytes * 2, BUFFER_BYTES_MIN), BUFFER_BYTES_MAX);
+    const taken = this.#finished;
+    this.#finished = [];
+    this.#finishedBytes = 0;
+    this.#isAnnounced = false;
+    return taken;
+  }
+
+  #finish(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.#finished.push(bytes);
+    this.#finishedBytes += bytes.length;
+  }
+}

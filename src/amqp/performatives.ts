@@ -1,0 +1,289 @@
+/**
+ * The frame bodies of AMQP 1.0 (2.7), as a listening peer reads and writes them.
+ * Every field is written, trailing nulls included: the Python SDK reads them by position.
+ */
+
+import { Descriptor } from "./codes.ts";
+import { type DeliveryState, readDeliveryState, writeDeliveryState, writeError } from "./delivery-state.ts";
+import type { Encoder } from "./encoder.ts";
+import type { FieldReader } from "./field-reader.ts";
+import { limits } from "./limits.ts";
+import { type AmqpError, required } from "./protocol-error.ts";
+import { readTerminus, type Terminus, terminusValue } from "./terminus.ts";
+import { type AmqpValue, asFields, ubyte, ulong } from "./values.ts";
+
+const UINT_MAX = 0xffffffff;
+
+export type Role = "sender" | "receiver";
+export const SenderSettleMode = { unsettled: 0, settled: 1, mixed: 2 } as const;
+
+export interface Open {
+  readonly containerId: string;
+  readonly hostname: string | undefined;
+  readonly maxFrameSize: number;
+  readonly idleTimeoutMs: number;
+  readonly properties: ReadonlyMap<string, AmqpValue>;
+}
+
+export function readOpen(fields: FieldReader): Open {
+  const containerId = required(fields.text(), "container-id");
+  const hostname = fields.text();
+  const maxFrameSize = fields.unsigned() ?? UINT_MAX;
+  fields.skip(); // channel-max: we only answer on channels that the peer chose
+  const idleTimeoutMs = fields.unsigned() ?? 0;
+  for (let field = 0; field < 4; field++) fields.skip(); // locales and capabilities
+  return { containerId, hostname, maxFrameSize, idleTimeoutMs, properties: asFields(fields.value()) };
+}
+
+export interface LocalOpen {
+  readonly containerId: string;
+  readonly offeredCapabilities: AmqpValue;
+  readonly properties: AmqpValue;
+}
+
+export function writeOpen(encoder: Encoder, open: LocalOpen): void {
+  const mark = encoder.beginCompound(Descriptor.open);
+  encoder.string(open.containerId);
+  encoder.null(); // hostname
+  encoder.uint(limits.frameBytesMax);
+  encoder.value({ type: "ushort", value: limits.channelMax });
+  encoder.uint(limits.idleTimeoutMs);
+  encoder.nulls(2); // locales
+  encoder.value(open.offeredCapabilities);
+  encoder.null(); // desired-capabilities
+  encoder.value(open.properties);
+  encoder.endCompound(mark, 10);
+}
+
+export interface Begin {
+  readonly remoteChannel: number | undefined;
+  readonly nextOutgoingId: number;
+  readonly incomingWindow: number;
+  readonly outgoingWindow: number;
+}
+
+export function readBegin(fields: FieldReader): Begin {
+  return {
+    remoteChannel: fields.unsigned(),
+    nextOutgoingId: required(fields.unsigned(), "next-outgoing-id"),
+    incomingWindow: required(fields.unsigned(), "incoming-window"),
+    outgoingWindow: required(fields.unsigned(), "outgoing-window"),
+  };
+}
+
+export function writeBegin(encoder: Encoder, begin: Begin & { remoteChannel: number }): void {
+  const mark = encoder.beginCompound(Descriptor.begin);
+  encoder.value({ type: "ushort", value: begin.remoteChannel });
+  encoder.uint(begin.nextOutgoingId);
+  encoder.uint(begin.incomingWindow);
+  encoder.uint(begin.outgoingWindow);
+  encoder.uint(UINT_MAX); // handle-max: links are limited by their count instead
+  encoder.nulls(3); // capabilities and properties
+  encoder.endCompound(mark, 8);
+}
+
+export interface Attach {
+  readonly name: string;
+  readonly handle: number;
+  readonly role: Role;
+  readonly senderSettleMode: number;
+  readonly receiverSettleMode: number;
+  readonly source: Terminus | undefined;
+  readonly target: Terminus | undefined;
+  readonly initialDeliveryCount: number | undefined;
+  readonly maxMessageSize: number | undefined;
+  readonly offeredCapabilities: AmqpValue;
+  readonly desiredCapabilities: AmqpValue;
+  readonly properties: AmqpValue;
+}
+
+export function readAttach(fields: FieldReader): Attach {
+  const head = {
+    name: required(fields.text(), "name"),
+    handle: required(fields.unsigned(), "handle"),
+    role: readRole(fields),
+    senderSettleMode: fields.unsigned() ?? SenderSettleMode.mixed,
+    receiverSettleMode: fields.unsigned() ?? 0,
+    source: readTerminus(fields),
+    target: readTerminus(fields),
+  };
+  fields.skip(); // unsettled: links are never resumed
+  fields.skip(); // incomplete-unsettled
+  return {
+    ...head,
+    initialDeliveryCount: fields.unsigned(),
+    maxMessageSize: fields.unsigned(),
+    offeredCapabilities: fields.value(),
+    desiredCapabilities: fields.value(),
+    properties: fields.value(),
+  };
+}
+
+export function writeAttach(encoder: Encoder, attach: Attach): void {
+  const mark = encoder.beginCompound(Descriptor.attach);
+  encoder.string(attach.name);
+  encoder.uint(attach.handle);
+  encoder.boolean(attach.role === "receiver");
+  encoder.value(ubyte(attach.senderSettleMode));
+  encoder.value(ubyte(attach.receiverSettleMode));
+  encoder.value(terminusValue(attach.source));
+  encoder.value(terminusValue(attach.target));
+  encoder.null(); // unsettled
+  encoder.boolean(false); // incomplete-unsettled
+  encoder.uint(attach.initialDeliveryCount);
+  encoder.value(attach.maxMessageSize === undefined ? null : ulong(attach.maxMessageSize));
+  encoder.value(attach.offeredCapabilities);
+  encoder.value(attach.desiredCapabilities);
+  encoder.value(attach.properties);
+  encoder.endCompound(mark, 14);
+}
+
+export interface LinkFlow {
+  readonly handle: number | undefined;
+  readonly deliveryCount: number | undefined;
+  readonly linkCredit: number | undefined;
+  readonly drain: boolean;
+}
+
+export interface SessionFlow {
+  readonly nextIncomingId: number | undefined;
+  readonly incomingWindow: number;
+  readonly nextOutgoingId: number;
+  readonly outgoingWindow: number;
+}
+
+export interface Flow extends SessionFlow, LinkFlow {
+  readonly echo: boolean;
+}
+
+export function readFlow(fields: FieldReader): Flow {
+  const nextIncomingId = fields.unsigned();
+  const incomingWindow = required(fields.unsigned(), "incoming-window");
+  const nextOutgoingId = required(fields.unsigned(), "next-outgoing-id");
+  const outgoingWindow = required(fields.unsigned(), "outgoing-window");
+  const handle = fields.unsigned();
+  const deliveryCount = fields.unsigned();
+  const linkCredit = fields.unsigned();
+  fields.skip(); // available
+  const drain = fields.flag();
+  const echo = fields.flag();
+  return {
+    nextIncomingId,
+    incomingWindow,
+    nextOutgoingId,
+    outgoingWindow,
+    handle,
+    deliveryCount,
+    linkCredit,
+    drain,
+    echo,
+  };
+}
+
+export function writeFlow(encoder: Encoder, session: SessionFlow, link: LinkFlow | undefined): void {
+  const mark = encoder.beginCompound(Descriptor.flow);
+  encoder.uint(session.nextIncomingId);
+  encoder.uint(session.incomingWindow);
+  encoder.uint(session.nextOutgoingId);
+  encoder.uint(session.outgoingWindow);
+  encoder.uint(link?.handle);
+  encoder.uint(link?.deliveryCount);
+  encoder.uint(link?.linkCredit);
+  encoder.null(); // available
+  encoder.boolean(link?.drain ?? false);
+  encoder.boolean(false); // echo
+  encoder.null(); // properties
+  encoder.endCompound(mark, 11);
+}
+
+export interface Transfer {
+  readonly handle: number;
+  readonly deliveryId: number | undefined;
+  readonly messageFormat: number | undefined;
+  readonly settled: boolean;
+  readonly more: boolean;
+  readonly state: DeliveryState | undefined;
+  readonly aborted: boolean;
+}
+
+export function readTransfer(fields: FieldReader): Transfer {
+  const handle = required(fields.unsigned(), "handle");
+  const deliveryId = fields.unsigned();
+  fields.skip(); // delivery-tag: only resuming a link would need it
+  const messageFormat = fields.unsigned();
+  const settled = fields.flag();
+  const more = fields.flag();
+  fields.skip(); // rcv-settle-mode
+  const state = readDeliveryState(fields);
+  fields.skip(); // resume
+  return { handle, deliveryId, messageFormat, settled, more, state, aborted: fields.flag() };
+}
+
+export interface OutgoingTransfer {
+  readonly handle: number;
+  readonly id: number;
+  readonly tag: Uint8Array;
+  readonly isSettled: boolean;
+}
+
+/** Writes a last transfer, and returns where its `more` flag is, for when the payload does not fit. */
+export function writeTransfer(encoder: Encoder, transfer: OutgoingTransfer): number {
+  const mark = encoder.beginCompound(Descriptor.transfer);
+  encoder.uint(transfer.handle);
+  encoder.uint(transfer.id);
+  encoder.binary(transfer.tag);
+  encoder.uint(0); // message-format
+  encoder.boolean(transfer.isSettled);
+  const moreAt = encoder.length;
+  encoder.boolean(false);
+  encoder.nulls(2); // rcv-settle-mode and state
+  encoder.boolean(false); // resume
+  encoder.boolean(false); // aborted
+  encoder.boolean(false); // batchable
+  encoder.endCompound(mark, 11);
+  return moreAt;
+}
+
+export interface Disposition {
+  readonly role: Role;
+  readonly first: number;
+  last: number;
+  readonly settled: boolean;
+  readonly state: DeliveryState | undefined;
+}
+
+export function readDisposition(fields: FieldReader): Disposition {
+  const role = readRole(fields);
+  const first = required(fields.unsigned(), "first");
+  const last = fields.unsigned() ?? first;
+  return { role, first, last, settled: fields.flag(), state: readDeliveryState(fields) };
+}
+
+export function writeDisposition(encoder: Encoder, disposition: Disposition): void {
+  const mark = encoder.beginCompound(Descriptor.disposition);
+  encoder.boolean(disposition.role === "receiver");
+  encoder.uint(disposition.first);
+  encoder.uint(disposition.last);
+  encoder.boolean(disposition.settled);
+  writeDeliveryState(encoder, disposition.state);
+  encoder.boolean(false); // batchable
+  encoder.endCompound(mark, 6);
+}
+
+export function writeDetach(encoder: Encoder, handle: number, closed: boolean, error?: AmqpError): void {
+  const mark = encoder.beginCompound(Descriptor.detach);
+  encoder.uint(handle);
+  encoder.boolean(closed);
+  writeError(encoder, error);
+  encoder.endCompound(mark, 3);
+}
+
+export function writeEnding(encoder: Encoder, kind: "end" | "close", error?: AmqpError): void {
+  const mark = encoder.beginCompound(Descriptor[kind]);
+  writeError(encoder, error);
+  encoder.endCompound(mark, 1);
+}
+
+function readRole(fields: FieldReader): Role {
+  return fields.flag() ? "receiver" : "sender";
+}
