@@ -1,0 +1,117 @@
+/** Claims a folder for one process, and makes sure that it holds whole data of a format that we know. */
+
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { storeErrors } from "../errors/store-errors.ts";
+import { findDamage } from "./lmdb-file.ts";
+import { tryLockFile } from "./native.ts";
+
+export const FORMAT_VERSION = 1;
+export const FILE_MODE = 0o600;
+const FOLDER_MODE = 0o700;
+
+const DATA_FILE = "data.mdb";
+const READERS_FILE = "lock.mdb";
+const LOCK_FILE = "busway.lock";
+const VERSION_FILE = "format-version";
+/** Stands in for the version until the data file is whole, so a crash in the first start is not taken for damage. */
+const PENDING_VERSION_FILE = "format-version.pending";
+const OUR_FILES = [DATA_FILE, READERS_FILE, LOCK_FILE, VERSION_FILE, PENDING_VERSION_FILE];
+
+/** `open` opens the database, creating it if there is none. The folder stays locked until `release`. */
+export function claimDataFolder<Database>(
+  folder: string,
+  open: () => Database,
+): { database: Database; release(): void } {
+  const topmostCreated = fs.mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
+  // Asked before the lock too, so that a folder that is not ours does not even gain a lock file.
+  holdsKnownFormat(folder);
+
+  const lock = fs.openSync(join(folder, LOCK_FILE), "a", FILE_MODE);
+  const release = () => fs.closeSync(lock);
+  try {
+    if (!tryLockFile(lock)) throw storeErrors.folderInUse(folder);
+    const holdsData = holdsKnownFormat(folder);
+    if (holdsData) checkDataFile(folder);
+    restrictToOwner(folder);
+    if (!holdsData) beginCreation(folder);
+    const database = open();
+    if (!holdsData) finishCreation(folder, topmostCreated);
+    return { database, release };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** False for a folder without data, and throws for data that we cannot read. */
+function holdsKnownFormat(folder: string): boolean {
+  const names = fs.readdirSync(folder);
+  if (!names.includes(VERSION_FILE)) {
+    if (names.includes(DATA_FILE) && !names.includes(PENDING_VERSION_FILE)) {
+      throw storeErrors.unversionedData(folder);
+    }
+    return false;
+  }
+  const version = Number(fs.readFileSync(join(folder, VERSION_FILE), "utf8").trim());
+  if (!Number.isSafeInteger(version) || version < 1) {
+    throw storeErrors.damagedFile(folder, VERSION_FILE, "not a version number");
+  }
+  if (version > FORMAT_VERSION) throw storeErrors.newerFormat(folder, version, FORMAT_VERSION);
+  return true;
+}
+
+function checkDataFile(folder: string): void {
+  const path = join(folder, DATA_FILE);
+  const damage = fs.existsSync(path) ? findDamage(path) : "missing";
+  if (damage) throw storeErrors.damagedFile(folder, DATA_FILE, damage);
+}
+
+/** A folder that also holds other things, such as a home folder, keeps its mode: ours are private anyway. */
+function restrictToOwner(folder: string): void {
+  const names = fs.readdirSync(folder);
+  const ours = names.filter((name) => OUR_FILES.includes(name));
+  for (const name of ours) setModeIfOwner(join(folder, name), FILE_MODE);
+  if (ours.length === names.length) setModeIfOwner(folder, FOLDER_MODE);
+}
+
+/** A mounted volume often belongs to root, with a group that may write. Windows has no modes. */
+function setModeIfOwner(path: string, mode: number): void {
+  if (fs.statSync(path).uid === process.getuid?.()) fs.chmodSync(path, mode);
+}
+
+function beginCreation(folder: string): void {
+  // What an interrupted first start left behind has never held a commit.
+  fs.rmSync(join(folder, DATA_FILE), { force: true });
+  fs.writeFileSync(join(folder, PENDING_VERSION_FILE), `${FORMAT_VERSION}\n`, {
+    mode: FILE_MODE,
+    flush: true,
+  });
+  syncFolder(folder);
+}
+
+function finishCreation(folder: string, topmostCreated: string | undefined): void {
+  sync(join(folder, DATA_FILE), "r+");
+  syncFolder(folder);
+  fs.renameSync(join(folder, PENDING_VERSION_FILE), join(folder, VERSION_FILE));
+  syncFolder(folder);
+  if (topmostCreated === undefined) return;
+  // A new folder survives a power cut only once its parent is synced.
+  for (let created = folder; created.length >= topmostCreated.length; created = dirname(created)) {
+    syncFolder(dirname(created));
+  }
+}
+
+function syncFolder(folder: string): void {
+  // Windows cannot sync a folder. NTFS journals its entries.
+  if (process.platform !== "win32") sync(folder, "r");
+}
+
+function sync(path: string, flags: string): void {
+  const descriptor = fs.openSync(path, flags);
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}

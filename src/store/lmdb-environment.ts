@@ -1,0 +1,98 @@
+/** One LMDB environment with latin1 keys: all that depends on how lmdb-js behaves. */
+
+import type { RootDatabase } from "lmdb";
+import { FILE_MODE } from "./data-folder.ts";
+import { loadLmdb } from "./native.ts";
+import type { Key, KeyRange, StoredRecord } from "./store.ts";
+
+/** A put, or a delete where the value is `undefined`. */
+export type Write = readonly [key: Key, value: Buffer | undefined];
+
+const OPTIONS = {
+  // Otherwise a path with a dot is taken for a file.
+  noSubdir: false,
+  // Otherwise a write resolves before it is on the disk.
+  overlappingSync: false,
+  permissionsMode: FILE_MODE,
+  // Address space, not memory or disk. LMDB doubles it when needed, but never unmaps the outgrown maps.
+  mapSize: 64 * 2 ** 30,
+  // The writer thread starts once a batch is whole and one more instruction follows it. See `write`.
+  eventTurnBatching: false,
+  batchStartThreshold: Number.POSITIVE_INFINITY,
+  txnStartThreshold: 1,
+  encoding: "binary",
+  keyEncoder: {
+    writeKey: (key: Key, target: Buffer, start: number) => start + target.write(key, start, "latin1"),
+    readKey: (source: Buffer, start: number, end: number) => source.toString("latin1", start, end),
+  },
+} as const;
+
+export class LmdbEnvironment {
+  readonly #folder: string;
+  #opened: RootDatabase<Buffer, Key> | undefined;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+    this.#database();
+  }
+
+  /** A copy, which stays valid. lmdb-js ends its read transaction at each commit and after each turn. */
+  get(key: Key): Buffer | undefined {
+    return this.#database().getBinary(key);
+  }
+
+  range({ from, to, limit, reverse }: KeyRange): StoredRecord[] {
+    const bounds = reverse
+      ? { start: to, end: from, reverse, exclusiveStart: true, inclusiveEnd: true }
+      : { start: from, end: to };
+    // Read to the end at once: an open cursor would keep freed pages from being used again.
+    return [...this.#database().getRange({ ...bounds, limit })];
+  }
+
+  keys({ from, to, limit }: Omit<KeyRange, "reverse">): Key[] {
+    return [...this.#database().getKeys({ start: from, end: to, limit })];
+  }
+
+  /**
+   * One transaction and its sync. Call it once at a time, and with valid keys alone:
+   * a batch that throws halfway keeps its earlier puts.
+   */
+  async write(writes: readonly Write[]): Promise<void> {
+    const database = this.#database();
+    const committed = database.batch(() => {
+      for (const [key, value] of writes) {
+        if (value === undefined) database.remove(key);
+        else database.put(key, value);
+      }
+    });
+    // This joins the same transaction, and starts the writer now instead of in the next turn.
+    database.batch(() => {});
+    try {
+      await committed;
+    } catch (error) {
+      const cause = await causeOf(error);
+      // After a failed write of its meta page, LMDB never answers another transaction. So start afresh.
+      await this.close();
+      throw cause;
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#opened?.close();
+    this.#opened = undefined;
+  }
+
+  #database(): RootDatabase<Buffer, Key> {
+    this.#opened ??= loadLmdb().open<Buffer, Key>(this.#folder, OPTIONS);
+    return this.#opened;
+  }
+}
+
+/** The system's error comes as a second rejected promise, which would end the process if left unhandled. */
+function causeOf(error: unknown): Promise<unknown> {
+  const { commitError } = error as { commitError?: Promise<never> };
+  return Promise.race([commitError, error]).then(
+    () => error,
+    (cause: unknown) => cause,
+  );
+}
