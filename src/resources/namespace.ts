@@ -1,0 +1,45 @@
+/** A namespace's defaults and validation. */
+
+import { oneOf, resourceErrors } from "../errors/resources.ts";
+import { AUTHORIZATION_RULES_MAX, RIGHTS, readAuthorizationRules } from "./authorization-rules.ts";
+import type { AuthorizationRule, NamespaceDescription, Tier } from "./descriptions.ts";
+import { readChoice, readInteger, Shape } from "./fields.ts";
+import { readNamespaceName } from "./names.ts";
+import { pathKey } from "./paths.ts";
+
+export const TIERS: readonly Tier[] = ["Basic", "Standard", "Premium"];
+export const DEFAULT_TIER: Tier = "Premium";
+export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];
+export const ROOT_RULE_NAME = "RootManageSharedAccessKey";
+
+const DEFAULT_UNITS = 16;
+const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "authorizationRules"]);
+
+function readUnits(value: unknown): number {
+  const units = readInteger("units", value);
+  if (!MESSAGING_UNITS.includes(units))
+    throw resourceErrors.invalidValue("units", units, oneOf(MESSAGING_UNITS));
+  return units;
+}
+
+function withRootRule(rules: AuthorizationRule[], newKey: () => string): AuthorizationRule[] {
+  if (rules.some((rule) => pathKey(rule.name) === pathKey(ROOT_RULE_NAME))) return rules;
+  if (rules.length === AUTHORIZATION_RULES_MAX) {
+    throw resourceErrors.tooManyAuthorizationRules(AUTHORIZATION_RULES_MAX);
+  }
+  return [{ name: ROOT_RULE_NAME, rights: RIGHTS, primaryKey: newKey(), secondaryKey: newKey() }, ...rules];
+}
+
+/** Validates a `NamespaceInput` and fills in its defaults, among them the root rule and any missing key. */
+export function describeNamespace(input: unknown, newKey: () => string): NamespaceDescription {
+  const fields = NAMESPACE.read(input);
+  const name = readNamespaceName(NAMESPACE.required(fields, "name"));
+  const tier = readChoice("tier", fields.tier ?? DEFAULT_TIER, TIERS);
+  const authorizationRules = withRootRule(readAuthorizationRules(fields.authorizationRules, newKey), newKey);
+
+  if (tier === "Premium") {
+    return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), authorizationRules };
+  }
+  if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier);
+  return { name, tier, authorizationRules };
+}
