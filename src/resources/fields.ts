@@ -35,10 +35,9 @@ export class Shape<Key extends string> {
     for (const [spelling, key] of spellings) this.#keysBySpelling.set(spelling.toLowerCase(), key);
   }
 
-  /** The input's values under their proper keys. Any other key is refused, so that nothing is ignored. */
-  read(input: unknown): Fields<Key> {
+  /** Adds the input's values to `fields` under their proper keys. Any other key is refused, never ignored. */
+  read(input: unknown, fields: Fields<Key> = {}): Fields<Key> {
     if (!isObject(input)) throw resourceErrors.notAnObject(this.what, input);
-    const fields: Fields<Key> = {};
     for (const spelling of Object.keys(input)) {
       const value = input[spelling];
       if (value === undefined) continue;
