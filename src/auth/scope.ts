@@ -1,0 +1,24 @@
+/** Which paths and rights a credential reaches. */
+
+import type { Right } from "../resources/descriptions.ts";
+
+/** Whether the path is the scope or lies under it. Both are path keys; the empty scope is the namespace. */
+export function covers(scope: string, path: string): boolean {
+  if (scope === "" || scope === path) return true;
+  return path.startsWith(scope) && path[scope.length] === "/";
+}
+
+const PART_OF_ENTITY = /^(?:$|\/\$|\/subscriptions(?:$|\/)|\/rules(?:$|\/))/;
+
+/**
+ * Whether the path is the entity or a part of it. Narrower than `covers`, because names may hold slashes:
+ * `orders/eu` is a queue of its own, which a key of `orders` must not open.
+ */
+export function belongsTo(entity: string, path: string): boolean {
+  if (entity === "") return true;
+  return path.startsWith(entity) && PART_OF_ENTITY.test(path.slice(entity.length));
+}
+
+export function includesRight(rights: readonly Right[], right: Right): boolean {
+  return rights.includes(right) || rights.includes("Manage");
+}
