@@ -1,0 +1,105 @@
+/** Authenticates a request, hands it to the administration or the messaging API, and writes the answer. */
+
+import { randomUUID } from "node:crypto";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
+import { httpErrors } from "../../errors/http.ts";
+import type { Log } from "../../log.ts";
+import { administer } from "../atom/administer.ts";
+import { moveMessages, restStatus } from "../rest/move-messages.ts";
+import { findOperation } from "../rest/operation.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
+import type { Answer, Call, Header } from "./call.ts";
+import { element, elements } from "./xml-writer.ts";
+
+export interface ServiceBusHttpOptions {
+  /** Throws a `BuswayError` to refuse the request. */
+  namespaceOf(request: FastifyRequest): ServedNamespace;
+  /** The scheme, host and port by which the caller reaches the namespace. */
+  baseUrlOf(request: FastifyRequest): string;
+  readonly log: Log;
+}
+
+/** Answers hold keys and other people's content, so nothing may cache them or run them as a page. */
+const SAFETY_HEADERS: readonly Header[] = [
+  ["Cache-Control", "no-store"],
+  ["Content-Security-Policy", "sandbox; default-src 'none'"],
+  ["X-Content-Type-Options", "nosniff"],
+];
+
+export async function serveRequest(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  options: ServiceBusHttpOptions,
+): Promise<FastifyReply> {
+  const { status, headers = [], body } = await answer(request, options);
+  // What is left of a refused body is discarded, so that the caller gets to read the refusal.
+  request.raw.resume();
+  // Fastify's own setter would lower the case of property names.
+  for (const [name, value] of [...headers, ...SAFETY_HEADERS]) reply.raw.setHeader(name, value);
+  return reply.code(status).send(body);
+}
+
+async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Answer> {
+  const { socket } = request.raw;
+  const gone = new AbortController();
+  const abort = () => gone.abort();
+  socket.once("close", abort);
+  if (socket.destroyed) abort();
+
+  let statusOf = (error: BuswayError) => error.status;
+  try {
+    const call = await authenticate(request, options, gone.signal);
+    const operation = findOperation(call);
+    if (!operation) return await administer(call);
+    statusOf = restStatus;
+    return await moveMessages(call, operation);
+  } catch (thrown) {
+    const error = toBuswayError(thrown);
+    const trackingId = randomUUID();
+    if (error !== thrown) options.log.error({ err: thrown, trackingId }, "An HTTP request failed");
+    return refusal(request, statusOf(error), error.message, trackingId);
+  } finally {
+    socket.off("close", abort);
+  }
+}
+
+async function authenticate(
+  request: FastifyRequest,
+  options: ServiceBusHttpOptions,
+  signal: AbortSignal,
+): Promise<Call> {
+  const namespace = options.namespaceOf(request);
+  const { authorization } = request.headers;
+  if (!authorization) throw httpErrors.noCredential();
+  const grant = await namespace.authenticator.token(authorization);
+
+  const rawPath = pathOf(request);
+  return {
+    request: request.raw,
+    method: request.method,
+    rawPath,
+    query: new URLSearchParams(request.url.slice(rawPath.length)),
+    baseUrl: options.baseUrlOf(request).replace(/\/$/, ""),
+    namespace,
+    grant,
+    signal,
+  };
+}
+
+function pathOf(request: FastifyRequest): string {
+  const [path = ""] = request.url.split("?", 1);
+  return path;
+}
+
+function refusal(request: FastifyRequest, status: number, text: string, trackingId: string): Answer {
+  const subCode = status === 400 && !text.startsWith("SubCode=") ? "SubCode=40000. " : "";
+  const tracker = `${request.hostname}:${pathOf(request).slice(1)}`;
+  const time = new Date().toISOString().slice(0, "2030-01-01T00:00:00".length);
+  const detail = `${subCode}${text} TrackingId:${trackingId}, SystemTracker:${tracker}, Timestamp:${time}`;
+  return {
+    status,
+    headers: [["Content-Type", "application/xml; charset=utf-8"]],
+    body: Buffer.from(element("Error", elements({ Code: status, Detail: detail })).xml),
+  };
+}
