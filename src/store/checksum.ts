@@ -5,6 +5,7 @@ import { BuswayError } from "../errors/busway-error.ts";
 import type { Key } from "./store.ts";
 
 const CHECKSUM_BYTES = 4;
+const ROOM_FOR_CHECKSUM = Buffer.alloc(CHECKSUM_BYTES);
 
 function checksum(key: Key, content: Buffer): number {
   const ofKey = crc32(key);
@@ -14,8 +15,8 @@ function checksum(key: Key, content: Buffer): number {
 
 /** Joins the parts into a new buffer, which is the value to store. */
 export function sealRecord(key: Key, ...parts: Uint8Array[]): Buffer {
-  const length = parts.reduce((sum, part) => sum + part.length, 0);
-  const record = Buffer.concat(parts, length + CHECKSUM_BYTES);
+  const record = Buffer.concat([...parts, ROOM_FOR_CHECKSUM]);
+  const length = record.length - CHECKSUM_BYTES;
   record.writeUInt32BE(checksum(key, record.subarray(0, length)), length);
   return record;
 }
