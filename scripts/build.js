@@ -1,0 +1,72 @@
+/**
+ * Installs what is missing and brings dist/ up to date, and does nothing if both are so already.
+ * It prints to stderr alone, so that stdout belongs to the command that follows it.
+ */
+
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { listFiles } from "./files.js";
+import { installIfNeeded } from "./install.js";
+
+const SETTINGS = ["package.json", "package-lock.json", "tsconfig.json"];
+const COMPILER = "node_modules/typescript/bin/tsc";
+const CACHE = ".cache";
+const LAST_BUILD = join(CACHE, "last-build");
+
+installIfNeeded();
+const inputs = hashFiles([...SETTINGS, ...pathsUnder("src")]);
+if (readIfPresent(LAST_BUILD)?.toString() !== describeBuild()) build();
+
+function describeBuild() {
+  return `${inputs} ${hashFiles(pathsUnder("dist"))}`;
+}
+
+function build() {
+  console.error("Building...");
+  fs.mkdirSync(CACHE, { recursive: true });
+  const output = fs.mkdtempSync(join(CACHE, "dist-"));
+  try {
+    const { status } = spawnSync(process.execPath, [COMPILER, "--outDir", output], {
+      stdio: ["ignore", process.stderr, process.stderr],
+    });
+    // The compiler emits in spite of type errors, and that is worth having while they are being fixed.
+    if (listFiles(output).length > 0) publish(output);
+    if (status === 0) fs.writeFileSync(LAST_BUILD, describeBuild());
+    else process.exitCode = 1;
+  } finally {
+    fs.rmSync(output, { recursive: true });
+  }
+}
+
+/** File by file and by renaming, so that a program running from dist/ never meets a gap or half a file. */
+function publish(output) {
+  const commands = Object.values(JSON.parse(fs.readFileSync("package.json", "utf8")).bin);
+  const built = new Set(listFiles(output));
+  for (const file of built) {
+    const target = `dist/${file}`;
+    if (commands.includes(target)) fs.chmodSync(join(output, file), 0o755);
+    fs.mkdirSync(dirname(target), { recursive: true });
+    fs.renameSync(join(output, file), target);
+  }
+  for (const entry of fs.readdirSync("dist", { recursive: true })) {
+    // The output still has its folders, though their files have moved.
+    const isCurrent = built.has(entry.replaceAll("\\", "/")) || fs.existsSync(join(output, entry));
+    if (!isCurrent) fs.rmSync(join("dist", entry), { recursive: true, force: true });
+  }
+}
+
+function pathsUnder(folder) {
+  return listFiles(folder).map((file) => `${folder}/${file}`);
+}
+
+function hashFiles(paths) {
+  const hash = createHash("sha256");
+  for (const path of paths) hash.update(`\0${path}\0`).update(readIfPresent(path) ?? "");
+  return hash.digest("hex");
+}
+
+function readIfPresent(path) {
+  return fs.existsSync(path) ? fs.readFileSync(path) : undefined;
+}
