@@ -1,0 +1,23 @@
+/** A case is `{ name, summary, table, run(bench) }`; `run` resolves to its figures. */
+
+import { backlog, spaceReuse } from "./backlog.js";
+import { diskSync } from "./disk-sync.js";
+import { latency } from "./latency.js";
+import { launch } from "./launch.js";
+import { rateCases } from "./rates.js";
+import { sdk } from "./sdk.js";
+
+export const GROUPS = {
+  queues: [...rateCases, launch, backlog, spaceReuse, latency, diskSync, sdk],
+};
+
+/** The cases that have these names or are in these groups; without names, all. */
+export function selectCases(names = Object.keys(GROUPS)) {
+  const all = Object.values(GROUPS).flat();
+  const chosen = names.flatMap((name) => {
+    const cases = Object.hasOwn(GROUPS, name) ? GROUPS[name] : all.filter((each) => each.name === name);
+    if (cases.length === 0) throw new Error(`There is no case or group "${name}". --list shows them.`);
+    return cases;
+  });
+  return [...new Set(chosen)];
+}

@@ -1,0 +1,78 @@
+/** A Busway under test: the built command, with default durability and folders of its own. */
+
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { parseServiceBusConnectionString, ServiceBusClient } from "@azure/service-bus";
+import { configFile, PROBE_QUEUE } from "./entities.js";
+import { load } from "./generator.js";
+import { CHECKOUT, MIB } from "./machine.js";
+
+const MAIN = join(CHECKOUT, "dist/cli/main.js");
+
+export function requireBuild() {
+  if (!existsSync(MAIN)) throw new Error("Busway is not built. Run npm run build.");
+}
+
+export class Busway {
+  process;
+  login;
+  #core;
+  #nodeArgs;
+  #folder;
+  #connectionString;
+  #client;
+
+  constructor({ core, nodeArgs, parentFolder, entities }) {
+    this.#core = core;
+    this.#nodeArgs = nodeArgs;
+    this.#folder = mkdtempSync(join(parentFolder, "busway-"));
+    writeFileSync(this.#path("Config.json"), JSON.stringify(configFile(entities)));
+  }
+
+  /** Starts it, or starts it again, and returns the milliseconds from launch until a send was accepted. */
+  async start() {
+    await this.#stop();
+    const serve = ["serve", "--json", "--port", "0"];
+    const files = ["--data", this.#path("data"), "--config", this.#path("Config.json")];
+    this.process = await this.#core.launch({
+      name: "Busway",
+      command: [process.execPath, ...this.#nodeArgs, MAIN, ...serve, ...files],
+      env: { BUSWAY_HOME: this.#path("home") },
+    });
+    const [line] = await this.process.started(once(createInterface(this.process.stdout), "line"));
+    const { port, connectionString } = JSON.parse(line);
+    const { sharedAccessKeyName, sharedAccessKey } = parseServiceBusConnectionString(connectionString);
+    this.login = { port, user: sharedAccessKeyName, password: sharedAccessKey };
+    this.#connectionString = connectionString;
+    await load(this, { mode: "send", target: PROBE_QUEUE, count: 1 });
+    return performance.now() - this.process.launchedAtMs;
+  }
+
+  get client() {
+    this.#client ??= new ServiceBusClient(this.#connectionString, { retryOptions: { maxRetries: 0 } });
+    return this.#client;
+  }
+
+  dataMib() {
+    const names = readdirSync(this.#path("data"), { recursive: true });
+    return names.reduce((bytes, name) => bytes + statSync(this.#path("data", name)).size, 0) / MIB;
+  }
+
+  async remove() {
+    await this.#stop();
+    rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  async #stop() {
+    this.process?.resume();
+    await this.#client?.close();
+    this.#client = undefined;
+    await this.process?.stop();
+  }
+
+  #path(...names) {
+    return join(this.#folder, ...names);
+  }
+}
