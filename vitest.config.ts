@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/user-folder.ts"],
     testTimeout: 30_000,
     hookTimeout: 30_000,
   },

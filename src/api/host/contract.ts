@@ -1,0 +1,51 @@
+/** What the host API needs of the host. Refusals are `BuswayError`s, and a change is durable when it resolves. */
+
+import type { BearerTokens } from "../../auth/bearer/bearer-tokens.ts";
+import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
+
+export interface ManagedNamespace extends ServedNamespace {
+  readonly isDefault: boolean;
+  /** Its own port. The default namespace needs none. */
+  readonly port: number | undefined;
+  readonly bearer: BearerTokens;
+}
+
+export interface NamespaceChange {
+  /** Gives the new description, to be validated. It runs when no other change is under way. */
+  revise(description: NamespaceDescription): unknown;
+  readonly port?: unknown;
+}
+
+export interface NamespaceDirectory {
+  /** In order of name. */
+  list(): ManagedNamespace[];
+  get(name: string): ManagedNamespace;
+  /** The input is a namespace's properties, with its `queues`, `topics` and `port`. */
+  create(input: unknown): Promise<ManagedNamespace>;
+  update(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
+  delete(name: string): Promise<void>;
+}
+
+export interface SharedKey {
+  readonly keyName: string;
+  readonly key: string;
+  /** The queue or topic that the key belongs to, if not the namespace. */
+  readonly entity?: string;
+}
+
+/** Where clients are told to go. */
+export interface AdvertisedAddresses {
+  portOf(namespace: ManagedNamespace): number;
+  urlOf(namespace: ManagedNamespace): string;
+  /** With the root rule's primary key, unless another is given. */
+  connectionStringOf(namespace: ManagedNamespace, key?: SharedKey): string;
+  /** False for a name that someone else could point at this machine. */
+  isOwnHost(hostname: string): boolean;
+}
+
+export interface AdminCredential {
+  matches(token: string): Promise<boolean>;
+  /** Returns the new token. */
+  rotate(): Promise<string>;
+}

@@ -1,0 +1,62 @@
+import type { FastifyInstance } from "fastify";
+import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { TIERS } from "../../resources/namespace.ts";
+import type { ManagedNamespace } from "./contract.ts";
+import { viewNamespace } from "./namespace-view.ts";
+import { bodyOf, type HostAccess, namespaceIn, pageOf, readDurationMs } from "./request.ts";
+
+const CHANGES = new Shape("a namespace's changes", ["tier", "units", "port"]);
+const TOKEN = new Shape("a token", ["role", "entity", "lifetime"]);
+
+export interface TokenView {
+  readonly token: string;
+  readonly expiresAt: string;
+}
+
+export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
+  const { namespaces } = host;
+  const view = (namespace: ManagedNamespace) => viewNamespace(namespace, host.addresses);
+
+  app.get("/namespaces", async (request) => {
+    const { skip, top } = pageOf(request);
+    const page = namespaces.list().slice(skip, skip + top);
+    return page.map(view);
+  });
+
+  app.post("/namespaces", async (request, reply) => {
+    const namespace = await namespaces.create(bodyOf(request));
+    return reply.code(201).send(view(namespace));
+  });
+
+  app.get("/namespaces/:namespace", async (request) => view(namespaceIn(request, host)));
+
+  app.patch("/namespaces/:namespace", async (request) => {
+    const { port, ...changes } = CHANGES.read(bodyOf(request));
+    const updated = await namespaces.update(namespaceIn(request, host).description.name, {
+      port,
+      revise(description) {
+        const tier = readChoice("tier", changes.tier ?? description.tier, TIERS);
+        // The units that it had belong to the tier that it had.
+        const units = changes.units ?? (tier === description.tier ? description.units : undefined);
+        return { ...description, tier, units };
+      },
+    });
+    return view(updated);
+  });
+
+  app.delete("/namespaces/:namespace", async (request) => {
+    const { name } = namespaceIn(request, host).description;
+    await namespaces.delete(name);
+    return { deleted: name };
+  });
+
+  app.post("/namespaces/:namespace/tokens", async (request): Promise<TokenView> => {
+    const fields = TOKEN.read(bodyOf(request));
+    const { token, expiresAtMs } = await namespaceIn(request, host).bearer.issue({
+      role: readText("role", TOKEN.required(fields, "role")),
+      entity: fields.entity === undefined ? undefined : readText("entity", fields.entity),
+      lifetimeMs: fields.lifetime === undefined ? undefined : readDurationMs("lifetime", fields.lifetime),
+    });
+    return { token, expiresAt: new Date(expiresAtMs).toISOString() };
+  });
+}

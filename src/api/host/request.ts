@@ -1,0 +1,81 @@
+/** What every route reads from a request. */
+
+import type { FastifyRequest } from "fastify";
+import type { Administration, EntityInfo, Page } from "../../broker/contract.ts";
+import { hostErrors } from "../../errors/host.ts";
+import { resourceErrors } from "../../errors/resources.ts";
+import type { Log } from "../../log.ts";
+import { parseDuration } from "../../resources/duration.ts";
+import { isObject, readInteger, readText, Shape } from "../../resources/fields.ts";
+import type { EntityKind } from "../../resources/properties.ts";
+import type {
+  AdminCredential,
+  AdvertisedAddresses,
+  ManagedNamespace,
+  NamespaceDirectory,
+} from "./contract.ts";
+import { CURRENT_NAMESPACE, PAGE_SIZE_MAX } from "./terms.ts";
+
+export interface HostAccess {
+  readonly namespaces: NamespaceDirectory;
+  readonly addresses: AdvertisedAddresses;
+  readonly adminToken: AdminCredential;
+  readonly log: Log;
+  /** The host that the client asked for, as a trusted proxy reports it if there is one. */
+  hostOf(request: FastifyRequest): string | undefined;
+  /** The namespace that the request's port and host choose. */
+  namespaceOf(request: FastifyRequest): ManagedNamespace;
+  newKey(): string;
+}
+
+const PAGE = new Shape("the query", ["skip", "top"]);
+
+export function parameter(request: FastifyRequest, name: string): string {
+  return (request.params as Record<string, string | undefined>)[name] ?? "";
+}
+
+export function namespaceIn(request: FastifyRequest, host: HostAccess): ManagedNamespace {
+  const name = parameter(request, "namespace");
+  return name === CURRENT_NAMESPACE ? host.namespaceOf(request) : host.namespaces.get(name);
+}
+
+export function bodyOf({ body = {} }: FastifyRequest): Record<string, unknown> {
+  if (!isObject(body)) throw resourceErrors.notAnObject("the request's body", body);
+  return body;
+}
+
+export function pageOf(request: FastifyRequest): Page {
+  const { skip = 0, top = PAGE_SIZE_MAX } = PAGE.read(request.query);
+  return { skip: readBetween("skip", skip, 0), top: readBetween("top", top, 1, PAGE_SIZE_MAX) };
+}
+
+export function readBetween(
+  name: string,
+  value: unknown,
+  min: number,
+  max = Number.MAX_SAFE_INTEGER,
+): number {
+  const number = readInteger(name, value);
+  if (number < min || number > max) throw resourceErrors.invalidValue(name, number, `from ${min} to ${max}`);
+  return number;
+}
+
+export function readDurationMs(name: string, value: unknown): number {
+  const ms = parseDuration(readText(name, value));
+  if (ms !== undefined && ms > 0) return ms;
+  throw resourceErrors.invalidValue(name, value, "an ISO 8601 duration above zero, such as PT30S or P1D");
+}
+
+/** Queues and topics share their names, and a command for one kind must never reach the other. */
+export function findEntity(admin: Administration, kinds: readonly EntityKind[], path: string): EntityInfo {
+  const entity = admin.find(path);
+  if (entity && kinds.includes(entity.description.kind)) return entity;
+  throw hostErrors.entityNotFound(kinds.join(" or "), path);
+}
+
+/** The properties with the changes laid over them. Keys ignore case, and null asks for the default. */
+export function withChanges(properties: object, changes: object): Record<string, unknown> {
+  const changed = new Set(Object.keys(changes).map((key) => key.toLowerCase()));
+  const kept = Object.entries(properties).filter(([key]) => !changed.has(key.toLowerCase()));
+  return { ...Object.fromEntries(kept), ...changes };
+}

@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import type { NamespaceView } from "../../api/host/namespace-view.ts";
+import { type Columns, details, table } from "../layout.ts";
+import { secret } from "../output.ts";
+import { given, namespacePath, refusePlannedFlags, report, reportDeletion } from "./support.ts";
+
+const SETTINGS = ["tier", "units", "port"];
+
+const COLUMNS: Columns<NamespaceView> = {
+  NAME: ({ name }) => name,
+  DEFAULT: ({ isDefault }) => (isDefault ? "yes" : "no"),
+  TIER: ({ tier }) => tier,
+  UNITS: ({ units }) => units,
+  URL: ({ url }) => url,
+};
+
+export function addNamespaceCommands(program: Command): void {
+  const group = program.command("namespace").description("create, update, show, list and delete namespaces");
+
+  withSettings(group.command("create <name>"))
+    .description("create a namespace, with a port and keys of its own")
+    .action((name, _options, command) => {
+      const body = { name, ...given(command, SETTINGS) };
+      return report(command, (client) => client.call<NamespaceView>("POST", "/namespaces", body), describe);
+    });
+
+  withSettings(group.command("update [name]"))
+    .description("change what the flags name")
+    .action((name, _options, command) => {
+      const body = given(command, SETTINGS);
+      return report(
+        command,
+        (client) => client.call<NamespaceView>("PATCH", namespacePath(name), body),
+        describe,
+      );
+    });
+
+  group
+    .command("show [name]")
+    .description("show a namespace and its connection string")
+    .action((name, _options, command) =>
+      report(command, (client) => client.call<NamespaceView>("GET", namespacePath(name)), describe),
+    );
+
+  group
+    .command("list")
+    .description("list the namespaces")
+    .action((_options, command) =>
+      report(
+        command,
+        (client) => client.list<NamespaceView>("/namespaces"),
+        (rows) => table(rows, COLUMNS),
+      ),
+    );
+
+  group
+    .command("delete <name>")
+    .description("delete a namespace and every message in it")
+    .action((name, _options, command) => reportDeletion(command, namespacePath(name)));
+}
+
+function withSettings(command: Command): Command {
+  return refusePlannedFlags(command, ["--connection-quota", "--connection-pack"])
+    .option("--tier <tier>", "Basic, Standard or Premium")
+    .option("--units <number>", "Premium's messaging units: 1, 2, 4, 8 or 16")
+    .option("--port <port>", "its own port; 0 picks a free one");
+}
+
+function describe(namespace: NamespaceView): string {
+  return details({ ...namespace, connectionString: secret(namespace.connectionString) });
+}

@@ -1,0 +1,102 @@
+/** What the commands' definitions share. */
+
+import { type Command, Option } from "commander";
+import { CURRENT_NAMESPACE } from "../../api/host/terms.ts";
+import { commandErrors, startErrors } from "../../errors/host.ts";
+import type { Client } from "../client.ts";
+import { sentence } from "../layout.ts";
+import { print, printJson } from "../output.ts";
+
+export async function connect(): Promise<Client> {
+  const { Client } = await import("../client.ts");
+  return Client.connect();
+}
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals().json === true;
+}
+
+/** Makes a call to the server, and prints its result as JSON or as `forPeople` lays it out. */
+export async function report<Result>(
+  command: Command,
+  call: (client: Client) => Promise<Result>,
+  forPeople: (result: Result) => string,
+): Promise<void> {
+  const result = await call(await connect());
+  await (wantsJson(command) ? printJson(result) : print(forPeople(result)));
+}
+
+export function reportDeletion(command: Command, path: string): Promise<void> {
+  const remove = (client: Client) => client.call<{ deleted: string }>("DELETE", path);
+  return report(command, remove, ({ deleted }) => sentence(`Deleted ${deleted}.`));
+}
+
+/** Adds a command that works in one namespace. */
+export function commandInNamespace(parent: Command, usage: string, description: string): Command {
+  const option = new Option("-n, --namespace <name>", "a namespace other than the default");
+  return parent.command(usage).description(description).addOption(option);
+}
+
+export function namespacePath(name = CURRENT_NAMESPACE): string {
+  return `/namespaces/${encodeURIComponent(name)}`;
+}
+
+/** A path of the host API, within the namespace that the command is for. */
+export function pathIn(command: Command, ...segments: string[]): string {
+  return [namespacePath(command.opts().namespace), ...segments.map(encodeURIComponent)].join("/");
+}
+
+/** `lockDuration` becomes `--lock-duration`, which Commander turns back. */
+export function flagOf(property: string): string {
+  return `--${property.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
+/** Those of the named options that were given. */
+export function given(command: Command, names: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(command.opts()).filter(([name]) => names.includes(name)));
+}
+
+/** The parser of a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function readPairs(flag: string, pairs: readonly string[] = []): Record<string, string> {
+  const entries = pairs.map((pair) => {
+    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (name === undefined) throw commandErrors.notPair(flag, pair);
+    return [name, value];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function addPropertyOptions(command: Command, verb: string): Command {
+  return command
+    .option("--property <name=value>", `${verb} an application property, as text; repeatable`, collect)
+    .option("--properties <json>", `${verb} application properties of any type: '{"priority": 5}'`);
+}
+
+export function applicationProperties(command: Command): Record<string, unknown> {
+  const { property, properties = "{}" } = command.opts();
+  return { ...readJsonObject("--properties", properties), ...readPairs("--property", property) };
+}
+
+function readJsonObject(flag: string, text: string): object {
+  try {
+    if (text.trimStart().startsWith("{")) return JSON.parse(text);
+  } catch {
+    // Refused below, like any other text that is no object.
+  }
+  throw commandErrors.notJson(flag);
+}
+
+/** Flags that are planned. They are refused by name, so that nobody believes them to have had an effect. */
+export function refusePlannedFlags(command: Command, flags: readonly string[]): Command {
+  for (const flag of flags) command.addOption(new Option(`${flag} [value]`).hideHelp());
+  return command.hook("preAction", () => {
+    const used = command.options.find(
+      (option) => flags.includes(option.long ?? "") && option.attributeName() in command.opts(),
+    );
+    if (used?.long) throw startErrors.notSupportedYet(used.long);
+  });
+}

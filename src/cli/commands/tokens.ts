@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import type { TokenView } from "../../api/host/namespace-routes.ts";
+import { commandErrors } from "../../errors/host.ts";
+import { details, sentence } from "../layout.ts";
+import { mayShowSecrets, secret } from "../output.ts";
+import { commandInNamespace, given, pathIn, report, wantsJson } from "./support.ts";
+
+export function addTokenCommands(program: Command): void {
+  commandInNamespace(program, "token", "issue a bearer token, for a TokenCredential")
+    .option("--role <role>", "Owner, Sender or Receiver", "Owner")
+    .option("--entity <path>", "for this queue, topic or subscription alone")
+    .option("--lifetime <duration>", "in ISO 8601", "PT1H")
+    .action((_options, command) => {
+      if (!wantsJson(command) && !mayShowSecrets()) throw commandErrors.secretNeedsTerminal();
+      const [path, body] = [pathIn(command, "tokens"), given(command, ["role", "entity", "lifetime"])];
+      return report(
+        command,
+        (client) => client.call<TokenView>("POST", path, body),
+        ({ token }) => sentence(token),
+      );
+    });
+
+  program
+    .command("admin-token")
+    .description("rotate the token of the host API")
+    .command("rotate")
+    .description("replace the admin token; the old one stops working at once")
+    .action((_options, command) =>
+      report(
+        command,
+        (client) => client.call<{ adminToken: string }>("POST", "/admin-token/rotate"),
+        ({ adminToken }) => details({ adminToken: secret(adminToken) }),
+      ),
+    );
+}

@@ -1,0 +1,23 @@
+/** One HTTP request. `fetch` is slow to load, resolves `..` in a name, and refuses ports such as 6000. */
+
+import { once } from "node:events";
+import type { IncomingMessage, RequestOptions } from "node:http";
+import { text } from "node:stream/consumers";
+
+export interface Reply {
+  readonly status: number;
+  readonly headers: IncomingMessage["headers"];
+  readonly body: string;
+}
+
+export async function exchange(url: string, options: RequestOptions, body?: string): Promise<Reply> {
+  const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+  const outgoing = request(url, options);
+  outgoing.on("timeout", () =>
+    outgoing.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" })),
+  );
+  // After a refusal has come, the rest of the body may fail to go. Until then `once` reports failures.
+  outgoing.on("error", () => {});
+  const [response] = (await once(outgoing.end(body), "response")) as [IncomingMessage];
+  return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+}

@@ -1,0 +1,82 @@
+/** Chooses the server that a command talks to. */
+
+import { randomUUID } from "node:crypto";
+import { isLoopback } from "../auth/loopback.ts";
+import { systemCode } from "../errors/access.ts";
+import { commandErrors } from "../errors/host.ts";
+import { readTokenFile } from "../host/admin-token.ts";
+import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../host/identity.ts";
+import { exchange } from "./exchange.ts";
+import { readServerFiles, removeServerFile, type ServerRecord } from "./server-file.ts";
+
+const PROBE_MS_MAX = 5_000;
+
+export interface Server {
+  readonly url: string;
+  readonly token: string;
+}
+
+export async function findServer(): Promise<Server> {
+  const { BUSWAY_URL: urlText, BUSWAY_TOKEN: token } = process.env;
+  const url = urlText ? readUrl(urlText) : undefined;
+  const candidates = readServerFiles().filter((record) => !url || isReachedAt(record, url));
+  const local = chooseAmong(await running(candidates));
+  if (local) return { url: local.localUrl, token: token?.trim() || (await tokenOf(local)) };
+
+  if (!url) throw commandErrors.noServer();
+  if (url.protocol === "http:" && !isLoopback(url.hostname)) throw commandErrors.plainUrl(url.origin);
+  if (!token) throw commandErrors.noToken(url.origin);
+  return { url: url.origin, token: token.trim() };
+}
+
+function readUrl(text: string): URL {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) throw commandErrors.badUrl(text);
+  return new URL(text);
+}
+
+function isReachedAt(record: ServerRecord, url: URL): boolean {
+  if (url.origin === record.url || url.origin === record.localUrl) return true;
+  const isLocalhost = url.hostname === "localhost" || url.hostname === "127.0.0.1";
+  return isLocalhost && record.ports.includes(Number(url.port));
+}
+
+/** Of several, the one that was started in this folder is meant. A guess could delete the wrong queue. */
+function chooseAmong(records: readonly ServerRecord[]): ServerRecord | undefined {
+  if (records.length <= 1) return records[0];
+  const startedHere = records.filter(({ workingFolder }) => workingFolder === process.cwd());
+  if (startedHere.length === 1) return startedHere[0];
+  throw commandErrors.severalServers(records.map(({ url }) => url));
+}
+
+async function running(records: readonly ServerRecord[]): Promise<ServerRecord[]> {
+  const answers = await Promise.all(records.map(isRunning));
+  return records.filter((_, index) => answers[index]);
+}
+
+async function isRunning(record: ServerRecord): Promise<boolean> {
+  const challenge = randomUUID();
+  const request = { path: "/health", headers: { [CHALLENGE_HEADER]: challenge }, timeout: PROBE_MS_MAX };
+  try {
+    const { headers } = await exchange(record.localUrl, request);
+    if (headers[PROOF_HEADER] === identityProof(record.identitySecret, challenge)) return true;
+  } catch (error) {
+    // A server that is only slow must not be passed over for another.
+    const isSlow = systemCode(error) === "ETIMEDOUT" && isAlive(record.pid);
+    if (isSlow) throw commandErrors.unreachable(record.url, error);
+  }
+  if (!isAlive(record.pid)) removeServerFile(record.localUrl);
+  return false;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 only asks whether the process exists.
+    return process.kill(pid, 0);
+  } catch (error) {
+    return systemCode(error) !== "ESRCH";
+  }
+}
+
+async function tokenOf({ adminToken = "", adminTokenFile }: ServerRecord): Promise<string> {
+  return adminTokenFile === undefined ? adminToken : readTokenFile(adminTokenFile);
+}

@@ -1,0 +1,96 @@
+/** Runs the server as a process: announces it, and stops it on a signal. */
+
+import { resolve } from "node:path";
+import { startErrors } from "../errors/host.ts";
+import { type Host, startHost } from "../host/host.ts";
+import type { StartOptions } from "../host/options.ts";
+import { details, sentence } from "./layout.ts";
+import { mayShowSecrets, print, printJson, printRefusal } from "./output.ts";
+import { removeServerFile, type ServerRecord, serverFilePath, writeServerFile } from "./server-file.ts";
+import { stderrLog as log } from "./stderr-log.ts";
+
+/** Docker kills after ten. */
+const STOP_SECONDS_MAX = 8;
+
+export async function serve(options: StartOptions, isJson: boolean): Promise<void> {
+  const stopAsked = nextStopSignal();
+  void stopAsked.then(() => setTimeout(giveUp, STOP_SECONDS_MAX * 1000, isJson).unref());
+
+  let refreshServerFile = () => {};
+  const host = await startHost({ ...options, log }, { onCredentialsChanged: () => refreshServerFile() });
+  try {
+    const localUrl = await host.openLocalUrl();
+    const record = () => recordOf(host, localUrl, options);
+    writeServerFile(record());
+    refreshServerFile = () => rewrite(record());
+    try {
+      await (isJson ? printJson(summaryOf(host, localUrl)) : print(banner(host, localUrl, options)));
+      await stopAsked;
+    } finally {
+      // Before the port is free, or this could remove the next server's file.
+      refreshServerFile = () => {};
+      removeServerFile(localUrl);
+    }
+  } finally {
+    await host.close();
+  }
+}
+
+/** Later signals are heard too, and change nothing: under npm one Ctrl-C comes twice. */
+function nextStopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+}
+
+function giveUp(isJson: boolean): void {
+  printRefusal(startErrors.stopTimedOut(STOP_SECONDS_MAX), isJson);
+  process.exit(1);
+}
+
+function rewrite(record: ServerRecord): void {
+  try {
+    writeServerFile(record);
+  } catch (err) {
+    log.error({ err }, "The server file still holds the old credentials.");
+  }
+}
+
+function recordOf(host: Host, localUrl: string, { adminTokenFile }: StartOptions): ServerRecord {
+  const { url, connectionString, caFile, adminToken } = summaryOf(host, localUrl);
+  return {
+    url,
+    connectionString,
+    caFile,
+    ...(adminTokenFile === undefined ? { adminToken } : { adminTokenFile: resolve(adminTokenFile) }),
+    localUrl,
+    ports: host.sharedPorts,
+    pid: process.pid,
+    workingFolder: process.cwd(),
+    identitySecret: host.identitySecret,
+  };
+}
+
+function summaryOf({ addresses, defaultNamespace, adminToken, caFile }: Host, localUrl: string) {
+  return {
+    port: addresses.portOf(defaultNamespace),
+    url: addresses.urlOf(defaultNamespace),
+    namespace: defaultNamespace.description.name,
+    connectionString: addresses.connectionStringOf(defaultNamespace),
+    adminToken: adminToken.current,
+    caFile,
+    serverFile: serverFilePath(localUrl),
+  };
+}
+
+function banner(host: Host, localUrl: string, { data }: StartOptions): string {
+  const { url, namespace, connectionString, caFile, serverFile } = summaryOf(host, localUrl);
+  const otherCount = host.namespaces.list().length - 1;
+  const facts = details({
+    Namespace: otherCount === 0 ? namespace : `${namespace}, and ${otherCount} more: busway namespace list`,
+    Ports: host.sharedPorts,
+    Data: data === undefined ? "in memory, and lost at the stop" : resolve(data),
+    "Certificate authority": caFile,
+    "Admin token": `in ${serverFile}`,
+    "Connection string": mayShowSecrets() ? connectionString : `in ${serverFile}`,
+  });
+  return `${sentence(`Busway is ready at ${url}`)}\n${facts}`;
+}

@@ -1,0 +1,111 @@
+/** The addresses that clients are given, and the namespace that a host name stands for. */
+
+import { isIP, isIPv6 } from "node:net";
+import type { AdvertisedAddresses, ManagedNamespace, SharedKey } from "../api/host/contract.ts";
+import { isLoopback } from "../auth/loopback.ts";
+import { hostErrors } from "../errors/host.ts";
+import { ROOT_RULE_NAME } from "../resources/namespace.ts";
+import { pathKey } from "../resources/paths.ts";
+import type { HostedNamespace } from "./hosted-namespace.ts";
+import type { Namespaces } from "./namespaces.ts";
+import type { Restored } from "./restore.ts";
+import type { Settings } from "./settings.ts";
+
+/** The values of `--host` with which `localhost` reaches the server. */
+const REACHED_BY_LOCALHOST = ["localhost", "127.0.0.1", "0.0.0.0", "::"];
+
+/** The host that clients are told to dial, as a URL writes it. */
+export function advertisedHost({ publicUrl, host }: Pick<Settings, "publicUrl" | "host">): string {
+  if (publicUrl) return publicUrl.hostname;
+  const bare = withoutBrackets(host.toLowerCase());
+  if (REACHED_BY_LOCALHOST.includes(bare)) return "localhost";
+  return isIPv6(bare) ? `[${bare}]` : bare;
+}
+
+export class Addresses implements AdvertisedAddresses {
+  readonly #namespaces: Namespaces;
+  readonly #default: HostedNamespace;
+  readonly #sharedPort: number;
+  readonly #publicUrl: URL | undefined;
+  readonly #host: string;
+
+  constructor(settings: Settings, namespaces: Namespaces, { defaultNamespace, sharedPorts }: Restored) {
+    this.#namespaces = namespaces;
+    this.#default = defaultNamespace;
+    this.#sharedPort = sharedPorts[0] ?? 0;
+    this.#publicUrl = settings.publicUrl;
+    this.#host = advertisedHost(settings);
+  }
+
+  portOf(namespace: ManagedNamespace): number {
+    return namespace.isDefault ? this.#sharedPort : (namespace.port ?? this.#sharedPort);
+  }
+
+  urlOf(namespace: ManagedNamespace): string {
+    return `${this.#isSecure ? "https" : "http"}://${this.#authorityOf(namespace)}`;
+  }
+
+  connectionStringOf(namespace: ManagedNamespace, { keyName, key, entity } = rootKey(namespace)): string {
+    return [
+      `Endpoint=sb://${this.#authorityOf(namespace)}`,
+      `SharedAccessKeyName=${keyName}`,
+      `SharedAccessKey=${key}`,
+      ...(entity === undefined ? [] : [`EntityPath=${entity}`]),
+      // To the SDKs this means no more than "without TLS".
+      ...(this.#isSecure ? [] : ["UseDevelopmentEmulator=true"]),
+    ].join(";");
+  }
+
+  isOwnHost(host: string): boolean {
+    const name = hostnameOf(host);
+    return isAddress(name) || isLoopback(name) || name === this.#host || name.endsWith(`.${this.#host}`);
+  }
+
+  /** `owner` is the namespace whose own port was dialled. The host may carry a port. */
+  namespaceAt(owner: HostedNamespace | undefined, host = ""): HostedNamespace {
+    if (owner) {
+      const { name } = owner.description;
+      if (this.#namespaces.find(name) !== owner) throw hostErrors.unknownNamespace(name);
+      return owner;
+    }
+    const name = hostnameOf(host);
+    // The default's own address stays its own, even if a namespace is named like the first label.
+    if (name === this.#host || name === "localhost") return this.#default;
+    const domain = `.${this.#host}`;
+    if (this.#publicUrl && name.endsWith(domain)) return this.#namespaces.get(name.slice(0, -domain.length));
+    const [firstLabel = ""] = name.split(".", 1);
+    return this.#namespaces.find(firstLabel) ?? this.#default;
+  }
+
+  get #isSecure(): boolean {
+    return this.#publicUrl ? this.#publicUrl.protocol === "https:" : !isLoopback(this.#host);
+  }
+
+  /** A balancer passes on the public port alone, so under a public name a namespace gets a subdomain. */
+  #authorityOf(namespace: ManagedNamespace): string {
+    const publicUrl = this.#publicUrl;
+    if (publicUrl && namespace.isDefault) return publicUrl.host;
+    if (publicUrl && !isAddress(this.#host))
+      return `${pathKey(namespace.description.name)}.${publicUrl.host}`;
+    return `${this.#host}:${this.portOf(namespace)}`;
+  }
+}
+
+function rootKey({ description }: ManagedNamespace): SharedKey {
+  const rule = description.authorizationRules.find(({ name }) => pathKey(name) === pathKey(ROOT_RULE_NAME));
+  if (!rule) throw hostErrors.keyNotFound(ROOT_RULE_NAME);
+  return { keyName: rule.name, key: rule.primaryKey };
+}
+
+/** Without the port, and without the dot that may close a name. */
+function hostnameOf(host: string): string {
+  return host.toLowerCase().replace(/\.?(?::\d+)?$/, "");
+}
+
+function isAddress(hostname: string): boolean {
+  return isIP(withoutBrackets(hostname)) !== 0;
+}
+
+function withoutBrackets(host: string): string {
+  return host.replace(/^\[(.*)\]$/, "$1");
+}

@@ -1,0 +1,115 @@
+/** Puts a running Busway together, and takes it apart again in good order. */
+
+import { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
+import { openCertificates } from "../auth/certificates/certificates.ts";
+import { userFolder } from "../auth/user-folder.ts";
+import type { Store } from "../store/store.ts";
+import { type Clock, systemClock } from "../time/clock.ts";
+import { ManualClock } from "../time/manual-clock.ts";
+import { Addresses, advertisedHost } from "./addresses.ts";
+import { type AdminToken, fileAdminToken, storedAdminToken } from "./admin-token.ts";
+import { readConfiguration } from "./configuration.ts";
+import { Gateway } from "./gateway.ts";
+import type { HostedNamespace, NamespaceServices } from "./hosted-namespace.ts";
+import { Namespaces } from "./namespaces.ts";
+import type { StartOptions } from "./options.ts";
+import { ANY_PORT } from "./ports.ts";
+import { Registry } from "./registry.ts";
+import { restoreNamespaces } from "./restore.ts";
+import { newSecret } from "./secrets.ts";
+import { readSettings } from "./settings.ts";
+
+export interface Host {
+  readonly namespaces: Namespaces;
+  readonly defaultNamespace: HostedNamespace;
+  readonly addresses: Addresses;
+  readonly sharedPorts: readonly number[];
+  readonly adminToken: AdminToken;
+  readonly identitySecret: string;
+  readonly caFile: string;
+  /** The brokers' clock. */
+  readonly clock: Clock;
+  /** Plain HTTP on loopback, for the command line. If the host listens elsewhere, this opens a port for it. */
+  openLocalUrl(): Promise<string>;
+  /** Leaves no handle or timer behind. It may be called more than once. */
+  close(): Promise<void>;
+}
+
+export interface Surroundings {
+  /** Takes the place of the store that the options ask for. The host closes it. */
+  readonly store?: Store;
+  readonly realClock?: Clock;
+  /** Called when the admin token, or a namespace's keys or port, have changed. */
+  onCredentialsChanged?(): void;
+}
+
+/** Resolves once sends work. If it rejects, nothing is left running. */
+export async function startHost(options: StartOptions, surroundings: Surroundings = {}): Promise<Host> {
+  const { realClock = systemClock, onCredentialsChanged = () => {} } = surroundings;
+  const settings = readSettings(options);
+  const { log, adminTokenFile } = settings;
+  const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
+  const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
+  const declared = await readConfiguration(settings.configFiles, settings.entities);
+  const tokenFromFile = adminTokenFile === undefined ? undefined : await fileAdminToken(adminTokenFile, log);
+  const certificates = await openCertificates({
+    folder: userFolder(),
+    publicHosts: [advertisedHost(settings)],
+    files: settings.certificateFiles,
+    realClock,
+    log,
+  });
+
+  const gateway = new Gateway(settings, certificates, realClock);
+  const store = surroundings.store ?? (await openStore(settings.data));
+  let namespaces: Namespaces | undefined;
+  let closed: Promise<void> | undefined;
+
+  async function stop(): Promise<void> {
+    gateway.stopListening();
+    await namespaces?.close();
+    await gateway.close();
+    await store.close();
+  }
+
+  try {
+    const registry = await Registry.open(store);
+    const listen: NamespaceServices["listen"] = (port, owner) => gateway.listen(port, owner);
+    const services = { store, registry, clock, realClock, log, openId, listen };
+    namespaces = new Namespaces(services, onCredentialsChanged);
+    const request = { declared, sharedPorts: settings.ports, namespacePorts: settings.namespacePorts };
+    const restored = await restoreNamespaces(services, namespaces, request);
+    const addresses = new Addresses(settings, namespaces, restored);
+    const adminToken = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
+    const identitySecret = newSecret();
+    gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret });
+
+    return {
+      ...restored,
+      namespaces,
+      addresses,
+      adminToken,
+      identitySecret,
+      caFile: certificates.caFile,
+      clock,
+      async openLocalUrl() {
+        const isOnLocalhost = advertisedHost({ host: settings.host, publicUrl: undefined }) === "localhost";
+        if (isOnLocalhost) return `http://127.0.0.1:${restored.sharedPorts[0]}`;
+        return `http://127.0.0.1:${(await gateway.listen(ANY_PORT, undefined, "127.0.0.1")).port}`;
+      },
+      close() {
+        closed ??= stop();
+        return closed;
+      },
+    };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+async function openStore(folder: string | undefined): Promise<Store> {
+  if (folder === undefined) return new (await import("../store/memory-store.ts")).MemoryStore();
+  const { openLmdbStore } = await import("../store/lmdb-store.ts");
+  return openLmdbStore(folder);
+}

@@ -1,0 +1,100 @@
+/** A running namespace: its broker, its credentials, its own port and its AMQP connections. */
+
+import type { ManagedNamespace } from "../api/host/contract.ts";
+import type { Authenticator } from "../auth/authenticator.ts";
+import { type BearerTokens, createBearerTokens } from "../auth/bearer/bearer-tokens.ts";
+import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
+import { createAuthenticator } from "../auth/namespace-authenticator.ts";
+import type { Broker } from "../broker/broker.ts";
+import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
+import { BrokerKeeper, type BrokerServices } from "./broker-keeper.ts";
+import type { NamespaceRecord, Registry } from "./registry.ts";
+
+export interface OpenPort {
+  readonly port: number;
+  /** Stops listening. The connections that it has accepted go on. */
+  close(): void;
+}
+
+export interface NamespaceServices extends BrokerServices {
+  readonly registry: Registry;
+  readonly openId: OpenIdIssuer | undefined;
+  /** Opens a port for one namespace, or a shared one. */
+  listen(port: number, owner?: HostedNamespace): Promise<OpenPort>;
+}
+
+export class HostedNamespace implements ManagedNamespace {
+  record: NamespaceRecord;
+  readonly isDefault: boolean;
+  readonly authenticator: Authenticator;
+  readonly bearer: BearerTokens;
+  readonly connections = new Set<{ close(): void }>();
+  readonly #keeper: BrokerKeeper;
+  #ownPort: OpenPort | undefined;
+
+  constructor(services: NamespaceServices, record: NamespaceRecord, isDefault: boolean) {
+    const { registry, realClock, openId } = services;
+    const namespace = () => this.description;
+    this.record = record;
+    this.isDefault = isDefault;
+    this.#keeper = new BrokerKeeper(services, record.keyspaceId, namespace);
+    this.bearer = createBearerTokens({
+      namespaceName: record.description.name,
+      isDefaultNamespace: isDefault,
+      // The keyspace tells this namespace from an earlier one of the same name.
+      secret: () => `${registry.host.signingSecret} ${record.keyspaceId}`,
+      openId,
+      realClock,
+    });
+    const entityRules = (path: string) => this.#entityRules(path);
+    this.authenticator = createAuthenticator({ namespace, entityRules, realClock, bearer: this.bearer });
+  }
+
+  get description(): NamespaceDescription {
+    return this.record.description;
+  }
+
+  get createdAtMs(): number {
+    return this.record.createdAtMs;
+  }
+
+  get updatedAtMs(): number {
+    return this.record.updatedAtMs;
+  }
+
+  get port(): number | undefined {
+    return this.record.port;
+  }
+
+  get broker(): Broker {
+    return this.#keeper.broker;
+  }
+
+  get isServing(): boolean {
+    return this.#keeper.isServing;
+  }
+
+  open(): Promise<void> {
+    return this.#keeper.open();
+  }
+
+  /** Takes the port as its own, and closes the one that it had. */
+  moveTo(port: OpenPort): void {
+    this.#ownPort?.close();
+    this.#ownPort = port;
+    if (this.port !== port.port) this.record = { ...this.record, port: port.port };
+  }
+
+  /** Connections close last, so that senders still learn the outcome of the last commit. */
+  async close(): Promise<void> {
+    this.#ownPort?.close();
+    this.#ownPort = undefined;
+    await this.#keeper.close();
+    for (const connection of this.connections) connection.close();
+  }
+
+  #entityRules(path: string): readonly AuthorizationRule[] {
+    const description = this.broker.admin.find(path)?.description;
+    return description && description.kind !== "subscription" ? description.authorizationRules : [];
+  }
+}

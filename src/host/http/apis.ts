@@ -1,0 +1,36 @@
+/** Mounts the HTTP APIs. Fastify is slow to load, so this file waits for the first request that needs it. */
+
+import type { IncomingMessage } from "node:http";
+import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import { hostApi } from "../../api/host/host-api.ts";
+import { serviceBusHttp } from "../../api/service-bus-http.ts";
+import type { HostedNamespace } from "../hosted-namespace.ts";
+import { newKey } from "../secrets.ts";
+import { requestPeer } from "../transport/requests.ts";
+import type { Site } from "./site.ts";
+
+/** Room for the longest address, with every character escaped. */
+const PARAMETER_LENGTH_MAX = 2048;
+
+export async function createApis(
+  { settings, namespaces, addresses, adminToken }: Site,
+  ownerOf: (request: IncomingMessage) => HostedNamespace | undefined,
+): Promise<FastifyInstance> {
+  const { log, publicUrl } = settings;
+  const hostOf = ({ raw }: FastifyRequest) => requestPeer(raw).host;
+  const namespaceOf = (request: FastifyRequest) =>
+    addresses.namespaceAt(ownerOf(request.raw), hostOf(request));
+
+  function baseUrlOf(request: FastifyRequest): string {
+    const { host, isSecure } = requestPeer(request.raw);
+    if (publicUrl || host === undefined) return addresses.urlOf(namespaceOf(request));
+    return `${isSecure ? "https" : "http"}://${host}`;
+  }
+
+  const app = Fastify({ routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX } });
+  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, log };
+  app.register(hostApi, { prefix: "/$busway", host });
+  app.register(serviceBusHttp, { namespaceOf, baseUrlOf, log });
+  await app.ready();
+  return app;
+}

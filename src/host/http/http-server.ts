@@ -1,0 +1,146 @@
+/** The door for HTTP: health, the rules on TLS and origins, WebSocket upgrades, and then the APIs. */
+
+import { createServer, IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import type { Duplex } from "node:stream";
+import type { FastifyInstance } from "fastify";
+import { errorBody } from "../../api/host/error-body.ts";
+import { transportErrors } from "../../errors/access.ts";
+import { toBuswayError } from "../../errors/busway-error.ts";
+import type { HostedNamespace } from "../hosted-namespace.ts";
+import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
+import { hasForeignOrigin, type RequestPeer, requestPeer } from "../transport/requests.ts";
+import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
+import type { Site } from "./site.ts";
+
+const HEADERS_MS_MAX = 30_000;
+const REQUEST_MS_MAX = 120_000;
+/** Longer than balancers keep an idle connection, so that they never reuse one that we are closing. */
+const KEEP_ALIVE_MS = 72_000;
+/** Azure allows a message 64 KB of properties, which the REST API carries as headers. */
+const HEADER_BYTES_MAX = 128 * 1024;
+
+type Owner = HostedNamespace | undefined;
+type WebSocketHandler = (stream: Duplex, peer: RequestPeer, owner: Owner) => void;
+
+/** Java's client offers to upgrade every plain request to HTTP/2. Such a request must be served as it is. */
+class Request extends IncomingMessage {
+  get upgrade(): boolean {
+    return isAmqpWebSocket(this) && this.headers.upgrade !== undefined;
+  }
+
+  set upgrade(_isOffered: boolean) {}
+}
+
+export class HttpServer {
+  readonly #site: Site;
+  readonly #onWebSocket: WebSocketHandler;
+  readonly #server: Server;
+  readonly #owners = new WeakMap<Duplex, Owner>();
+  #apis: Promise<FastifyInstance> | undefined;
+  #isStopping = false;
+
+  constructor(site: Site, onWebSocket: WebSocketHandler) {
+    this.#site = site;
+    this.#onWebSocket = onWebSocket;
+    this.#server = createServer({
+      IncomingMessage: Request,
+      requestTimeout: REQUEST_MS_MAX,
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      maxHeaderSize: HEADER_BYTES_MAX,
+    });
+    this.#server.headersTimeout = HEADERS_MS_MAX;
+    this.#server.on("request", (request, response) => void this.#answer(request, response));
+    this.#server.on("upgrade", (request, socket, head) => void this.#upgrade({ request, socket, head }));
+    // A server that is handed its sockets applies no timeouts until it has emitted this.
+    this.#server.emit("listening");
+  }
+
+  accept(socket: Socket, owner: Owner): void {
+    this.#owners.set(socket, owner);
+    this.#server.emit("connection", socket);
+    socket.resume();
+  }
+
+  /** From here on a connection ends with its request. */
+  stopKeepingAlive(): void {
+    this.#isStopping = true;
+    this.#server.closeIdleConnections();
+  }
+
+  async close(): Promise<void> {
+    this.#server.close();
+    await (await this.#apis)?.close();
+  }
+
+  async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { settings } = this.#site;
+    response.once("close", () => this.#isStopping && this.#server.closeIdleConnections());
+    if (hasForeignOrigin(request, settings.allowedOrigins)) {
+      return sendJson(response, 403, errorBody(transportErrors.foreignOrigin()));
+    }
+    allowOrigin(request, response);
+    if (isHealthCheck(request)) return this.#answerHealth(request, response);
+    if (!requestPeer(request).meetsTlsRule) {
+      return sendJson(response, 403, errorBody(transportErrors.tlsRequired()));
+    }
+    if (isPreflight(request)) return answerPreflight(request, response);
+
+    try {
+      this.#apis ??= this.#loadApis();
+      (await this.#apis).routing(request, response);
+    } catch (err) {
+      settings.log.error({ err }, "The HTTP APIs could not be loaded.");
+      sendJson(response, 500, errorBody(toBuswayError(err)));
+    }
+  }
+
+  #answerHealth({ headers }: IncomingMessage, response: ServerResponse): void {
+    const { namespaces, identitySecret } = this.#site;
+    const challenge = headers[CHALLENGE_HEADER];
+    if (challenge) response.setHeader(PROOF_HEADER, identityProof(identitySecret, String(challenge)));
+    if (namespaces.areAllServing) sendJson(response, 200, { status: "healthy" });
+    else sendJson(response, 503, { status: "unhealthy" });
+  }
+
+  async #loadApis(): Promise<FastifyInstance> {
+    const { createApis } = await import("./apis.ts");
+    return createApis(this.#site, (request) => this.#owners.get(request.socket));
+  }
+
+  async #upgrade(upgrade: Upgrade): Promise<void> {
+    const stream = await acceptAmqpWebSocket(upgrade, this.#site.settings.allowedOrigins);
+    if (stream) this.#onWebSocket(stream, requestPeer(upgrade.request), this.#owners.get(upgrade.socket));
+  }
+}
+
+/** The SDKs always state an API version, which keeps a queue named `health` within their reach. */
+function isHealthCheck({ method, url = "" }: IncomingMessage): boolean {
+  return (method === "GET" || method === "HEAD") && /^\/health\/?(?:$|\?(?!.*api-version=))/.test(url);
+}
+
+function allowOrigin({ headers }: IncomingMessage, response: ServerResponse): void {
+  if (headers.origin === undefined) return;
+  response.setHeader("access-control-allow-origin", headers.origin);
+  response.setHeader("access-control-expose-headers", "*");
+  response.setHeader("vary", "origin");
+}
+
+function isPreflight({ method, headers }: IncomingMessage): boolean {
+  return method === "OPTIONS" && headers["access-control-request-method"] !== undefined;
+}
+
+function answerPreflight({ headers }: IncomingMessage, response: ServerResponse): void {
+  response.writeHead(204, {
+    "access-control-allow-methods": "GET, PUT, POST, PATCH, DELETE",
+    "access-control-allow-headers": headers["access-control-request-headers"] ?? "",
+  });
+  response.end();
+}
+
+function sendJson(response: ServerResponse, status: number, body: object): void {
+  response.statusCode = status;
+  response.setHeader("content-type", "application/json; charset=utf-8");
+  response.setHeader("cache-control", "no-store");
+  response.end(JSON.stringify(body));
+}

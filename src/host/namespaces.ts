@@ -1,0 +1,192 @@
+/** The namespaces of a running host, and their creation, change and deletion. */
+
+import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
+import type { Administration } from "../broker/contract.ts";
+import { hostErrors } from "../errors/host.ts";
+import { ResourceError } from "../errors/resources.ts";
+import { declareEntities } from "../resources/declarations.ts";
+import type {
+  EntityDeclaration,
+  EntityDescription,
+  NamespaceDescription,
+} from "../resources/descriptions.ts";
+import { Shape } from "../resources/fields.ts";
+import type { EntitiesInput } from "../resources/inputs.ts";
+import { describeNamespace } from "../resources/namespace.ts";
+import { entityPath, pathKey } from "../resources/paths.ts";
+import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
+import { OneAtATime } from "./one-at-a-time.ts";
+import { ANY_PORT, readPort } from "./ports.ts";
+import { retier } from "./retier.ts";
+import { newKey } from "./secrets.ts";
+
+const NEW_NAMESPACE = new Shape("a namespace", [
+  "name",
+  "tier",
+  "units",
+  "authorizationRules",
+  "port",
+  "queues",
+  "topics",
+]);
+
+export class Namespaces implements NamespaceDirectory {
+  readonly #services: NamespaceServices;
+  readonly #onUpdated: () => void;
+  readonly #byName = new Map<string, HostedNamespace>();
+  readonly #changes = new OneAtATime();
+  readonly #drops = new Set<Promise<void>>();
+  #isClosed = false;
+
+  constructor(services: NamespaceServices, onUpdated: () => void) {
+    this.#services = services;
+    this.#onUpdated = onUpdated;
+  }
+
+  /** From here on the namespace is served, and is closed with the others. */
+  add(namespace: HostedNamespace): void {
+    this.#byName.set(pathKey(namespace.description.name), namespace);
+  }
+
+  find(name: string): HostedNamespace | undefined {
+    return this.#byName.get(pathKey(name));
+  }
+
+  get(name: string): HostedNamespace {
+    const namespace = this.find(name);
+    if (!namespace) throw hostErrors.unknownNamespace(name);
+    return namespace;
+  }
+
+  list(): HostedNamespace[] {
+    return [...this.#byName.keys()].sort().map((name) => this.get(name));
+  }
+
+  get areAllServing(): boolean {
+    return [...this.#byName.values()].every((namespace) => namespace.isServing);
+  }
+
+  async create(input: unknown): Promise<HostedNamespace> {
+    const { port = ANY_PORT, queues, topics, ...properties } = NEW_NAMESPACE.read(input);
+    const description = describeNamespace(properties, newKey);
+    const options = { newKey, namespaceName: description.name };
+    const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
+    const wantedPort = readPort(port);
+    return this.#change(() => this.#create(description, entities, wantedPort));
+  }
+
+  update(name: string, change: NamespaceChange): Promise<HostedNamespace> {
+    return this.#change(async () => {
+      const namespace = this.get(name);
+      const description = describeNamespace(change.revise(namespace.description), newKey);
+      const refitted = entitiesForTier(namespace, description);
+      const wantedPort = change.port === undefined ? namespace.port : readPort(change.port);
+      const isMoved = wantedPort !== undefined && wantedPort !== namespace.port;
+      const newPort = isMoved ? await this.#listen(wantedPort, namespace) : undefined;
+
+      const port = newPort?.port ?? namespace.port;
+      const record = { ...namespace.record, description, port, updatedAtMs: this.#services.clock.now() };
+      await this.#services.registry.save([record]).catch((error) => {
+        newPort?.close();
+        throw error;
+      });
+      namespace.record = record;
+      if (newPort) namespace.moveTo(newPort);
+      this.#onUpdated();
+      if (refitted.length > 0) await namespace.broker.admin.apply(refitted);
+      return namespace;
+    });
+  }
+
+  async delete(name: string): Promise<void> {
+    const { dropped } = await this.#change(async () => {
+      const namespace = this.get(name);
+      if (namespace.isDefault) throw hostErrors.defaultNamespaceStays(namespace.description.name);
+      await this.#services.registry.remove(namespace.record.keyspaceId);
+      this.#byName.delete(pathKey(name));
+      await namespace.close();
+      // Wrapped, so that a large backlog's removal holds up no other change.
+      return { dropped: this.#drop(namespace) };
+    });
+    await dropped;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#changes.run(async () => {
+      await Promise.all([...this.list().map((namespace) => namespace.close()), ...this.#drops]);
+    });
+  }
+
+  #change<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.#changes.run(() => (this.#isClosed ? Promise.reject(hostErrors.stopping()) : task()));
+  }
+
+  /** The record is saved last, so a failure or a crash leaves no half-made namespace. */
+  async #create(description: NamespaceDescription, entities: EntityDeclaration[], port: number) {
+    if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
+    const namespace = await reserveNamespace(this.#services, description, false);
+    try {
+      namespace.moveTo(await this.#listen(port, namespace));
+      await namespace.open();
+      await namespace.broker.admin.apply(entities);
+      await this.#services.registry.save([namespace.record]);
+    } catch (error) {
+      await namespace.close();
+      await this.#drop(namespace);
+      throw error;
+    }
+    this.add(namespace);
+    return namespace;
+  }
+
+  #listen(port: number, owner: HostedNamespace): Promise<OpenPort> {
+    return this.#services.listen(port, owner).catch((error: Error) => {
+      throw hostErrors.portUnavailable(port, error.cause);
+    });
+  }
+
+  #drop({ record }: HostedNamespace): Promise<void> {
+    const { registry, log } = this.#services;
+    const fields = { namespace: record.description.name };
+    const dropped = registry
+      .drop(record.keyspaceId)
+      .catch((err) => log.warn({ ...fields, err }, "A deleted namespace's data stays until the next start."))
+      .finally(() => this.#drops.delete(dropped));
+    this.#drops.add(dropped);
+    return dropped;
+  }
+}
+
+/** A namespace on an empty keyspace. It outlasts a restart only once its record is saved. */
+export async function reserveNamespace(
+  services: NamespaceServices,
+  description: NamespaceDescription,
+  isDefault: boolean,
+): Promise<HostedNamespace> {
+  const keyspaceId = await services.registry.reserveKeyspace();
+  const nowMs = services.clock.now();
+  const record = { keyspaceId, description, createdAtMs: nowMs, updatedAtMs: nowMs };
+  return new HostedNamespace(services, record, isDefault);
+}
+
+/** Every entity as it will be in the new tier; none if the tier stays. */
+function entitiesForTier(namespace: HostedNamespace, next: NamespaceDescription): EntityDeclaration[] {
+  const { tier } = namespace.description;
+  if (tier === next.tier) return [];
+  return allEntities(namespace.broker.admin).map((entity) => {
+    try {
+      return { description: retier(entity, tier, next) };
+    } catch (error) {
+      if (!(error instanceof ResourceError)) throw error;
+      throw hostErrors.unfitForTier(entityPath(entity), next.tier, error.reason);
+    }
+  });
+}
+
+function allEntities(admin: Administration): EntityDescription[] {
+  const all = { skip: 0, top: Infinity };
+  const topics = admin.list("topic", all);
+  const subscriptions = topics.flatMap((topic) => admin.listSubscriptions(topic.description.name, all));
+  return [...admin.list("queue", all), ...topics, ...subscriptions].map(({ description }) => description);
+}

@@ -1,0 +1,35 @@
+import type { Log } from "../log.ts";
+import type { EntitiesInput } from "../resources/inputs.ts";
+
+/** How to start a Busway. `queues` and `topics` go into the default namespace. */
+export interface StartOptions extends EntitiesInput {
+  /** One or more of the emulator's `Config.json` files. The first namespace of the first is the default. */
+  readonly config?: string | readonly string[];
+  /** A manual clock starts at the real time, and moves only when advanced. */
+  readonly clock?: "real" | "manual";
+  /** The folder for durable data. Left out, everything is kept in memory. */
+  readonly data?: string;
+  /** One or more shared ports, of which the first is advertised. 0, the default, picks a free one. */
+  readonly port?: number | readonly number[];
+  /** The address to listen on: `localhost` if left out. */
+  readonly host?: string;
+  /** Fixes the own ports of namespaces that are stored or declared, by name. */
+  readonly namespacePorts?: Readonly<Record<string, number>>;
+  /** The address at which clients reach the server, such as `https://bus.example.com`. */
+  readonly publicUrl?: string;
+  /** Addresses or CIDR ranges whose plain traffic, PROXY protocol and forwarded headers are believed. */
+  readonly trustedProxies?: readonly string[];
+  /** PEM files that take the place of the local authority's certificates. */
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  /** The URL of an OpenID issuer whose bearer tokens are accepted. */
+  readonly openidIssuer?: string;
+  /** The audience that its tokens name: `https://servicebus.azure.net` if left out. */
+  readonly openidAudience?: string;
+  /** Origins whose pages may use the server, or `*` for all. */
+  readonly allowedOrigins?: readonly string[];
+  /** A file that holds the admin token. Writing another token to it rotates the token. */
+  readonly adminTokenFile?: string;
+  /** Nothing is logged if left out. A pino logger fits. */
+  readonly log?: Log;
+}

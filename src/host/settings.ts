@@ -1,0 +1,101 @@
+/** Checks the start's options, as far as that needs neither the disk nor the network. */
+
+import { isLoopback } from "../auth/loopback.ts";
+import { startErrors } from "../errors/host.ts";
+import { silentLog } from "../log.ts";
+import { Shape } from "../resources/fields.ts";
+import type { StartOptions } from "./options.ts";
+import { ANY_PORT, readPort } from "./ports.ts";
+import { TrustedProxies } from "./transport/trusted-proxies.ts";
+
+const OPTIONS = new Shape<keyof StartOptions>("the options", [
+  "config",
+  "queues",
+  "topics",
+  "clock",
+  "data",
+  "port",
+  "host",
+  "namespacePorts",
+  "publicUrl",
+  "trustedProxies",
+  "tlsCert",
+  "tlsKey",
+  "openidIssuer",
+  "openidAudience",
+  "allowedOrigins",
+  "adminTokenFile",
+  "log",
+]);
+
+export type Settings = ReturnType<typeof readSettings>;
+
+export function readSettings(input: StartOptions) {
+  const options = OPTIONS.read(input) as StartOptions;
+  const { clock = "real", data, host = "localhost", trustedProxies = [] } = options;
+  if (clock !== "real" && clock !== "manual") throw startErrors.badClock(clock);
+  // An unset variable in a script must not turn into the current folder, or into every interface.
+  if (data === "") throw startErrors.emptyOption("--data");
+  if (host.trim() === "") throw startErrors.emptyOption("--host");
+  const namespacePorts = Object.entries(options.namespacePorts ?? {});
+
+  return {
+    configFiles: [options.config ?? []].flat(),
+    entities: { queues: options.queues, topics: options.topics },
+    isClockManual: clock === "manual",
+    data,
+    host,
+    ports: readSharedPorts([options.port ?? []].flat()),
+    namespacePorts: new Map(namespacePorts.map(([name, port]) => [name, readPort(port)])),
+    publicUrl: readPublicUrl(options.publicUrl, trustedProxies.length > 0),
+    trustedProxies: new TrustedProxies(trustedProxies),
+    certificateFiles: readCertificateFiles(options),
+    openId: readOpenId(options),
+    allowedOrigins: (options.allowedOrigins ?? []).map(readOrigin),
+    adminTokenFile: options.adminTokenFile,
+    log: options.log ?? silentLog,
+  };
+}
+
+function readSharedPorts(values: readonly unknown[]): number[] {
+  const ports = values.map(readPort);
+  const repeated = ports.find((port, index) => port !== ANY_PORT && ports.indexOf(port) !== index);
+  if (repeated !== undefined) throw startErrors.repeatedPort(repeated);
+  return ports.length > 0 ? ports : [ANY_PORT];
+}
+
+/** A scheme, a host and a port, with nothing more. */
+function parseOrigin(text: string): URL | undefined {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const isWeb = url?.protocol === "https:" || url?.protocol === "http:";
+  return isWeb && url.href === `${url.origin}/` ? url : undefined;
+}
+
+function readPublicUrl(text: string | undefined, hasProxy: boolean): URL | undefined {
+  if (text === undefined) return undefined;
+  const url = parseOrigin(text);
+  if (!url) throw startErrors.badPublicUrl(text);
+  if (url.protocol === "http:" && !isLoopback(url.hostname) && !hasProxy) {
+    throw startErrors.plainPublicUrl(text);
+  }
+  return url;
+}
+
+function readOrigin(text: string): string {
+  const origin = text === "*" ? text : parseOrigin(text)?.origin;
+  if (origin === undefined) throw startErrors.badOrigin(text);
+  return origin;
+}
+
+function readCertificateFiles({ tlsCert, tlsKey }: StartOptions) {
+  if (tlsCert === undefined && tlsKey === undefined) return undefined;
+  if (tlsCert === undefined) throw startErrors.needsOption("--tls-key", "--tls-cert");
+  if (tlsKey === undefined) throw startErrors.needsOption("--tls-cert", "--tls-key");
+  return { certFile: tlsCert, keyFile: tlsKey };
+}
+
+function readOpenId({ openidIssuer, openidAudience }: StartOptions) {
+  if (openidIssuer !== undefined) return { url: openidIssuer, audience: openidAudience };
+  if (openidAudience !== undefined) throw startErrors.needsOption("--openid-audience", "--openid-issuer");
+  return undefined;
+}
