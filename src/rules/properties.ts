@@ -78,7 +78,8 @@ export function isSettable(name: SystemProperty): name is SettableSystemProperty
 }
 
 export function readSystemProperty(facts: MessageFacts, name: SystemProperty): Value {
-  const amqp = facts.system(name);
+  // Azure's rules see 1, where the message's header says 0.
+  const amqp = name === "DeliveryCount" ? null : facts.system(name);
   if (amqp === null) return UNSET[name];
   if (name === "State")
     return { type: "state", value: STATES[asInteger(amqp) ?? -1] ?? toText(fromAmqp(amqp)) };

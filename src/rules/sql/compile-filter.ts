@@ -3,10 +3,11 @@
  * answers the usual types by itself and leaves the rest to the general operators.
  */
 
+import { LIMITS } from "../limits.ts";
 import type { MessageReader } from "../message-reader.ts";
 import { COMPARISONS, type Comparison, compare, compareNumbers, needsOrder } from "../values/comparison.ts";
 import { toText } from "../values/text.ts";
-import { isTyped, type Result, type Truth } from "../values/value.ts";
+import { plainNumber, type Result, type Truth } from "../values/value.ts";
 import { compileExpression, type FieldOf, type Operand, precompute } from "./compile-expression.ts";
 import { compileLike, type LikePattern } from "./like.ts";
 import type { Expression, Predicate } from "./syntax.ts";
@@ -68,26 +69,21 @@ function negation(operand: Test): Test {
   };
 }
 
-/** The number in a value of the types that SDKs usually send. Any two of them compare as JavaScript's do. */
-function plainNumber(value: Result): number | undefined {
-  if (!isTyped(value) || typeof value.value !== "number") return undefined;
-  const { type } = value;
-  return type === "int" || type === "long" || type === "uint" || type === "double" ? value.value : undefined;
-}
-
 function comparisonTest(comparison: Comparison, left: Operand, right: Operand): Test {
   const known = precompute(() => compare(comparison, left.constant, right.constant));
   if (known !== undefined) return known ? ALWAYS : NEVER;
 
+  const general: Test = (message) => compare(comparison, left.evaluate(message), right.evaluate(message));
   const { field } = left;
   const { constant } = right;
-  const general: Test = (message) => compare(comparison, left.evaluate(message), right.evaluate(message));
   if (field === undefined || constant === undefined) return general;
 
   const limit = plainNumber(constant);
   if (limit !== undefined) {
     return (message) => {
-      const number = plainNumber(message.read(field));
+      const value = message.read(field);
+      if (value === undefined) return undefined;
+      const number = plainNumber(value);
       return number === undefined ? general(message) : compareNumbers(comparison, number, limit);
     };
   }
@@ -95,6 +91,7 @@ function comparisonTest(comparison: Comparison, left: Operand, right: Operand): 
     const { equal } = comparison;
     return (message) => {
       const value = message.read(field);
+      if (value === undefined) return undefined;
       return typeof value === "string" ? (value === constant) === equal : general(message);
     };
   }
@@ -109,8 +106,9 @@ function membershipTest(subject: Operand, items: readonly Operand[]): Test {
     ? new Set(plainNumbers)
     : undefined;
 
+  const { field, evaluate } = subject;
   return (message) => {
-    const value = subject.evaluate(message);
+    const value = field ? message.read(field) : evaluate(message);
     if (value === undefined) return undefined;
     if (texts !== undefined && typeof value === "string") return texts.has(value);
     const number = plainNumber(value);
@@ -131,7 +129,10 @@ function likeTest(subject: Operand, pattern: Operand, escapeText: Operand): Test
   const { constant: fixedEscape } = escapeText;
   if (typeof fixedPattern === "string" && typeof fixedEscape === "string") {
     const compiled = precompute(() => compileLike(fixedPattern, fixedEscape));
-    if (compiled !== undefined) return (message) => matchLike(compiled, subject.evaluate(message), message);
+    const { field, evaluate } = subject;
+    if (compiled !== undefined) {
+      return (message) => matchLike(compiled, field ? message.read(field) : evaluate(message), message);
+    }
   }
   return (message) => {
     const value = subject.evaluate(message);
@@ -140,7 +141,8 @@ function likeTest(subject: Operand, pattern: Operand, escapeText: Operand): Test
     if (value === undefined || patternValue === undefined || escapeValue === undefined) return undefined;
     if (patternValue === null) return false;
     const patternText = toText(patternValue);
-    message.spend(patternText.length * STEPS_PER_PATTERN_CHARACTER);
+    // A pattern beyond the limit is refused unread.
+    message.spend(Math.min(patternText.length, LIMITS.likePatternLength) * STEPS_PER_PATTERN_CHARACTER);
     return matchLike(compileLike(patternText, toText(escapeValue)), value, message);
   };
 }

@@ -62,15 +62,30 @@ class PlainPattern implements LikePattern {
   matches(text: string): boolean {
     const { prefix, suffix } = this;
     if (suffix === undefined) return text === prefix;
-    if (!text.startsWith(prefix) || !text.endsWith(suffix)) return false;
-    let offset = prefix.length;
-    for (const needle of this.middle) {
-      const found = text.indexOf(needle, offset);
-      if (found < 0) return false;
-      offset = found + needle.length;
-    }
-    return offset + suffix.length <= text.length && !text.includes("\n");
+    if (text.length < prefix.length + suffix.length) return false;
+    if (!standsAt(text, 0, prefix) || !standsAt(text, text.length - suffix.length, suffix)) return false;
+    const end = findInOrder(text, prefix.length, this.middle);
+    return end >= 0 && end + suffix.length <= text.length && !text.includes("\n");
   }
+}
+
+/** Where the last needle ends when each is found as early as it can be, or -1. */
+function findInOrder(text: string, from: number, needles: readonly string[]): number {
+  let offset = from;
+  for (const needle of needles) {
+    const found = text.indexOf(needle, offset);
+    if (found < 0) return -1;
+    offset = found + needle.length;
+  }
+  return offset;
+}
+
+/** From the back, since a topic's patterns tend to begin alike and `startsWith` is slower for it. */
+function standsAt(text: string, offset: number, literal: string): boolean {
+  for (let index = literal.length - 1; index >= 0; index--) {
+    if (text.charCodeAt(offset + index) !== literal.charCodeAt(index)) return false;
+  }
+  return true;
 }
 
 /**
@@ -80,6 +95,8 @@ class PlainPattern implements LikePattern {
 class Automaton implements LikePattern {
   readonly stepsPerCharacter: number;
   private readonly length: number;
+  /** The runs of literal characters. A quick search for them turns most texts away. */
+  private readonly needles: readonly string[];
   /** The bits that a character moves on by one: those before a `_`, and those before itself. */
   private readonly advancedByAny: Int32Array;
   private readonly advancedBy = new Map<number, Int32Array>();
@@ -91,6 +108,7 @@ class Automaton implements LikePattern {
     const codes = pieces.flat();
     const words = (codes.length >> 5) + 1;
     this.length = codes.length;
+    this.needles = pieces.flatMap(literalRuns).map((run) => run.slice(0, NEEDLE_LENGTH_MAX));
     this.stepsPerCharacter = 4 + words;
     this.state = new Int32Array(words);
 
@@ -114,7 +132,7 @@ class Automaton implements LikePattern {
 
   matches(text: string): boolean {
     const { state, held, length } = this;
-    if (text.length < length) return false;
+    if (text.length < length || findInOrder(text, 0, this.needles) < 0) return false;
     for (let word = 0; word < state.length; word++) state[word] = word === 0 ? 1 : 0;
     for (let index = 0; index < text.length; index++) {
       const code = text.charCodeAt(index);
@@ -134,6 +152,16 @@ class Automaton implements LikePattern {
     }
     return ((state[length >> 5] ?? 0) & (1 << (length & 31))) !== 0;
   }
+}
+
+function literalRuns(piece: Piece): string[] {
+  const runs: string[] = [];
+  let run = "";
+  for (const code of [...piece, ANY_CHARACTER]) {
+    if (code === ANY_CHARACTER && run !== "") runs.push(run);
+    run = code === ANY_CHARACTER ? "" : run + String.fromCharCode(code);
+  }
+  return runs;
 }
 
 function setBit(words: Int32Array, bit: number): void {

@@ -10,6 +10,7 @@ import {
   isTimeSpan,
   isTyped,
   operandName,
+  plainNumber,
   type Result,
   type Truth,
   type Value,
@@ -46,6 +47,11 @@ export function compareNumbers(comparison: Comparison, left: Whole, right: Whole
 
 export function compare(comparison: Comparison, left: Result, right: Result): Truth {
   if (left === undefined || right === undefined) return undefined;
+  const leftNumber = plainNumber(left);
+  const rightNumber = plainNumber(right);
+  if (leftNumber !== undefined && rightNumber !== undefined) {
+    return compareNumbers(comparison, leftNumber, rightNumber);
+  }
 
   const numbers = promote(left, right);
   if (numbers?.type === "decimal") {

@@ -1,7 +1,16 @@
 /** C#'s binary numeric promotion: the one type in which an operator sees both of its operands. */
 
 import type { Decimal } from "./decimal.ts";
-import { INTEGER_RANGES, isNumeric, isReal, type NumericValue, type Value, type Whole } from "./value.ts";
+import {
+  INTEGER_RANGES,
+  isNumeric,
+  isReal,
+  isTyped,
+  type NumericValue,
+  plainNumber,
+  type Value,
+  type Whole,
+} from "./value.ts";
 
 export type Promoted =
   | { readonly type: "int" | "uint" | "long" | "ulong"; readonly left: Whole; readonly right: Whole }
@@ -10,6 +19,14 @@ export type Promoted =
 
 /** Undefined unless both are numbers with a common type. */
 export function promote(left: Value, right: Value): Promoted | undefined {
+  // The usual case first: a property and a literal, which is a long or a double.
+  if (isTyped(right) && (right.type === "long" || right.type === "double")) {
+    const leftNumber = plainNumber(left);
+    if (leftNumber !== undefined && typeof right.value === "number") {
+      return { type: isReal(left) ? "double" : right.type, left: leftNumber, right: right.value };
+    }
+  }
+
   if (!isNumeric(left) || !isNumeric(right)) return undefined;
   if (left.type === "decimal" || right.type === "decimal") {
     if (isReal(left) || isReal(right)) return undefined;

@@ -114,12 +114,24 @@ export function isTimeSpan(value: Value): value is TimeValue & { readonly type: 
   return isTyped(value) && value.type === "timeSpan";
 }
 
+/**
+ * The number in a value of the types that literals have and SDKs usually send. Promotion changes no such
+ * number, so operators can take a short way with them.
+ */
+export function plainNumber(value: Result): number | undefined {
+  if (!isTyped(value) || typeof value.value !== "number") return undefined;
+  const { type } = value;
+  return type === "int" || type === "long" || type === "uint" || type === "double" ? value.value : undefined;
+}
+
 export function toWhole(value: bigint): Whole {
   const number = Number(value);
   return Number.isSafeInteger(number) ? number : value;
 }
 
 export function fits(type: IntegerType, value: Whole): boolean {
+  // Spares the usual result of arithmetic a comparison with bigints.
+  if (type === "long" && typeof value === "number") return true;
   const { min, max } = INTEGER_RANGES[type];
   return value >= min && value <= max;
 }
