@@ -43,7 +43,7 @@ const LAYOUT = '{ "UserConfig": { "Namespaces": [{ "Name": "busway", "Queues": [
 
 function inFile(file: string, reason: string, position?: Position): BuswayError {
   const place = position ? `${file}:${position.line}:${position.column}` : file;
-  return new BuswayError("setup", `${printable(place)}: ${reason}`);
+  return new BuswayError("setup", printable(`${place}: ${reason}`));
 }
 
 export const configFileErrors = {

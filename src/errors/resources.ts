@@ -57,6 +57,11 @@ export function shown(value: unknown): string {
   return typeof value === "string" ? `'${short}'` : short;
 }
 
+/** Text in the wrong place could be a key or a connection string, so it is not shown. */
+function shownWithoutText(value: unknown): string {
+  return typeof value === "string" ? "text" : shown(value);
+}
+
 /** Azure's messages spell properties and kinds with a capital. */
 export function capitalized(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1);
@@ -81,7 +86,15 @@ function basicTier(subject: string, namespaceName: string | undefined): string {
 
 export const resourceErrors = {
   notAnObject: (what: string, value: unknown) =>
-    new ResourceError(`Expected ${what}, but found ${shown(value)}. Write it as an object: { ... }.`),
+    new ResourceError(
+      `Expected ${what}, but found ${shownWithoutText(value)}. Write it as an object: { ... }.`,
+    ),
+
+  notAList: (property: string, value: unknown) =>
+    about(
+      property,
+      `The property '${capitalized(property)}' is ${shownWithoutText(value)}. It must be a list: [ ... ].`,
+    ),
 
   unknownProperty: (key: string, owner: string, cure: string) =>
     about(key, `${shown(key)} is not a property of ${owner}. ${cure}`),
@@ -202,6 +215,8 @@ export const resourceErrors = {
 
   tooManyAuthorizationRules: (countMax: number) =>
     about("authorizationRules", `There can be at most ${countMax} authorization rules. Remove some.`),
+
+  noRights: () => about("rights", "The rule must grant one right or more. List Listen, Send or Manage."),
 
   manageAlone: () =>
     about("rights", "Manage permission should also include Send and Listen. List all three."),

@@ -12,7 +12,7 @@ const RULE = new Shape("an authorization rule", ["name", "rights", "primaryKey",
 
 function readRights(value: unknown): Right[] {
   const rights = new Set(readList("rights", value, (item) => readChoice("rights", item, RIGHTS)));
-  if (rights.size === 0) throw resourceErrors.invalidValue("rights", value, "one right or more");
+  if (rights.size === 0) throw resourceErrors.noRights();
   if (rights.has("Manage") && rights.size < RIGHTS.length) throw resourceErrors.manageAlone();
   return [...rights];
 }

@@ -32,7 +32,12 @@ export class Shape<Key extends string> {
     this.what = what;
     this.#keys = keys;
     const spellings = [...keys.map((key) => [key, key] as const), ...Object.entries(aliases)];
-    for (const [spelling, key] of spellings) this.#keysBySpelling.set(spelling.toLowerCase(), key);
+    for (const [spelling, key] of spellings) {
+      // The usual two forms are found without changing their case, which counts in a file of thousands.
+      for (const form of [spelling, capitalized(spelling), spelling.toLowerCase()]) {
+        this.#keysBySpelling.set(form, key);
+      }
+    }
   }
 
   /** Adds the input's values to `fields` under their proper keys. Any other key is refused, never ignored. */
@@ -41,7 +46,7 @@ export class Shape<Key extends string> {
     for (const spelling of Object.keys(input)) {
       const value = input[spelling];
       if (value === undefined) continue;
-      const key = this.#keysBySpelling.get(spelling.toLowerCase());
+      const key = this.#keysBySpelling.get(spelling) ?? this.#keysBySpelling.get(spelling.toLowerCase());
       if (key === undefined) throw resourceErrors.unknownProperty(spelling, this.what, this.#cure(spelling));
       if (value === null) continue;
       if (fields[key] !== undefined) throw resourceErrors.repeatedProperty(spelling);
@@ -100,6 +105,6 @@ export function readList<Item>(
   readItem: (item: unknown, index: number) => Item,
 ): Item[] {
   if (value === undefined) return [];
-  if (!Array.isArray(value)) throw resourceErrors.invalidValue(property, value, "a list: [ ... ]");
+  if (!Array.isArray(value)) throw resourceErrors.notAList(property, value);
   return Array.from(value, (item, index) => readAt([property, index], () => readItem(item, index)));
 }

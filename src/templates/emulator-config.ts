@@ -43,8 +43,11 @@ const CORRELATION = new Shape("a correlation filter", [...CORRELATION_FIELDS, "p
 
 /** Settings belong under `Properties`, but people also write them beside `Name`. */
 function readSettings(shape: Shape<string>, input: unknown): Fields {
-  const { properties = {}, ...beside } = shape.read(input);
-  return readAt(["properties"], () => shape.read(properties, beside));
+  const beside = shape.read(input);
+  const { properties: _, ...settings } = readAt(["properties"], () =>
+    shape.read(beside.properties ?? {}, beside),
+  );
+  return settings;
 }
 
 function isBlank(value: unknown): boolean {
