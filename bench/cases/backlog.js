@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { contender, nextSeed, rateOf } from "../harness/contenders.js";
 import { queue, several } from "../harness/entities.js";
-import { figure, formatNumber, goals, reading } from "../harness/figures.js";
+import { figure, formatNumber, goals, highest, reading } from "../harness/figures.js";
 import { load } from "../harness/generator.js";
 import { peekAll } from "../harness/peek.js";
 
@@ -56,9 +56,8 @@ export const backlog = {
     const messages = `${formatNumber(count)} messages of 1 KiB`;
     const over = (pick, of) => reading(rounds.map(pick), of);
     const peakFigure = (label, phase) => {
-      const peaks = over((round) => round[phase].peakMib);
-      const highest = { ...peaks, value: Math.max(...peaks.rounds) };
-      return figure({ label, unit: "MiB", measured: highest, goal: goals.under(250) });
+      const measured = highest(rounds.map((round) => round[phase].peakMib));
+      return figure({ label, unit: "MiB", measured, goal: goals.under(250) });
     };
     return [
       figure({ label: `Filling with ${messages}`, unit: "/s", measured: over((round) => round.fill.rate) }),

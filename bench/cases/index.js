@@ -2,13 +2,28 @@
 
 import { backlog, spaceReuse } from "./backlog.js";
 import { diskSync } from "./disk-sync.js";
+import { idleQueues } from "./idle-queues.js";
+import { deferred, duplicates, scheduled, sessions } from "./indexes.js";
+import { largeMessage } from "./large-message.js";
 import { latency } from "./latency.js";
 import { launch } from "./launch.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
+import { correlationRules, fanOut, sqlRules } from "./topics.js";
 
 export const GROUPS = {
   queues: [...rateCases, launch, backlog, spaceReuse, latency, diskSync, sdk],
+  scale: [
+    fanOut,
+    correlationRules,
+    sqlRules,
+    sessions,
+    scheduled,
+    deferred,
+    duplicates,
+    idleQueues,
+    largeMessage,
+  ],
 };
 
 /** The cases that have these names or are in these groups; without names, all. */

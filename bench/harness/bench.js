@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BrokerCore } from "./broker-core.js";
 import { Busway, requireBuild } from "./busway.js";
+import { formatAmount } from "./figures.js";
 import { compileGenerator } from "./generator.js";
 import { CACHE_FOLDER, claimCores, requireRealDisk } from "./machine.js";
 import { findRabbitmq, startRabbitmq } from "./rabbitmq.js";
@@ -103,7 +104,7 @@ export class Bench {
     const run = await measure(runMs);
     const brokerCpuMs = broker.process.cpuMs() - cpuBeforeMs;
     const busyPercent = Math.round(brokerCpuMs / 10 / run.seconds);
-    console.error(`  ${occasion}, ${name}: ${Math.round(run.rate)}/s, broker ${busyPercent}% busy`);
+    console.error(`  ${occasion}, ${name}: ${formatAmount(run.rate, "/s")}, broker ${busyPercent}% busy`);
     await verify?.(run);
     return { ...run, brokerCpuMs };
   }

@@ -13,6 +13,11 @@ export function reading(rounds, of) {
   return { value: median(rounds), of, rounds };
 }
 
+/** The highest of the rounds, for a goal that must always hold. */
+export function highest(rounds, of) {
+  return { value: Math.max(...rounds), of, rounds };
+}
+
 export const goals = {
   under: (max) => ({ on: "value", max }),
   ratioAtLeast: (min) => ({ on: "ratio", min }),
@@ -32,6 +37,10 @@ export function figure({ label, unit, measured, reference, goal, note }) {
 
 export function formatNumber(value) {
   return value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+}
+
+export function counted(count, noun) {
+  return `${formatNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function formatAmount(value, unit) {
