@@ -4,8 +4,11 @@ import type { Right } from "../resources/descriptions.ts";
 export interface Grant {
   /** Real time; `Infinity` for a key given as a password. */
   readonly expiresAtMs: number;
-  /** False once the grant has expired, or its key has been rotated or deleted. The path is bare. */
-  allows(path: string, right: Right): boolean;
+  /**
+   * False once the grant has expired, or its key has been rotated or deleted. Paths are bare.
+   * `signedPath` is a longer path that a signature may name in the entity's stead, such as `orders/messages`.
+   */
+  allows(path: string, right: Right, signedPath?: string): boolean;
 }
 
 /** Checks credentials for one namespace. A bad one is rejected with an `unauthorized` error. */

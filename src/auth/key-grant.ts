@@ -28,9 +28,9 @@ export class KeyGrant implements Grant {
     this.#realClock = realClock;
   }
 
-  allows(path: string, right: Right): boolean {
-    const wanted = pathKey(path);
-    if (!covers(this.#scope, wanted) || !belongsTo(this.#proven.owner, wanted)) return false;
+  allows(path: string, right: Right, signedPath = path): boolean {
+    if (!covers(this.#scope, pathKey(signedPath))) return false;
+    if (!belongsTo(this.#proven.owner, pathKey(path))) return false;
     return this.#realClock.now() < this.expiresAtMs && this.#hasRight(right);
   }
 

@@ -8,14 +8,15 @@ export function covers(scope: string, path: string): boolean {
   return path.startsWith(scope) && path[scope.length] === "/";
 }
 
-const PART_OF_ENTITY = /^(?:$|\/\$|\/subscriptions(?:$|\/)|\/rules(?:$|\/))/;
+/** What no entity's name can go on with. */
+const PART_OF_ENTITY = /^(?:$|\/\$|\/subscriptions(?:$|\/))/;
 
 /**
  * Whether the path is the entity or a part of it. Narrower than `covers`, because names may hold slashes:
  * `orders/eu` is a queue of its own, which a key of `orders` must not open.
  */
 export function belongsTo(entity: string, path: string): boolean {
-  if (entity === "") return true;
+  if (entity === "" || entity.includes("/subscriptions/")) return covers(entity, path);
   return path.startsWith(entity) && PART_OF_ENTITY.test(path.slice(entity.length));
 }
 

@@ -52,6 +52,13 @@ describe("Busway's own tokens", () => {
     expect([...inside, ...outside].filter((path) => grant.allows(path, "Listen"))).toEqual(inside);
   });
 
+  test("a token for a subscription reaches its rules, and not its topic", async () => {
+    const { main } = setUp();
+    const grant = await main.token((await main.issue({ role: "Owner", entity: "t/Subscriptions/a" })).token);
+    const paths = ["t/Subscriptions/a/Rules/r", "t/Subscriptions/ab", "t"];
+    expect(paths.map((path) => grant.allows(path, "Manage"))).toEqual([true, false, false]);
+  });
+
   test("a token never opens another namespace, though both share a secret", async () => {
     const { main, sales } = setUp();
     const { token } = await sales.issue({ role: "Owner" });

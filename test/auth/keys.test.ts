@@ -75,6 +75,8 @@ describe("shared access signatures", () => {
     ["own", "orders/$management", "orders/$management", true],
     ["own", "orders", "orders/eu", false],
     ["own", "orders/eu", "orders/eu", false],
+    ["own", "orders", "orders/rules", false],
+    ["own", "orders/messages", "orders/messages", false],
     ["reader", "shop/events", "shop/events/Subscriptions/a/$management", true],
     ["reader", "shop/events/Subscriptions/a", "shop/events/subscriptions/A", true],
     ["reader", "shop/events/Subscriptions/a", "shop/events/Subscriptions/ab", false],
@@ -132,6 +134,12 @@ describe("shared access signatures", () => {
     expect(second.allows("q", "Send")).toBe(false);
     state.rules = [];
     expect(first.allows("q", "Send")).toBe(false);
+  });
+
+  test("a queue's key may sign the URL of a REST call, for that call alone", async () => {
+    const grant = await setUp().grant("own", "orders/messages");
+    expect(grant.allows("orders", "Send", "orders/messages")).toBe(true);
+    expect(grant.allows("orders", "Send")).toBe(false);
   });
 
   test("a queue's grant ends with the queue", async () => {
