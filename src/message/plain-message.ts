@@ -1,5 +1,6 @@
 /** A message as people and the REST API see it, to and from the bytes of an AMQP message. */
 
+import { Descriptor } from "../amqp/codes.ts";
 import { Decoder } from "../amqp/decoder.ts";
 import { encode } from "../amqp/encoder.ts";
 import {
@@ -17,7 +18,10 @@ import {
   timestamp,
   uint,
 } from "../amqp/values.ts";
-import { fromPlainValue, type PlainValue, plainText, toDate, toJson, toPlainValue } from "./plain-value.ts";
+import { Annotation, HEADER_TTL_MS_MAX, TIME_MS_MAX } from "./annotations.ts";
+import { Property } from "./message.ts";
+import { identifierText } from "./message-facts.ts";
+import { fromPlainValue, type PlainValue, toDate, toJson, toPlainValue } from "./plain-value.ts";
 
 /** What a sender may set. */
 export interface PlainMessage {
@@ -58,20 +62,10 @@ export interface ReceivedPlainMessage extends PlainMessage {
   readonly deadLetterSource?: string;
 }
 
-const SECTIONS = {
-  header: { code: 0x70, name: "amqp:header:list" },
-  annotations: { code: 0x72, name: "amqp:message-annotations:map" },
-  properties: { code: 0x73, name: "amqp:properties:list" },
-  applicationProperties: { code: 0x74, name: "amqp:application-properties:map" },
-  data: { code: 0x75, name: "amqp:data:binary" },
-  sequence: { code: 0x76, name: "amqp:amqp-sequence:list" },
-  value: { code: 0x77, name: "amqp:amqp-value:*" },
-} as const;
-
-type SectionReader = (section: keyof typeof SECTIONS) => AmqpValue[];
+/** The contents of a message's sections, by descriptor. */
+type Sections = ReadonlyMap<number, readonly AmqpValue[]>;
 
 const STATES = ["active", "deferred", "scheduled"] as const;
-const HEADER_TTL_MS_MAX = 0xffff_ffff;
 
 export function encodePlainMessage(message: PlainMessage): Buffer {
   const { timeToLiveMs, scheduledEnqueueTime, applicationProperties } = message;
@@ -79,24 +73,24 @@ export function encodePlainMessage(message: PlainMessage): Buffer {
 
   if (timeToLiveMs !== undefined) {
     const ttl = uint(Math.min(timeToLiveMs, HEADER_TTL_MS_MAX));
-    sections.push(described(SECTIONS.header.code, list([null, null, ttl])));
+    sections.push(described(Descriptor.header, list([null, null, ttl])));
   }
 
   const annotations = Object.entries({
-    "x-opt-partition-key": message.partitionKey,
-    "x-opt-via-partition-key": message.viaPartitionKey,
-    "x-opt-scheduled-enqueue-time": scheduledEnqueueTime && timestamp(scheduledEnqueueTime.getTime()),
+    [Annotation.partitionKey]: message.partitionKey,
+    [Annotation.viaPartitionKey]: message.viaPartitionKey,
+    [Annotation.scheduledEnqueueTime]: scheduledEnqueueTime && timestamp(scheduledEnqueueTime.getTime()),
   }).flatMap(([key, value]): MapEntry[] => (value === undefined ? [] : [[symbol(key), value]]));
-  if (annotations.length > 0) sections.push(described(SECTIONS.annotations.code, map(annotations)));
+  if (annotations.length > 0) sections.push(described(Descriptor.messageAnnotations, map(annotations)));
 
-  sections.push(described(SECTIONS.properties.code, propertiesOf(message)));
+  sections.push(described(Descriptor.properties, propertiesOf(message)));
 
   if (applicationProperties?.size) {
     const entries = [...applicationProperties].map(([key, value]): MapEntry => [key, fromPlainValue(value)]);
-    sections.push(described(SECTIONS.applicationProperties.code, map(entries)));
+    sections.push(described(Descriptor.applicationProperties, map(entries)));
   }
 
-  sections.push(described(SECTIONS.data.code, message.body));
+  sections.push(described(Descriptor.data, message.body));
   return Buffer.concat(sections.map((section) => encode(section)));
 }
 
@@ -122,77 +116,79 @@ function propertiesOf(message: PlainMessage): AmqpValue {
 }
 
 export function decodePlainMessage(bytes: Buffer): ReceivedPlainMessage {
-  const read = sectionReader(bytes);
-  const [, , ttl, , deliveryCount] = asItems(read("header")[0]) ?? [];
-  const annotations = asFields(read("annotations")[0]);
-  const properties = asItems(read("properties")[0]) ?? [];
-  const [messageId, , to, subject, replyTo, correlationId, contentType, , expiry, creation] = properties;
-  const [groupId, , replyToGroupId] = properties.slice(10);
-  const applicationProperties = [...asFields(read("applicationProperties")[0])];
+  const sections = readSections(bytes);
+  const section = (descriptor: number) => sections.get(descriptor)?.[0];
+  const [, , ttl, , deliveryCount] = asItems(section(Descriptor.header)) ?? [];
+  const annotations = asFields(section(Descriptor.messageAnnotations));
+  const properties = asItems(section(Descriptor.properties)) ?? [];
+  const applicationProperties = [...asFields(section(Descriptor.applicationProperties))];
 
   return {
-    ...bodyOf(read),
-    contentType: textOf(contentType),
-    messageId: textOf(messageId),
-    correlationId: textOf(correlationId),
-    subject: textOf(subject),
-    to: textOf(to),
-    replyTo: textOf(replyTo),
-    replyToSessionId: textOf(replyToGroupId),
-    sessionId: textOf(groupId),
-    partitionKey: textOf(annotations.get("x-opt-partition-key")),
-    viaPartitionKey: textOf(annotations.get("x-opt-via-partition-key")),
-    timeToLiveMs: lifetimeMs(asInteger(ttl), asInteger(creation), asInteger(expiry)),
-    scheduledEnqueueTime: dateOf(annotations.get("x-opt-scheduled-enqueue-time")),
+    ...bodyOf(sections),
+    ...lifetimeOf(asInteger(ttl), properties),
+    contentType: textOf(properties[Property.contentType]),
+    messageId: textOf(properties[Property.messageId]),
+    correlationId: textOf(properties[Property.correlationId]),
+    subject: textOf(properties[Property.subject]),
+    to: textOf(properties[Property.to]),
+    replyTo: textOf(properties[Property.replyTo]),
+    replyToSessionId: textOf(properties[Property.replyToGroupId]),
+    sessionId: textOf(properties[Property.groupId]),
+    partitionKey: textOf(annotations.get(Annotation.partitionKey)),
+    viaPartitionKey: textOf(annotations.get(Annotation.viaPartitionKey)),
+    scheduledEnqueueTime: dateOf(annotations.get(Annotation.scheduledEnqueueTime)),
     applicationProperties: new Map(applicationProperties.map(([key, value]) => [key, toPlainValue(value)])),
     deliveryCount: asInteger(deliveryCount) ?? 0,
-    state: STATES[asInteger(annotations.get("x-opt-message-state")) ?? 0] ?? "active",
-    sequenceNumber: longOf(annotations.get("x-opt-sequence-number")),
-    enqueuedSequenceNumber: longOf(annotations.get("x-opt-enqueue-sequence-number")),
-    enqueuedTime: dateOf(annotations.get("x-opt-enqueued-time")),
-    expiresAt: dateOf(expiry),
-    lockedUntil: dateOf(annotations.get("x-opt-locked-until")),
-    deadLetterSource: textOf(annotations.get("x-opt-deadletter-source")),
+    state: STATES[asInteger(annotations.get(Annotation.messageState)) ?? 0] ?? "active",
+    sequenceNumber: longOf(annotations.get(Annotation.sequenceNumber)),
+    enqueuedSequenceNumber: longOf(annotations.get(Annotation.enqueueSequenceNumber)),
+    enqueuedTime: dateOf(annotations.get(Annotation.enqueuedTime)),
+    lockedUntil: dateOf(annotations.get(Annotation.lockedUntil)),
+    deadLetterSource: textOf(annotations.get(Annotation.deadLetterSource)),
   };
 }
 
-function sectionReader(bytes: Buffer): SectionReader {
-  const sections: AmqpValue[] = [];
+function readSections(bytes: Buffer): Sections {
+  const sections = new Map<number, AmqpValue[]>();
   const decoder = new Decoder(bytes);
-  while (!decoder.atEnd) sections.push(decoder.value());
-
-  return (section) => {
-    const { code, name } = SECTIONS[section];
-    return sections.flatMap((found) => {
-      if (!isTagged(found) || found.type !== "described") return [];
-      return asInteger(found.descriptor) === code || asText(found.descriptor) === name ? [found.value] : [];
-    });
-  };
+  while (!decoder.atEnd) {
+    const descriptor = decoder.descriptor();
+    const contents = sections.get(descriptor) ?? [];
+    contents.push(decoder.value());
+    sections.set(descriptor, contents);
+  }
+  return sections;
 }
 
-function bodyOf(read: SectionReader): Pick<ReceivedPlainMessage, "body" | "bodyType"> {
-  const sequences = read("sequence");
-  if (sequences.length > 0) {
+function bodyOf(sections: Sections): Pick<ReceivedPlainMessage, "body" | "bodyType"> {
+  const sequences = sections.get(Descriptor.amqpSequence);
+  if (sequences) {
     const items = sequences.flatMap((sequence) => asItems(sequence) ?? []);
     return { bodyType: "sequence", body: Buffer.from(toJson(list(items))) };
   }
 
-  const [value] = read("value");
+  const value = sections.get(Descriptor.amqpValue)?.[0];
   if (value === undefined) {
-    return { bodyType: "data", body: Buffer.concat(read("data").filter((data) => Buffer.isBuffer(data))) };
+    const parts = sections.get(Descriptor.data) ?? [];
+    return { bodyType: "data", body: Buffer.concat(parts.filter((part) => Buffer.isBuffer(part))) };
   }
   if (Buffer.isBuffer(value)) return { bodyType: "value", body: value };
   return { bodyType: "value", body: Buffer.from(value === null ? "" : (asText(value) ?? toJson(value))) };
 }
 
-function lifetimeMs(ttlMs?: number, creationMs?: number, expiryMs?: number): number | undefined {
-  if (ttlMs !== undefined && ttlMs < HEADER_TTL_MS_MAX) return ttlMs;
-  return creationMs === undefined || expiryMs === undefined ? ttlMs : expiryMs - creationMs;
+/** A message that never expires has neither. */
+function lifetimeOf(
+  headerTtlMs: number | undefined,
+  properties: readonly AmqpValue[],
+): Pick<ReceivedPlainMessage, "timeToLiveMs" | "expiresAt"> {
+  const creationMs = asInteger(properties[Property.creationTime]);
+  const expiryMs = asInteger(properties[Property.absoluteExpiryTime]);
+  if (creationMs === undefined || expiryMs === undefined) return { timeToLiveMs: headerTtlMs };
+  return expiryMs >= TIME_MS_MAX ? {} : { timeToLiveMs: expiryMs - creationMs, expiresAt: toDate(expiryMs) };
 }
 
-/** An id may also be a number, a uuid or binary. */
 function textOf(value: AmqpValue | undefined): string | undefined {
-  return value === undefined || value === null ? undefined : plainText(toPlainValue(value));
+  return identifierText(value ?? null) ?? undefined;
 }
 
 function dateOf(value: AmqpValue | undefined): Date | undefined {

@@ -1,20 +1,19 @@
 /** AMQP's many types, reduced to the few that headers, JSON and terminals can show. */
 
 import { type AmqpValue, asText, type Described, double, isTagged, long, timestamp } from "../amqp/values.ts";
-import { decimalToNumber } from "./plain-decimal.ts";
+import { decodeDecimal, formatDecimal } from "../rules/values/decimal.ts";
+import { dateToUnixMs } from "../rules/values/ticks.ts";
+import { TIME_MS_MAX } from "./annotations.ts";
 
 /** Every integer is a `bigint` and every fraction a `number`, so that a filter sees the type that was meant. */
 export type PlainValue = null | boolean | string | bigint | number | Date | Buffer;
 
-const TICKS_PER_MS = 10_000n;
 const TICKS_PER_SECOND = 10_000_000;
-const UNIX_EPOCH_TICKS = 621_355_968_000_000_000n;
 const EARLIEST_MS = Date.parse("0001-01-01T00:00:00.000Z");
-const LATEST_MS = Date.parse("9999-12-31T23:59:59.999Z");
 
 /** A timestamp may lie beyond any `Date`, so it is held to the years that Azure can write. */
 export function toDate(timeMs: number): Date {
-  return new Date(Math.min(Math.max(timeMs, EARLIEST_MS), LATEST_MS));
+  return new Date(Math.min(Math.max(timeMs, EARLIEST_MS), TIME_MS_MAX));
 }
 
 export function fromPlainValue(value: PlainValue): AmqpValue {
@@ -39,8 +38,10 @@ export function toPlainValue(value: AmqpValue): PlainValue {
       return toDate(value.value);
     case "decimal32":
     case "decimal64":
-    case "decimal128":
-      return decimalToNumber(value.value);
+    case "decimal128": {
+      const decimal = decodeDecimal(value.value);
+      return decimal ? Number(formatDecimal(decimal)) : Number.NaN;
+    }
     case "described":
       return toPlainValue(undescribe(value));
     case "list":
@@ -57,7 +58,7 @@ function undescribe({ descriptor, value }: Described): AmqpValue {
   if (!isTagged(value) || value.type !== "long") return value;
   switch (asText(descriptor)) {
     case "com.microsoft:datetime-offset":
-      return timestamp(Number((value.value - UNIX_EPOCH_TICKS) / TICKS_PER_MS));
+      return timestamp(dateToUnixMs(value.value));
     case "com.microsoft:timespan":
       return double(Number(value.value) / TICKS_PER_SECOND);
     default:

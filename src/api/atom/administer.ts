@@ -1,6 +1,5 @@
 /** The administration API: which operation a request asks for. Every one of them needs Manage. */
 
-import type { Page } from "../../broker/contract.ts";
 import { atomErrors, httpErrors } from "../../errors/http.ts";
 import { barePath } from "../../resources/paths.ts";
 import { DEFAULT_RULE } from "../../rules/description.ts";
@@ -70,7 +69,7 @@ function listEntities(call: Call, kind: "queue" | "topic"): Answer {
   return feedAnswer(call, {
     path: `$Resources/${title}`,
     title,
-    list: (page: Page) => call.namespace.broker.admin.list(kind, page),
+    list: (page) => call.namespace.broker.admin.list(kind, page),
     toEntry: (info) => entityEntry(call, info),
   });
 }
@@ -81,7 +80,7 @@ function listSubscriptions(call: Call, topicName: string): Answer {
   return feedAnswer(call, {
     path: `${topicName}/Subscriptions`,
     title: "Subscriptions",
-    list: (page: Page) => admin.listSubscriptions(topicName, page),
+    list: (page) => admin.listSubscriptions(topicName, page),
     toEntry: (info) => entityEntry(call, info),
   });
 }

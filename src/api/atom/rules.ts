@@ -1,6 +1,6 @@
 /** Lists, reads, creates, replaces and deletes a subscription's rules. */
 
-import type { Page, RuleInfo } from "../../broker/contract.ts";
+import type { RuleInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
 import { entityPath } from "../../resources/paths.ts";
 import { type Answer, type Call, requireRight } from "../http/call.ts";
@@ -14,7 +14,7 @@ export function listRules(call: Call, subscriptionPath: string): Answer {
   return feedAnswer(call, {
     path: `${owner}/Rules`,
     title: "Rules",
-    list: (page: Page) => call.namespace.broker.admin.listRules(owner, page),
+    list: (page) => call.namespace.broker.admin.listRules(owner, page),
     toEntry: (info) => ruleEntry(owner, info),
   });
 }
