@@ -30,11 +30,23 @@ export class ByteWriter {
     this.setUint32(this.extend(4), value);
   }
 
-  /** Exact for safe integers. */
   int64(value: number): void {
-    const at = this.extend(8);
-    this.setUint32(at, Math.min(Math.floor(value / 2 ** 32), 2 ** 31 - 1));
-    this.setUint32(at + 4, value);
+    this.setInt64(this.extend(8), value);
+  }
+
+  /** Exact for safe integers. */
+  setInt64(at: number, value: number): void {
+    const high = Math.floor(value / 2 ** 32);
+    this.setUint32(at, Math.min(high, 2 ** 31 - 1));
+    this.setUint32(at + 4, value - high * 2 ** 32);
+  }
+
+  /** UTF-8, after its size as a uint32. */
+  text(value: string): void {
+    const byteCount = Buffer.byteLength(value);
+    this.uint32(byteCount);
+    const at = this.extend(byteCount);
+    this.bytes.write(value, at);
   }
 
   setUint32(at: number, value: number): void {

@@ -105,11 +105,19 @@ export class Connection implements FrameSink, SessionConnection {
   }
 
   takeOutput(): Buffer[] {
-    for (const session of this.attention) session.flushDisposition();
+    for (const session of this.attention) {
+      session.flushDisposition();
+      if (!session.isWaiting) this.attention.delete(session);
+    }
     return this.output.take();
   }
 
-  /** Call after each write with whether the transport takes more, and again when it has drained. */
+  /** Something could not be written, and `setWritable` will let it go on. */
+  get isWaitingForRoom(): boolean {
+    return this.attention.size > 0;
+  }
+
+  /** Call after output was taken while something waited for room, and when the transport has drained. */
   setWritable(isWritable: boolean): void {
     this.output.isBlocked = !isWritable;
     for (const session of [...this.attention]) {

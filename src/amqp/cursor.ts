@@ -38,6 +38,11 @@ export class Cursor {
     return uint32At(this.bytes, this.take(4));
   }
 
+  /** Exact for safe integers. */
+  int64(): number {
+    return int64At(this.bytes, this.take(8));
+  }
+
   /** The next format code, left in place. */
   peek(): number | undefined {
     return this.atEnd ? undefined : this.bytes[this.offset];
@@ -81,6 +86,10 @@ export function uint32At(bytes: Buffer, at: number): number {
   const low =
     ((bytes[at + 1] as number) << 16) | ((bytes[at + 2] as number) << 8) | (bytes[at + 3] as number);
   return (bytes[at] as number) * 0x1000000 + low;
+}
+
+export function int64At(bytes: Buffer, at: number): number {
+  return (uint32At(bytes, at) | 0) * 2 ** 32 + uint32At(bytes, at + 4);
 }
 
 export function unknownCode(code: number): Error {

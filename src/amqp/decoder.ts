@@ -1,5 +1,5 @@
 import { Code } from "./codes.ts";
-import { Cursor, unknownCode } from "./cursor.ts";
+import { Cursor, int64At, unknownCode } from "./cursor.ts";
 import { limits } from "./limits.ts";
 import { decodeError } from "./protocol-error.ts";
 import { uuidToText } from "./uuid.ts";
@@ -160,7 +160,7 @@ function scalar(code: number, bytes: Buffer, start: number, end: number): AmqpVa
     case Code.double:
       return { type: "double", value: bytes.readDoubleBE(start) };
     case Code.timestamp:
-      return { type: "timestamp", value: bytes.readInt32BE(start) * 2 ** 32 + bytes.readUInt32BE(start + 4) };
+      return { type: "timestamp", value: int64At(bytes, start) };
     case Code.uuid:
       return { type: "uuid", value: uuidToText(bytes, start) };
     case Code.char:

@@ -127,7 +127,7 @@ export class Encoder extends ByteWriter {
   #content(value: AmqpValue): void {
     if (isTagged(value)) this.#taggedContent(value);
     else if (typeof value === "boolean") this.byte(Number(value));
-    else if (typeof value === "string") this.#wideBytes(Buffer.from(value));
+    else if (typeof value === "string") this.text(value);
     else if (value !== null) this.#wideBytes(value);
   }
 
@@ -176,7 +176,7 @@ export class Encoder extends ByteWriter {
         this.raw(uuidToBytes(value.value));
         break;
       case "symbol":
-        this.#wideBytes(Buffer.from(value.value));
+        this.text(value.value);
         break;
       case "described":
         this.value(value.descriptor);

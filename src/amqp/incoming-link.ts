@@ -14,6 +14,8 @@ export interface IncomingDelivery extends Payload {
   readonly size: number;
 }
 
+type DeliveryName = Pick<IncomingDelivery, "id" | "isSettled">;
+
 export interface IncomingSession extends LinkSession {
   /** Shared by the whole connection. */
   readonly usage: { partialBytes: number };
@@ -52,11 +54,19 @@ export class IncomingLink extends Link<IncomingSession> {
     this.#replenish();
   }
 
-  settle(delivery: Pick<IncomingDelivery, "id" | "isSettled">, state: DeliveryState): void {
-    if (this.state !== "open") return;
-    if (!delivery.isSettled) this.session.settle("receiver", delivery.id, state);
+  /** Gives the outcome, and frees the delivery's share of the credit window. */
+  settle(delivery: DeliveryName, state: DeliveryState): void {
+    this.confirm(delivery, state);
+    this.freeCredit();
+  }
+
+  confirm(delivery: DeliveryName, state: DeliveryState): void {
+    if (this.state === "open" && !delivery.isSettled) this.session.settle("receiver", delivery.id, state);
+  }
+
+  freeCredit(): void {
     this.#unsettledCount--;
-    this.#replenish();
+    if (this.state === "open") this.#replenish();
   }
 
   /** Credit is ours to give, so a sender's figures are ignored; the Python SDK sends some. */

@@ -15,18 +15,25 @@ export type AttachReply = Partial<
   Pick<Attach, "source" | "target" | "maxMessageSize" | "offeredCapabilities" | "properties">
 >;
 
+/** `byPeer` is set when the peer detached this link itself. */
+export type CloseListener = (byPeer?: { readonly isClosing: boolean }) => void;
+
 /** A link that the peer began. We answer under the same handle, since we never begin one ourselves. */
 export abstract class Link<Session extends LinkSession = LinkSession> {
   readonly session: Session;
   readonly remote: Attach;
   /** "requested" until we answer, which may be much later. */
   state: "requested" | "open" | "closed" = "requested";
-  /** Called once, however the link ends. `byPeer` is set when the peer detached this link itself. */
-  onClosed: (byPeer?: { readonly isClosing: boolean }) => void = () => {};
+  readonly #closeListeners: CloseListener[] = [];
 
   constructor(session: Session, remote: Attach) {
     this.session = session;
     this.remote = remote;
+  }
+
+  /** The listener is called once, however the link ends. */
+  whenClosed(listener: CloseListener): void {
+    this.#closeListeners.push(listener);
   }
 
   /** Refuses a requested link, or closes an open one. */
@@ -46,7 +53,7 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
     if (this.state === "closed") return;
     this.state = "closed";
     this.discard();
-    this.onClosed(byPeer);
+    for (const listener of this.#closeListeners) listener(byPeer);
   }
 
   protected abstract discard(): void;

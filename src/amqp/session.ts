@@ -147,7 +147,11 @@ export class Session implements IncomingSession, OutgoingSession {
       this.#awaitingRoom.delete(link);
       link.notifyReady();
     }
-    if (!this.#writer.hasRoom) this.#connection.attention.add(this);
+    if (this.isWaiting) this.#connection.attention.add(this);
+  }
+
+  get isWaiting(): boolean {
+    return this.#writer.hasQueue || this.#awaitingRoom.size > 0;
   }
 
   get canTransfer(): boolean {
@@ -156,7 +160,7 @@ export class Session implements IncomingSession, OutgoingSession {
 
   transfer(delivery: OutgoingDelivery, message: OutgoingMessage): void {
     this.#writer.write(delivery, message);
-    if (!this.#writer.hasRoom) this.#connection.attention.add(this);
+    if (this.isWaiting) this.#connection.attention.add(this);
   }
 
   awaitRoom(link: OutgoingLink): void {

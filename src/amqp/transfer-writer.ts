@@ -35,6 +35,10 @@ export class TransferWriter {
     this.#onBegun = onBegun;
   }
 
+  get hasQueue(): boolean {
+    return this.#queue.length > 0;
+  }
+
   get hasRoom(): boolean {
     return this.#queue.length === 0 && this.#canWriteFrame;
   }

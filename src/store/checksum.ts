@@ -4,7 +4,7 @@ import { crc32 } from "node:zlib";
 import { BuswayError } from "../errors/busway-error.ts";
 import type { Key } from "./store.ts";
 
-const CHECKSUM_BYTES = 4;
+export const CHECKSUM_BYTES = 4;
 const ROOM_FOR_CHECKSUM = Buffer.alloc(CHECKSUM_BYTES);
 
 function checksum(key: Key, content: Buffer): number {

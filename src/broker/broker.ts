@@ -1,0 +1,187 @@
+import { randomFillSync } from "node:crypto";
+import type { BuswayError } from "../errors/busway-error.ts";
+import { messagingErrors } from "../errors/messaging.ts";
+import type { Log } from "../log.ts";
+import type { NamespaceDescription } from "../resources/descriptions.ts";
+import type { Address } from "../resources/paths.ts";
+import type { Keyspace } from "../store/store.ts";
+import { type Clock, systemClock } from "../time/clock.ts";
+import { Background } from "./background.ts";
+import { Catalog } from "./catalog.ts";
+import type { Context } from "./context.ts";
+import type { Administration, Messaging } from "./contract.ts";
+import { Deadlines } from "./deadlines.ts";
+import { DueWork } from "./due-work.ts";
+import { Duplicates } from "./duplicates.ts";
+import { Endpoint } from "./endpoint.ts";
+import { Entities } from "./entities.ts";
+import type { Entity } from "./entity.ts";
+import { Publisher } from "./publisher.ts";
+import { Randomness } from "./randomness.ts";
+import { Requests } from "./requests.ts";
+import { Sender } from "./sender.ts";
+import { SessionLister } from "./session-state.ts";
+import type { CommitCallback } from "./storage/journal.ts";
+import { Storage } from "./storage/storage.ts";
+import { Transaction } from "./transaction.ts";
+
+/** Past this much gathered for the next commit, senders are ahead of the disk. */
+const SATURATED_BYTES = 16 * 1024 * 1024;
+
+export interface BrokerOptions {
+  readonly keyspace: Keyspace;
+  readonly clock: Clock;
+  readonly realClock?: Clock;
+  readonly fillRandom?: (buffer: Buffer) => void;
+  readonly log: Log;
+  namespace(): NamespaceDescription;
+  /** A commit failed. This broker now refuses everything, and a new one must be opened. */
+  onFailure(error: BuswayError): void;
+}
+
+/** One namespace's messaging. It knows no socket and no disk. */
+export class Broker {
+  readonly admin: Administration;
+  readonly messaging: Messaging;
+  readonly #options: BrokerOptions;
+  readonly #context: Context;
+  readonly #entities: Entities;
+  readonly #publisher: Publisher;
+  readonly #dueWork: DueWork;
+  readonly #sessionLister = new SessionLister();
+  #settling: Promise<void> | undefined;
+  #stoppedBy: BuswayError | undefined;
+
+  private constructor(options: BrokerOptions) {
+    const { keyspace, clock, realClock = systemClock, fillRandom = randomFillSync } = options;
+    const background = new Background((error) => this.#report(error));
+    const randomness = new Randomness(fillRandom);
+    const onFailure = (error: BuswayError) => this.#fail(error);
+    const storage = new Storage({ keyspace, realClock, background, randomness, onFailure });
+    const deadlines = new Deadlines(clock, () => this.settled());
+    const context = {
+      clock,
+      realClock,
+      storage,
+      journal: storage.journal,
+      deadlines,
+      background,
+      randomness,
+    };
+    const duplicates = new Duplicates(context);
+    this.#options = options;
+    this.#context = context;
+    this.#entities = new Entities(context, duplicates);
+    this.#publisher = new Publisher(context, duplicates);
+    this.#dueWork = new DueWork(context, duplicates, (tableId) => this.#entities.ofTable(tableId));
+    this.admin = new Catalog(context, this.#entities);
+    this.messaging = new Requests(context, this);
+  }
+
+  /** Reads the entities, their rules and their counts, and no message. */
+  static async open(options: BrokerOptions): Promise<Broker> {
+    const broker = new Broker(options);
+    const { journal, storage } = broker.#context;
+    try {
+      await journal.read(async (view) => {
+        await storage.bodies.recover(view);
+        await broker.#entities.restore(view);
+      });
+    } catch (error) {
+      broker.#stop(messagingErrors.stopping());
+      journal.stop(messagingErrors.stopping());
+      throw error;
+    }
+    broker.#dueWork.start();
+    return broker;
+  }
+
+  get isSaturated(): boolean {
+    return this.#context.journal.gatheredBytes > SATURATED_BYTES;
+  }
+
+  sender(address: Address, viaEntity?: Entity): Sender {
+    const target = this.#entityAt(address);
+    if (target.topic || address.subqueue !== "main") throw messagingErrors.notSendable(target.path);
+    const via = viaEntity?.topLevel === target ? undefined : viaEntity?.topLevel;
+    if (via) this.#checkTier("Transfers between entities");
+    else if (!target.settings.canSend) throw messagingErrors.sendDisabled(target.path);
+    return new Sender(this.#context, this.#publisher, { target, via });
+  }
+
+  endpoint(address: Address): Endpoint {
+    const entity = this.#entityAt(address);
+    if (entity.fanout && address.subqueue !== "main") throw messagingErrors.notReceivable(entity.path);
+    return new Endpoint(this.#context, entity, address.subqueue, this.#sessionLister);
+  }
+
+  beginTransaction(): Transaction {
+    this.#checkTier("Transactions");
+    return new Transaction(this.#context, this.#publisher);
+  }
+
+  /** Calls back once all that has been done so far is durable, or has failed. */
+  afterCommit(callback: CommitCallback): void {
+    this.#context.journal.afterCommit(callback);
+  }
+
+  /** Resolves when no work is under way and all is durable. */
+  settled(): Promise<void> {
+    this.#settling ??= this.#settle().finally(() => {
+      this.#settling = undefined;
+    });
+    return this.#settling;
+  }
+
+  /** Closes the links, and commits what is pending. */
+  async close(): Promise<void> {
+    const { journal, background } = this.#context;
+    const stopping = messagingErrors.stopping();
+    // What is being written is answered first, so that an orderly stop leaves no send in doubt.
+    const committed = () => new Promise((resolve) => journal.afterCommit(resolve));
+    await committed();
+    this.#stop(stopping);
+    await committed();
+    journal.stop(stopping);
+    await background.finished();
+  }
+
+  async #settle(): Promise<void> {
+    const { journal, background } = this.#context;
+    do {
+      await background.finished();
+      await new Promise((resolve) => journal.afterCommit(resolve));
+    } while (!background.isIdle || !journal.isIdle);
+  }
+
+  #entityAt(address: Address): Entity {
+    if (this.#stoppedBy) throw this.#stoppedBy;
+    return this.#entities.get(address.entity);
+  }
+
+  #checkTier(feature: string): void {
+    const { tier } = this.#options.namespace();
+    if (tier === "Basic") throw messagingErrors.notInTier(feature, tier);
+  }
+
+  #stop(error: BuswayError): void {
+    this.#stoppedBy ??= error;
+    this.#context.deadlines.stop();
+    this.#entities.closeAll(error);
+  }
+
+  #fail(error: BuswayError): void {
+    const wasStopped = this.#stoppedBy !== undefined;
+    this.#stop(error);
+    if (!wasStopped) this.#options.onFailure(error);
+  }
+
+  #report(error: unknown): void {
+    // Stopping cuts work short by refusing its next read or commit.
+    if (this.#stoppedBy) return;
+    this.#options.log.error(
+      { namespace: this.#options.namespace().name, err: error },
+      "Background work failed.",
+    );
+  }
+}

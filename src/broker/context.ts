@@ -1,0 +1,19 @@
+import type { Clock } from "../time/clock.ts";
+import type { Background } from "./background.ts";
+import type { Deadlines } from "./deadlines.ts";
+import type { Randomness } from "./randomness.ts";
+import type { Journal } from "./storage/journal.ts";
+import type { Storage } from "./storage/storage.ts";
+
+/** What every part of one namespace's broker shares. */
+export interface Context {
+  /** Broker time, which may be manual. */
+  readonly clock: Clock;
+  /** For how long a client waits, since its own deadline runs on real time. */
+  readonly realClock: Clock;
+  readonly storage: Storage;
+  readonly journal: Journal;
+  readonly deadlines: Deadlines;
+  readonly background: Background;
+  readonly randomness: Randomness;
+}

@@ -1,0 +1,64 @@
+import { Encoder } from "../amqp/encoder.ts";
+import type { Payload } from "../amqp/payload.ts";
+import { Message } from "../message/message.ts";
+import { writeOutgoing } from "../message/outgoing-message.ts";
+import { MessageState, type Stamp } from "../message/stamp.ts";
+import type { Lock } from "./locks.ts";
+import { EntryState, type Envelope } from "./storage/entry.ts";
+import type { Entry } from "./storage/run.ts";
+
+/** A message on its way out, as it stood when it was taken. */
+export class Delivery implements Stamp {
+  readonly message: Message;
+  readonly size: number;
+  readonly tag: Uint8Array;
+  readonly lock: Lock | undefined;
+  readonly sequenceNumber: number;
+  readonly enqueueSequenceNumber: number;
+  readonly enqueuedAtMs: number;
+  readonly ttlMs: number;
+  readonly deliveryCount: number;
+  readonly state: number;
+  readonly amendments: Buffer | undefined;
+  readonly lockedUntilMs: number | undefined;
+
+  /** The entry's block must be in memory. */
+  constructor(entry: Entry, tag: Uint8Array, lock: Lock | undefined) {
+    const { envelope } = entry;
+    this.message = storedMessage(envelope);
+    this.size = envelope.size;
+    this.tag = tag;
+    this.lock = lock;
+    this.sequenceNumber = entry.sequenceNumber;
+    this.enqueueSequenceNumber = envelope.enqueueSequence || this.sequenceNumber;
+    this.enqueuedAtMs = envelope.enqueuedAtMs;
+    this.ttlMs = envelope.ttlMs;
+    this.deliveryCount = entry.deliveryCount;
+    this.state = visibleState(entry);
+    this.amendments = envelope.amendments;
+    this.lockedUntilMs = lock?.untilMs;
+  }
+
+  encode(encoder: Encoder): Payload {
+    return writeOutgoing(encoder, this.message, this);
+  }
+
+  /** The whole message, in pieces that a large body is not copied into. */
+  pieces(): Buffer[] {
+    const encoder = new Encoder(512);
+    const { bytes, start, end, chunks } = this.encode(encoder);
+    return [encoder.view(), bytes.subarray(start, end), ...chunks];
+  }
+}
+
+/** The envelope's block must be in memory. */
+export function storedMessage({ block, slot }: Envelope): Message {
+  if (!block.content) throw new Error("A message was read before its block was loaded.");
+  return new Message(block.content.message(slot));
+}
+
+/** In Azure a message still reads as scheduled after its time has come. */
+function visibleState({ state, envelope }: Entry): number {
+  if (state === EntryState.deferred) return MessageState.deferred;
+  return envelope.scheduledAtMs === undefined ? MessageState.active : MessageState.scheduled;
+}

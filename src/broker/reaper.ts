@@ -1,0 +1,32 @@
+import type { Context } from "./context.ts";
+import { type Entity, SUBQUEUES } from "./entity.ts";
+import { after, keys } from "./storage/keys.ts";
+import type { Table } from "./storage/table.ts";
+import type { View } from "./storage/view.ts";
+
+const SLICE_RUNS = 32;
+const SLICE_STATES = 64;
+
+/** Removes what a deleted entity stored, a slice a commit. Its record goes last, so a restart carries on. */
+export async function reap({ journal }: Context, entity: Entity): Promise<void> {
+  const tables = SUBQUEUES.map((subqueue) => entity.queue(subqueue).table);
+  for (const table of tables) {
+    table.isDeleted = true;
+    table.change();
+  }
+  for (const table of tables) {
+    do await journal.committed();
+    while (await journal.read((view) => removeSlice(view, table)));
+  }
+  journal.delete(keys.entity(entity.id));
+
+  /** False when there was nothing left. */
+  async function removeSlice(view: View, table: Table): Promise<boolean> {
+    const { runs } = await table.page(view, keys.runs(table.id), 0, SLICE_RUNS);
+    for (const entry of runs.flatMap((run) => run.visibleEntries())) table.remove(entry);
+    const prefix = keys.sessionState(table.id);
+    const states = await view.range({ from: prefix, to: after(prefix), limit: SLICE_STATES });
+    for (const { key } of states) journal.delete(key);
+    return runs.length + states.length > 0;
+  }
+}

@@ -1,0 +1,182 @@
+import { Code, Descriptor } from "../amqp/codes.ts";
+import type { Encoder } from "../amqp/encoder.ts";
+import { NO_CHUNKS, type Payload, payloadSize } from "../amqp/payload.ts";
+import { decodeError, ProtocolError } from "../amqp/protocol-error.ts";
+import {
+  type AmqpValue,
+  asInteger,
+  asText,
+  described,
+  type MapEntry,
+  map,
+  symbol,
+  timestamp,
+} from "../amqp/values.ts";
+import { messagingErrors } from "../errors/messaging.ts";
+import { Annotation, BROKER_ANNOTATIONS, HEADER_TTL_MS_MAX, TIME_MS_MAX } from "./annotations.ts";
+import { checkBody } from "./body-check.ts";
+import { Message, Property } from "./message.ts";
+import { checkIdentifier, messageLimits } from "./message-limits.ts";
+
+/** The message format of a batch: each data section holds a whole message. */
+export const BATCH_FORMAT = 0x80013700;
+
+/** A message as a client sent it, checked so far that nothing later can fail to read it. */
+export class IncomingMessage extends Message {
+  readonly size: number;
+  /** Infinity when the sender set none. */
+  readonly ttlMs: number;
+  readonly sessionId: string | undefined;
+  scheduledAtMs: number | undefined = undefined;
+  partitionKey: string | undefined = undefined;
+  viaPartitionKey: string | undefined = undefined;
+  #keptAnnotations: MapEntry[] | undefined;
+
+  constructor(payload: Payload) {
+    super(payload);
+    this.size = payloadSize(payload);
+    if (this.bodyStart - payload.start > messageLimits.propertiesBytesMax) {
+      throw messagingErrors.propertiesTooLarge("the message's properties", messageLimits.propertiesBytesMax);
+    }
+    checkBody(payload, this.bodyStart);
+    this.#checkProperties();
+    this.#checkApplicationProperties();
+    if (this.annotationItemCount > 0) this.#readAnnotations();
+    this.ttlMs = this.#readTtl();
+    this.sessionId = identifier("SessionId", this.property(Property.groupId));
+  }
+
+  /** Writes the form that is stored: without what the broker writes on delivery, and always with an id. */
+  store(encoder: Encoder, writeNewId: (encoder: Encoder) => void): void {
+    const { bytes, end } = this.payload;
+    const header = encoder.beginCompound(Descriptor.header);
+    encoder.boolean(this.isDurable);
+    encoder.byte(Code.ubyte);
+    encoder.byte(this.priority);
+    encoder.endCompound(header, 2);
+
+    if (this.#keptAnnotations)
+      encoder.value(described(Descriptor.messageAnnotations, map(this.#keptAnnotations)));
+
+    const properties = encoder.beginCompound(Descriptor.properties);
+    const { hasMessageId } = this;
+    if (!hasMessageId) writeNewId(encoder);
+    encoder.raw(bytes, hasMessageId ? this.fieldsStart : this.messageIdEnd, this.fieldsEnd);
+    encoder.endCompound(properties, Math.max(this.fieldCount, 1));
+
+    encoder.raw(bytes, this.applicationStart, end);
+  }
+
+  #checkProperties(): void {
+    if (this.fieldCount === 0) return;
+    const decoder = this.decoderAt(this.fieldsStart, this.fieldsEnd);
+    while (!decoder.atEnd) decoder.check();
+    if (this.messageIdEnd - this.fieldsStart <= messageLimits.identifierLengthMax) return;
+    const id = this.property(Property.messageId);
+    checkIdentifier(
+      "MessageId",
+      asText(id) ?? this.payload.bytes.subarray(this.fieldsStart + 2, this.messageIdEnd),
+    );
+  }
+
+  #checkApplicationProperties(): void {
+    const items = this.applicationItems();
+    if (!items) return;
+    const { decoder } = items;
+    for (let left = items.remaining; left > 0; left -= 2) {
+      const start = decoder.offset;
+      decoder.check();
+      decoder.check();
+      if (decoder.offset - start > messageLimits.propertyBytesMax) {
+        throw messagingErrors.propertiesTooLarge("an application property", messageLimits.propertyBytesMax);
+      }
+    }
+    if (!decoder.atEnd || items.remaining % 2 !== 0) throw decodeError("A map does not match its count.");
+  }
+
+  /** A null or a wrong type under a known key would make the Go SDK panic, so none is kept. */
+  #readAnnotations(): void {
+    const kept = new Map<string | AmqpValue, AmqpValue>();
+    for (const [key, value] of this.annotations()) {
+      const name = asText(key);
+      if (value === null || (name !== undefined && BROKER_ANNOTATIONS.has(name))) continue;
+      kept.set(name ?? key, name === undefined ? value : this.#readAnnotation(name, value));
+    }
+    this.#keptAnnotations = [...kept].map(([key, value]) => [
+      typeof key === "string" ? symbol(key) : key,
+      value,
+    ]);
+  }
+
+  #readAnnotation(name: string, value: AmqpValue): AmqpValue {
+    switch (name) {
+      case Annotation.scheduledEnqueueTime:
+      case Annotation.deliveryTime: {
+        const timeMs = asInteger(value);
+        if (timeMs === undefined) throw decodeError(`${name} must be a timestamp.`);
+        this.scheduledAtMs = Math.min(timeMs, TIME_MS_MAX);
+        return name === Annotation.deliveryTime ? value : timestamp(this.scheduledAtMs);
+      }
+      case Annotation.partitionKey:
+        this.partitionKey = identifier("PartitionKey", value);
+        return this.partitionKey ?? null;
+      case Annotation.viaPartitionKey:
+        this.viaPartitionKey = identifier("ViaPartitionKey", value);
+        return this.viaPartitionKey ?? null;
+      default:
+        return value;
+    }
+  }
+
+  #readTtl(): number {
+    if (this.headerTtlMs === undefined) return Number.POSITIVE_INFINITY;
+    if (this.headerTtlMs === 0) throw messagingErrors.zeroTimeToLive();
+    if (this.headerTtlMs < HEADER_TTL_MS_MAX) return this.headerTtlMs;
+    // A longer life is the distance between these two times.
+    const expiresAtMs = asInteger(this.property(Property.absoluteExpiryTime));
+    const createdAtMs = asInteger(this.property(Property.creationTime));
+    if (expiresAtMs === undefined || createdAtMs === undefined) return this.headerTtlMs;
+    return Math.max(expiresAtMs - createdAtMs, HEADER_TTL_MS_MAX);
+  }
+}
+
+function identifier(name: string, value: AmqpValue): string | undefined {
+  if (value === null) return undefined;
+  const text = asText(value);
+  if (text === undefined) throw decodeError(`The ${name} must be a string.`);
+  checkIdentifier(name, text);
+  return text;
+}
+
+/** The messages of one delivery. A fault in any of them refuses all. */
+export function readIncoming(payload: Payload, format = 0): IncomingMessage[] {
+  try {
+    if (format === 0) return [new IncomingMessage(payload)];
+    if (format === BATCH_FORMAT) return readBatch(payload);
+  } catch (error) {
+    throw error instanceof ProtocolError ? messagingErrors.malformedMessage(error.message) : error;
+  }
+  throw messagingErrors.unknownMessageFormat(format);
+}
+
+function readBatch(payload: Payload): IncomingMessage[] {
+  const size = payloadSize(payload);
+  if (size > messageLimits.batchBytesMax)
+    throw messagingErrors.messageTooLarge(size, messageLimits.batchBytesMax);
+  const envelope = new Message(payload);
+  const decoder = envelope.decoderAt(envelope.bodyStart);
+  const messages: IncomingMessage[] = [];
+  while (!decoder.atEnd) {
+    const section = decoder.descriptor();
+    if (section === Descriptor.footer) break;
+    const code = decoder.byte();
+    if (section !== Descriptor.data || (code | 0x10) !== Code.binary32) {
+      throw decodeError("A batch must hold data sections only.");
+    }
+    const start = decoder.take(decoder.size(code));
+    messages.push(
+      new IncomingMessage({ bytes: payload.bytes, start, end: decoder.offset, chunks: NO_CHUNKS }),
+    );
+  }
+  return messages;
+}

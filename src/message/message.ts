@@ -1,0 +1,164 @@
+import { Code, Descriptor } from "../amqp/codes.ts";
+import { Decoder } from "../amqp/decoder.ts";
+import { FieldReader } from "../amqp/field-reader.ts";
+import type { Payload } from "../amqp/payload.ts";
+import { decodeError } from "../amqp/protocol-error.ts";
+import { type AmqpValue, asFields, type MapEntry } from "../amqp/values.ts";
+
+/** Positions in the properties section (AMQP 1.0, 3.2.4). */
+export const Property = {
+  messageId: 0,
+  to: 2,
+  subject: 3,
+  replyTo: 4,
+  correlationId: 5,
+  contentType: 6,
+  absoluteExpiryTime: 8,
+  creationTime: 9,
+  groupId: 10,
+  replyToGroupId: 12,
+} as const;
+
+export const PROPERTY_COUNT = 13;
+const DEFAULT_PRIORITY = 4;
+const ABSENT = -1;
+
+/** Where the sections of an encoded message are. It decodes nothing until asked, and copies nothing. */
+export class Message {
+  readonly payload: Payload;
+  isDurable = false;
+  priority = DEFAULT_PRIORITY;
+  headerTtlMs: number | undefined = undefined;
+
+  /** The message annotations' keys and values, without the start of their map. */
+  annotationsStart = 0;
+  annotationsEnd = 0;
+  annotationItemCount = 0;
+
+  /** The fields of the properties section, cut where the broker writes its own. */
+  fieldCount = 0;
+  fieldsStart = 0;
+  messageIdEnd = 0;
+  timesStart = 0;
+  timesEnd = 0;
+  fieldsEnd = 0;
+
+  /** Where the application properties' section starts, or the body when there is none. */
+  applicationStart = ABSENT;
+  bodyStart: number;
+
+  constructor(payload: Payload) {
+    this.payload = payload;
+    this.bodyStart = payload.end;
+    const decoder = this.decoderAt(payload.start);
+    let previous = 0;
+    while (!decoder.atEnd) {
+      const sectionStart = decoder.offset;
+      const section = decoder.descriptor();
+      if (section >= Descriptor.data) {
+        this.bodyStart = sectionStart;
+        break;
+      }
+      if (section <= previous) throw decodeError("A section is unknown, repeated or out of order.");
+      previous = section;
+      this.#readSection(section, sectionStart, decoder);
+    }
+    if (this.applicationStart === ABSENT) this.applicationStart = this.bodyStart;
+  }
+
+  get hasMessageId(): boolean {
+    return this.fieldCount > 0 && this.payload.bytes[this.fieldsStart] !== Code.null;
+  }
+
+  decoderAt(start: number, end = this.payload.end): Decoder {
+    return new Decoder(this.payload.bytes, start, end);
+  }
+
+  property(position: number): AmqpValue {
+    if (position >= this.fieldCount) return null;
+    const isAfterTimes = position >= Property.groupId;
+    const decoder = this.decoderAt(isAfterTimes ? this.timesEnd : this.fieldsStart);
+    for (let at = isAfterTimes ? Property.groupId : 0; at < position; at++) decoder.skip();
+    return decoder.value();
+  }
+
+  annotations(): MapEntry[] {
+    const decoder = this.decoderAt(this.annotationsStart, this.annotationsEnd);
+    const entries: MapEntry[] = [];
+    while (!decoder.atEnd) entries.push([decoder.value(), decoder.value()]);
+    return entries;
+  }
+
+  /** Reads the application properties' keys and values in turn. */
+  applicationItems(): FieldReader | undefined {
+    return this.#applicationDecoder((decoder) => new FieldReader(decoder, "map"));
+  }
+
+  applicationProperties(): Map<string, AmqpValue> {
+    return asFields(this.#applicationDecoder((decoder) => decoder.value()));
+  }
+
+  /** The value of an amqp-value body, as requests to the broker have. */
+  bodyValue(): AmqpValue {
+    const decoder = this.decoderAt(this.bodyStart);
+    return !decoder.atEnd && decoder.descriptor() === Descriptor.amqpValue ? decoder.value() : null;
+  }
+
+  #applicationDecoder<T>(read: (decoder: Decoder) => T): T | undefined {
+    if (this.applicationStart === this.bodyStart) return undefined;
+    const decoder = this.decoderAt(this.applicationStart);
+    decoder.descriptor();
+    return read(decoder);
+  }
+
+  #readSection(section: number, sectionStart: number, decoder: Decoder): void {
+    switch (section) {
+      case Descriptor.header:
+        this.#readHeader(new FieldReader(decoder));
+        break;
+      case Descriptor.messageAnnotations: {
+        const items = new FieldReader(decoder, "map");
+        this.annotationItemCount = items.remaining;
+        this.annotationsStart = decoder.offset;
+        this.annotationsEnd = decoder.end;
+        items.finish();
+        break;
+      }
+      case Descriptor.properties:
+        this.#findProperties(new FieldReader(decoder));
+        break;
+      case Descriptor.applicationProperties:
+        this.applicationStart = sectionStart;
+        decoder.skip();
+        break;
+      case Descriptor.deliveryAnnotations:
+        decoder.skip();
+        break;
+      default:
+        throw decodeError("A section is unknown, repeated or out of order.");
+    }
+  }
+
+  #readHeader(fields: FieldReader): void {
+    this.isDurable = fields.flag();
+    this.priority = fields.unsigned() ?? DEFAULT_PRIORITY;
+    this.headerTtlMs = fields.unsigned();
+    fields.finish();
+  }
+
+  #findProperties(fields: FieldReader): void {
+    const { decoder } = fields;
+    this.fieldCount = Math.min(fields.remaining, PROPERTY_COUNT);
+    this.fieldsStart = decoder.offset;
+    fields.skip();
+    this.messageIdEnd = decoder.offset;
+    for (let at = 1; at < Property.absoluteExpiryTime; at++) fields.skip();
+    this.timesStart = decoder.offset;
+    fields.skip();
+    fields.skip();
+    this.timesEnd = decoder.offset;
+    for (let at = Property.groupId; at < PROPERTY_COUNT; at++) fields.skip();
+    this.fieldsEnd = decoder.offset;
+    fields.finish();
+  }
+}
