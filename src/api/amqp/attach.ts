@@ -1,0 +1,46 @@
+import { IncomingLink } from "../../amqp/incoming-link.ts";
+import type { AnyLink } from "../../amqp/session.ts";
+import { addressOf } from "../../amqp/terminus.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import { barePath, parseAddress } from "../../resources/paths.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
+import { cbsNode } from "./cbs.ts";
+import type { LinkContext } from "./link-context.ts";
+import { managementNode } from "./management/node.ts";
+import { attachReceiver } from "./receive-link.ts";
+import type { RequestLinks } from "./request-links.ts";
+import { attachSender } from "./send-link.ts";
+
+/** Longer than any entity's path with its longest suffix. */
+const ADDRESS_LENGTH_MAX = 2048;
+
+export interface AttachContext extends LinkContext {
+  readonly namespace: ServedNamespace;
+  readonly requestLinks: RequestLinks;
+}
+
+/** Finds what a link's address names, and hands the link to it. A refusal is thrown. */
+export function attachLink(client: AttachContext, link: AnyLink): void {
+  const terminus = link instanceof IncomingLink ? link.remote.target : link.remote.source;
+  if (link instanceof IncomingLink && terminus?.kind === "coordinator") {
+    client.transactions.attachCoordinator(link);
+    return;
+  }
+  if (terminus?.dynamic === true) throw messagingErrors.notSupported("A dynamic source or target");
+  const text = addressOf(terminus);
+  if (text === undefined || text.length > ADDRESS_LENGTH_MAX) {
+    throw messagingErrors.badRequest(`A link needs an address of at most ${ADDRESS_LENGTH_MAX} characters.`);
+  }
+  const path = barePath(text);
+  const address = parseAddress(text);
+  if (path.toLowerCase() === "$cbs") {
+    client.requestLinks.attach(link, cbsNode(client.namespace.authenticator, client.claims));
+  } else if (address.isManagement) {
+    client.claims.guard(link, { path, rights: ["Send", "Listen"] });
+    client.requestLinks.attach(link, managementNode(client, path, address));
+  } else if (link instanceof IncomingLink) {
+    attachSender(client, link, path, address);
+  } else {
+    attachReceiver(client, link, path, address);
+  }
+}

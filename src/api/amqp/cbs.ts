@@ -1,0 +1,42 @@
+import { asText, int } from "../../amqp/values.ts";
+import type { Authenticator } from "../../auth/authenticator.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import { barePath } from "../../resources/paths.ts";
+import type { Claims } from "./claims.ts";
+import { type NodeReply, type RequestNode, valueBody } from "./request-node.ts";
+
+export const CBS_NAME = "$cbs";
+const REQUEST_BYTES_MAX = 64 * 1024;
+const AUDIENCE_LENGTH_MAX = 2048;
+
+/** The keys are hyphenated here, unlike in `$management`. Python takes any `error-condition` for a failure. */
+function reply(status: number, description: string): NodeReply {
+  return {
+    properties: { "status-code": int(status), "status-description": description },
+    body: valueBody(null),
+  };
+}
+
+/** Takes tokens. A valid one is accepted even if its entity is missing: the attach is what gets refused. */
+export function cbsNode(authenticator: Authenticator, claims: Claims): RequestNode {
+  return {
+    name: CBS_NAME,
+    requestBytesMax: REQUEST_BYTES_MAX,
+
+    async handle({ properties, body }) {
+      const token = asText(body);
+      const audience = asText(properties.get("name")) ?? "";
+      if (asText(properties.get("operation")) !== "put-token" || token === undefined) {
+        throw messagingErrors.badRequest("$cbs takes only put-token, with the token as its body.");
+      }
+      const path = barePath(audience.slice(0, AUDIENCE_LENGTH_MAX));
+      const grant = await authenticator.token(token);
+      if (!grant.allows(path, "Send") && !grant.allows(path, "Listen"))
+        throw messagingErrors.tokenOutOfScope(path);
+      claims.put(path, grant);
+      return reply(202, "Accepted");
+    },
+
+    refusal: (error) => reply(error.status, error.message),
+  };
+}

@@ -1,0 +1,95 @@
+import type { Link } from "../../amqp/link.ts";
+import type { Grant } from "../../auth/authenticator.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import type { Right } from "../../resources/descriptions.ts";
+import { pathKey } from "../../resources/paths.ts";
+import type { Clock, Timer } from "../../time/clock.ts";
+
+/** One for each link, and one for its `$management`. */
+const GRANTS_MAX = 10_000;
+
+/** A path, and the rights of which any one will do. */
+export interface Need {
+  readonly path: string;
+  readonly rights: readonly Right[];
+}
+
+/** What one connection has shown that it may do, and the links that depend on it. */
+export class Claims {
+  hasHadGrant = false;
+  readonly #realClock: Clock;
+  /** By audience: a later token for the same one replaces the earlier. */
+  readonly #grants = new Map<string, Grant>();
+  readonly #guarded = new Map<Link, readonly Need[]>();
+  #expiry: { readonly atMs: number; readonly timer: Timer } | undefined;
+  #isClosed = false;
+
+  constructor(realClock: Clock) {
+    this.#realClock = realClock;
+  }
+
+  put(audience: string, grant: Grant): void {
+    if (this.#isClosed) return;
+    const key = pathKey(audience);
+    if (!this.#grants.has(key) && this.#grants.size >= GRANTS_MAX)
+      throw messagingErrors.tooMany("tokens", GRANTS_MAX);
+    const isReplacement = this.#grants.has(key);
+    this.#grants.set(key, grant);
+    this.hasHadGrant = true;
+    // The new token may give less than the one that it replaces.
+    if (isReplacement) this.#closeUnauthorized((path) => key === "" || pathKey(path).startsWith(key));
+    this.#reviewAt(grant.expiresAtMs);
+  }
+
+  require(need: Need): void {
+    if (!this.#meets(need)) throw refusalOf(need);
+  }
+
+  /** Checks the needs now, and closes the link when they are no longer met. */
+  guard(link: Link, ...needs: Need[]): void {
+    for (const need of needs) this.require(need);
+    this.#guarded.set(link, needs);
+    link.whenClosed(() => this.#guarded.delete(link));
+  }
+
+  /** Call when time has passed or keys may have changed. */
+  review(): void {
+    this.#expiry?.timer.cancel();
+    this.#expiry = undefined;
+    let nextMs = Number.POSITIVE_INFINITY;
+    for (const [audience, { expiresAtMs }] of this.#grants) {
+      if (expiresAtMs <= this.#realClock.now()) this.#grants.delete(audience);
+      else nextMs = Math.min(nextMs, expiresAtMs);
+    }
+    this.#reviewAt(nextMs);
+    this.#closeUnauthorized(() => true);
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#expiry?.timer.cancel();
+    this.#grants.clear();
+  }
+
+  #reviewAt(atMs: number): void {
+    if (atMs >= (this.#expiry?.atMs ?? Number.POSITIVE_INFINITY)) return;
+    this.#expiry?.timer.cancel();
+    this.#expiry = { atMs, timer: this.#realClock.at(atMs, () => this.review()) };
+  }
+
+  #closeUnauthorized(isAffected: (path: string) => boolean): void {
+    for (const [link, needs] of [...this.#guarded]) {
+      const unmet = needs.find((need) => isAffected(need.path) && !this.#meets(need));
+      if (unmet) link.close(refusalOf(unmet));
+    }
+  }
+
+  #meets({ path, rights }: Need): boolean {
+    const allows = (grant: Grant | undefined) => rights.some((right) => grant?.allows(path, right));
+    return allows(this.#grants.get(pathKey(path))) || [...this.#grants.values()].some(allows);
+  }
+}
+
+function refusalOf({ path, rights }: Need) {
+  return messagingErrors.missingClaim(rights.join(","), path);
+}

@@ -1,0 +1,174 @@
+import { Connection, type ConnectionHandler } from "../../amqp/connection.ts";
+import type { Open } from "../../amqp/performatives.ts";
+import { ProtocolError } from "../../amqp/protocol-error.ts";
+import type { PlainCredentials } from "../../amqp/sasl.ts";
+import type { AnyLink } from "../../amqp/session.ts";
+import { symbolMap } from "../../amqp/values.ts";
+import type { Broker } from "../../broker/broker.ts";
+import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import type { Log } from "../../log.ts";
+import type { Clock, Timer } from "../../time/clock.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
+import { attachLink } from "./attach.ts";
+import { Claims } from "./claims.ts";
+import type { LinkContext } from "./link-context.ts";
+import { RequestLinks } from "./request-links.ts";
+import { Transactions } from "./transactions.ts";
+
+const TOKEN_WAIT_SECONDS = 20;
+/** A connection is not read from while this much that it sent waits for the disk. */
+const PENDING_BYTES_MAX = 8 * 1024 * 1024;
+const LOCAL_OPEN = {
+  containerId: "busway",
+  offeredCapabilities: null,
+  properties: symbolMap({ product: "Busway" }),
+};
+
+export interface ClientOptions {
+  /** Throws a `BuswayError` to refuse. */
+  resolveNamespace(hostname: string | undefined): ServedNamespace;
+  readonly realClock: Clock;
+  readonly log: Log;
+}
+
+export interface Transport {
+  flushSoon(): void;
+  adjustReading(): void;
+}
+
+/** One client's connection: its namespace, its credentials and its timers. */
+export class Client implements ConnectionHandler, LinkContext {
+  readonly connection = new Connection(LOCAL_OPEN, this);
+  readonly claims: Claims;
+  readonly transactions = new Transactions(this);
+  readonly requestLinks = new RequestLinks(this);
+  readonly #transport: Transport;
+  readonly #options: ClientOptions;
+  readonly #tokenDeadline: Timer;
+  #heartbeat: Timer | undefined;
+  #namespace: ServedNamespace | undefined;
+  /** The description that the claims were last checked against. */
+  #reviewed: object | undefined;
+  #pendingBytes = 0;
+  #isAheadOfDisk = false;
+
+  constructor(transport: Transport, options: ClientOptions) {
+    const { realClock } = options;
+    this.#transport = transport;
+    this.#options = options;
+    this.claims = new Claims(realClock);
+    this.#tokenDeadline = realClock.at(realClock.now() + TOKEN_WAIT_SECONDS * 1000, () => {
+      if (this.claims.hasHadGrant && this.#heartbeat) return;
+      this.connection.close(messagingErrors.noTokenInTime(TOKEN_WAIT_SECONDS));
+    });
+  }
+
+  get namespace(): ServedNamespace {
+    if (!this.#namespace) throw new Error("A link came before the connection was open.");
+    return this.#namespace;
+  }
+
+  get broker(): Broker {
+    return this.namespace.broker;
+  }
+
+  get isAheadOfDisk(): boolean {
+    return this.#isAheadOfDisk;
+  }
+
+  receive(chunk: Buffer): void {
+    if (this.#namespace?.description !== this.#reviewed) {
+      this.#reviewed = this.#namespace?.description;
+      this.claims.review();
+    }
+    this.connection.receive(chunk);
+    this.#isAheadOfDisk =
+      this.#pendingBytes > PENDING_BYTES_MAX || (this.#pendingBytes > 0 && this.#isSaturated);
+  }
+
+  addPending(bytes: number): void {
+    this.#pendingBytes += bytes;
+    if (!this.#isAheadOfDisk || bytes > 0 || this.#pendingBytes > PENDING_BYTES_MAX / 2) return;
+    this.#isAheadOfDisk = false;
+    this.#transport.adjustReading();
+  }
+
+  refusal(error: unknown): BuswayError {
+    if (error instanceof ProtocolError) return messagingErrors.malformedMessage(error.message);
+    if (!(error instanceof BuswayError)) this.#options.log.error({ err: error }, "An AMQP request failed.");
+    return toBuswayError(error);
+  }
+
+  onOutput(): void {
+    this.#transport.flushSoon();
+  }
+
+  onPassword(credentials: PlainCredentials): void {
+    this.#checkPassword(credentials)
+      .then((isAccepted) => this.connection.finishSasl(isAccepted))
+      .catch((error) => this.connection.close(this.refusal(error)));
+  }
+
+  onOpen({ hostname }: Open): void {
+    try {
+      const namespace = this.#options.resolveNamespace(hostname);
+      // A password was checked for one namespace, and must not open another.
+      if (this.#namespace && namespace !== this.#namespace) throw messagingErrors.otherNamespace();
+      this.#namespace = namespace;
+      this.#beat();
+    } catch (error) {
+      this.connection.close(this.refusal(error));
+    }
+  }
+
+  onAttach(link: AnyLink): void {
+    const attach = () => {
+      if (link.state !== "requested") return;
+      try {
+        attachLink(this, link);
+      } catch (error) {
+        link.close(this.refusal(error));
+      }
+    };
+    // A client may send its attach right behind the token that allows it.
+    const tokensChecked = this.requestLinks.tokensChecked();
+    if (tokensChecked) void tokensChecked.then(attach);
+    else attach();
+  }
+
+  onClosed(): void {
+    this.#tokenDeadline.cancel();
+    this.#heartbeat?.cancel();
+    this.claims.close();
+    this.#transport.flushSoon();
+  }
+
+  get #isSaturated(): boolean {
+    try {
+      return this.broker.isSaturated;
+    } catch {
+      // The namespace is being loaded again, and what is pending is about to be refused.
+      return false;
+    }
+  }
+
+  async #checkPassword({ user, password, hostname }: PlainCredentials): Promise<boolean> {
+    try {
+      this.#namespace = this.#options.resolveNamespace(hostname);
+      this.claims.put("", await this.#namespace.authenticator.password(user, password));
+      return true;
+    } catch (error) {
+      this.refusal(error);
+      return false;
+    }
+  }
+
+  #beat(): void {
+    const { realClock } = this.#options;
+    const nextMs = this.connection.tick(realClock.now());
+    if (this.connection.isClosed) return;
+    this.claims.review();
+    this.#heartbeat = realClock.at(nextMs, () => this.#beat());
+  }
+}

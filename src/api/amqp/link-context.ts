@@ -1,0 +1,16 @@
+import type { Broker } from "../../broker/broker.ts";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import type { Claims } from "./claims.ts";
+import type { Transactions } from "./transactions.ts";
+
+/** What links need of their connection. It is also the owner of the sessions that they lock. */
+export interface LinkContext {
+  /** Throws while the namespace is being loaded again. */
+  readonly broker: Broker;
+  readonly claims: Claims;
+  readonly transactions: Transactions;
+  /** Counts bytes received and not yet durable, for back-pressure. */
+  addPending(bytes: number): void;
+  /** What to tell the client. An error that is not a refusal is a fault of ours, and is logged. */
+  refusal(error: unknown): BuswayError;
+}

@@ -1,0 +1,70 @@
+import { asText } from "../../../amqp/values.ts";
+import { messagingErrors } from "../../../errors/messaging.ts";
+import { messageLimits } from "../../../message/message-limits.ts";
+import { type Address, pathKey } from "../../../resources/paths.ts";
+import type { LinkContext } from "../link-context.ts";
+import type { NodeReply, NodeRequest, RequestNode } from "../request-node.ts";
+import { Arguments } from "./arguments.ts";
+import { messageOperations } from "./message-operations.ts";
+import { type Operation, statusReply } from "./operation.ts";
+import { ruleOperations } from "./rule-operations.ts";
+import { sessionOperations } from "./session-operations.ts";
+
+/** Room for what a request wraps around the largest message or batch. */
+const WRAPPING_BYTES = 256 * 1024;
+
+/** Every operation of `$management`, by its name on the wire. */
+export const OPERATIONS: ReadonlyMap<string, Operation> = new Map(
+  Object.entries({ ...messageOperations, ...sessionOperations, ...ruleOperations }).map(
+    ([name, operation]) => [`com.microsoft:${name}`, operation],
+  ),
+);
+
+/** An entity's `$management`. The entity is looked up for each request, so the links outlive it. */
+export function managementNode(client: LinkContext, path: string, address: Address): RequestNode {
+  const { messageBytesMax } = client.broker.endpoint(address).entity.topLevel.settings;
+  return {
+    name: pathKey(path),
+    requestBytesMax: Math.max(messageBytesMax, messageLimits.batchBytesMax) + WRAPPING_BYTES,
+    handle: (request) => handle(client, path, address, request),
+    refusal: (error) => statusReply(error.status, error.message, error.condition),
+  };
+}
+
+async function handle(
+  client: LinkContext,
+  path: string,
+  address: Address,
+  request: NodeRequest,
+): Promise<NodeReply> {
+  const { broker, claims, transactions } = client;
+  const { transactionId } = request;
+  const name = asText(request.properties.get("operation")) ?? "";
+  const operation = OPERATIONS.get(name);
+  if (!operation) throw messagingErrors.notSupported(`The operation '${name.slice(0, 100)}'`);
+  claims.require({ path, rights: [operation.right] });
+
+  const args = new Arguments(request.body);
+  const call = {
+    args,
+    broker,
+    endpoint: broker.endpoint(address),
+    claim: { sessionId: args.optionalText("session-id"), owner: client },
+    sender: () => broker.sender(address, transactions.viaOf(request.session)),
+  };
+  if (!transactionId || operation.transactions === "ignores")
+    return operation.run({ ...call, transaction: undefined });
+
+  const transaction = transactions.find(transactionId);
+  try {
+    if (operation.transactions === "refuses")
+      throw messagingErrors.notSupported(`In a transaction, '${name}'`);
+    const reply = await operation.run({ ...call, transaction });
+    transactions.checkHeldBytes();
+    return reply;
+  } catch (error) {
+    const refusal = client.refusal(error);
+    transaction.fail(refusal);
+    throw refusal;
+  }
+}

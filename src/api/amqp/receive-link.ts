@@ -1,0 +1,185 @@
+import { type DeliveryState, rejected } from "../../amqp/delivery-state.ts";
+import type { AttachReply } from "../../amqp/link.ts";
+import type { OutgoingDelivery, OutgoingLink } from "../../amqp/outgoing-link.ts";
+import { filtersOf } from "../../amqp/terminus.ts";
+import { asFields, asInteger, asText, isTagged, long, symbolMap } from "../../amqp/values.ts";
+import type { Broker } from "../../broker/broker.ts";
+import type { ReceiveMode } from "../../broker/contract.ts";
+import type { Delivery } from "../../broker/delivery.ts";
+import type { Consumer, Receiver } from "../../broker/dispatcher.ts";
+import type { Endpoint } from "../../broker/endpoint.ts";
+import type { Lock } from "../../broker/locks.ts";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import type { Address } from "../../resources/paths.ts";
+import type { LinkContext } from "./link-context.ts";
+import { CONFIRMATIONS, settlementOf } from "./settlements.ts";
+
+const SESSION_FILTER = "com.microsoft:session-filter";
+const LOCKED_UNTIL = "com.microsoft:locked-until-utc";
+const TIMEOUT = "com.microsoft:timeout";
+const SESSION_WAIT_MS_MAX = 65_000;
+/** .NET's ticks are 100 ns, and count from the year 1. */
+const EPOCH_TICKS = 621_355_968_000_000_000n;
+/** How much may be deleted for one link while it waits for the commit that lets it be sent. */
+const UNCOMMITTED_BYTES_MAX = 2 * 1024 * 1024;
+const DELIVERY_OVERHEAD_BYTES = 384;
+
+type LockedLink = OutgoingLink<Lock | undefined>;
+
+export function attachReceiver(
+  client: LinkContext,
+  anyLink: OutgoingLink,
+  path: string,
+  address: Address,
+): void {
+  const link = anyLink as LockedLink;
+  const { source } = link.remote;
+  client.claims.guard(link, { path, rights: ["Listen"] });
+  const { broker, transactions } = client;
+  const endpoint = broker.endpoint(address);
+
+  // Ignoring either of these would hand out, and delete, messages that the client did not ask for.
+  if (asText(source?.distributionMode) === "copy") throw messagingErrors.notSupported("Browsing over a link");
+  const filters = filtersOf(source);
+  const unknown = [...filters.keys()].find((name) => name !== SESSION_FILTER);
+  if (unknown !== undefined) throw messagingErrors.notSupported(`The filter '${unknown}'`);
+
+  transactions.noteReceiver(link.session, endpoint.entity);
+  const receiveLink = new ReceiveLink(client, broker, endpoint, link);
+  if (filters.has(SESSION_FILTER)) {
+    acceptSession(client, endpoint, link, receiveLink).catch((error) => link.close(client.refusal(error)));
+  } else {
+    receiveLink.start(endpoint.receive(receiveLink), {});
+  }
+}
+
+/** The attach is answered only once a session is locked, while the rest of the connection is served. */
+async function acceptSession(
+  client: LinkContext,
+  endpoint: Endpoint,
+  link: LockedLink,
+  receiveLink: ReceiveLink,
+) {
+  const { source, properties } = link.remote;
+  const filter = filtersOf(source).get(SESSION_FILTER) ?? null;
+  // Go wraps the id in a described type and needs it back so; the others need it bare.
+  const wrapper = isTagged(filter) && filter.type === "described" ? filter : undefined;
+  const wanted = wrapper ? wrapper.value : filter;
+  const sessionId = wanted === null ? null : asText(wanted);
+  if (sessionId === undefined) throw messagingErrors.badRequest("A session filter must be a string or null.");
+
+  const waiting = new AbortController();
+  link.whenClosed(() => waiting.abort());
+  const waitMs = Math.min(asInteger(asFields(properties).get(TIMEOUT)) ?? Infinity, SESSION_WAIT_MS_MAX);
+  const session = await endpoint.acceptSession({ sessionId, owner: client, waitMs, signal: waiting.signal });
+  if (link.state === "closed") {
+    session.release();
+    return;
+  }
+  link.whenClosed(() => session.release());
+  const granted = wrapper ? { ...wrapper, value: session.id } : session.id;
+  receiveLink.start(session.receive(receiveLink), {
+    source: source && { ...source, filter: symbolMap({ [SESSION_FILTER]: granted }) },
+    properties: symbolMap({ [LOCKED_UNTIL]: long(BigInt(session.untilMs) * 10_000n + EPOCH_TICKS) }),
+  });
+}
+
+/** A link on which a client receives. Its locks outlast it, since the SDKs can settle by token. */
+class ReceiveLink implements Consumer {
+  readonly mode: ReceiveMode;
+  readonly #client: LinkContext;
+  readonly #broker: Broker;
+  readonly #endpoint: Endpoint;
+  readonly #link: LockedLink;
+  #receiver: Receiver | undefined;
+  #uncommittedBytes = 0;
+
+  constructor(client: LinkContext, broker: Broker, endpoint: Endpoint, link: LockedLink) {
+    this.mode = link.isPresettled ? "receiveAndDelete" : "peekLock";
+    this.#client = client;
+    this.#broker = broker;
+    this.#endpoint = endpoint;
+    this.#link = link;
+  }
+
+  start(receiver: Receiver, reply: AttachReply): void {
+    const link = this.#link;
+    this.#receiver = receiver;
+    link.whenClosed(() => receiver.close());
+    link.accept({
+      ...reply,
+      onReady: () => {
+        receiver.wake();
+        if (link.credit === 0) link.finishDrain();
+      },
+      onOutcome: (delivery, state, isSettled) => this.#settle(delivery, state, isSettled),
+    });
+  }
+
+  get isDraining(): boolean {
+    return this.#link.isDraining;
+  }
+
+  wants(): boolean {
+    return this.#uncommittedBytes < UNCOMMITTED_BYTES_MAX && this.#link.canSend();
+  }
+
+  deliver(delivery: Delivery): void {
+    const link = this.#link;
+    link.useCredit();
+    if (delivery.lock) link.send(delivery, delivery.lock);
+    else this.#sendAfterCommit(delivery);
+    if (link.credit === 0) link.finishDrain();
+  }
+
+  onExhausted(): void {
+    this.#link.finishDrain();
+  }
+
+  onClosed(error: BuswayError): void {
+    if (this.#uncommittedBytes === 0) this.#link.close(error);
+    // These messages are being deleted, so this link is their only way out.
+    else this.#broker.afterCommit(() => this.#link.close(error));
+  }
+
+  #sendAfterCommit(delivery: Delivery): void {
+    const bytes = delivery.size + DELIVERY_OVERHEAD_BYTES;
+    this.#uncommittedBytes += bytes;
+    this.#broker.afterCommit((error) => {
+      this.#uncommittedBytes -= bytes;
+      if (error) this.#link.close(error);
+      else this.#link.send(delivery, undefined);
+      if (this.#uncommittedBytes === 0) this.#receiver?.wake();
+    });
+  }
+
+  #settle(
+    delivery: OutgoingDelivery<Lock | undefined>,
+    state: DeliveryState | undefined,
+    isSettled: boolean,
+  ): void {
+    const link = this.#link;
+    const lock = delivery.context;
+    if (!lock) return;
+    try {
+      if (state?.kind === "transactional") {
+        const settlement = settlementOf(state.outcome);
+        this.#client.transactions.within(state.transactionId, (transaction) => {
+          this.#endpoint.settle(lock, settlement, transaction);
+        });
+        if (!isSettled) link.settle(delivery, { ...state, outcome: CONFIRMATIONS[settlement.kind] });
+        return;
+      }
+      const settlement = settlementOf(state);
+      this.#endpoint.settle(lock, settlement);
+      if (isSettled) return;
+      this.#broker.afterCommit((error) =>
+        link.settle(delivery, error ? rejected(error) : CONFIRMATIONS[settlement.kind]),
+      );
+    } catch (error) {
+      const refusal = this.#client.refusal(error);
+      if (!isSettled) link.settle(delivery, rejected(refusal));
+    }
+  }
+}

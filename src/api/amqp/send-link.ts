@@ -1,0 +1,100 @@
+import { ACCEPTED, type DeliveryState, rejected } from "../../amqp/delivery-state.ts";
+import type { IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
+import { asFields, asText, symbolMap, ulong } from "../../amqp/values.ts";
+import type { Sender } from "../../broker/sender.ts";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import { type IncomingMessage, readIncoming } from "../../message/incoming-message.ts";
+import { messageLimits } from "../../message/message-limits.ts";
+import { type Address, barePath, parseAddress } from "../../resources/paths.ts";
+import type { LinkContext } from "./link-context.ts";
+
+const CREDIT_WINDOW = 8192;
+const BATCH_SIZE = "com.microsoft:max-message-batch-size";
+const TRANSFER_DESTINATION = "com.microsoft:transfer-destination-address";
+
+export function attachSender(client: LinkContext, link: IncomingLink, path: string, address: Address): void {
+  const destination = asText(asFields(link.remote.properties).get(TRANSFER_DESTINATION));
+  const paths = destination === undefined ? [path] : [path, barePath(destination)];
+  client.claims.guard(link, ...paths.map((one) => ({ path: one, rights: ["Send"] as const })));
+
+  const { broker, transactions } = client;
+  let sender = broker.sender(address, transactions.viaOf(link.session));
+  const { target } = sender.route;
+  if (destination !== undefined) sender = broker.sender(parseAddress(destination), target);
+  transactions.noteEntity(link.session, target);
+
+  const closeLink = (error: BuswayError) => link.close(error);
+  for (const { dependants } of new Set([target, sender.route.target])) {
+    dependants.add(closeLink);
+    link.whenClosed(() => dependants.delete(closeLink));
+  }
+
+  const maxMessageSize = sender.route.target.settings.messageBytesMax;
+  const sendLink = new SendLink(client, link, sender, maxMessageSize);
+  link.accept({
+    maxMessageSize,
+    creditWindow: CREDIT_WINDOW,
+    properties: symbolMap({
+      [BATCH_SIZE]: ulong(Math.min(maxMessageSize, messageLimits.batchBytesMax)),
+      ...(destination !== undefined && { [TRANSFER_DESTINATION]: destination }),
+    }),
+    onMessage: (delivery) => sendLink.take(delivery),
+  });
+}
+
+/** A link on which a client sends. A message is accepted only once it is durable. */
+class SendLink {
+  readonly #client: LinkContext;
+  readonly #link: IncomingLink;
+  readonly #sender: Sender;
+  readonly #bytesMax: number;
+
+  constructor(client: LinkContext, link: IncomingLink, sender: Sender, bytesMax: number) {
+    this.#client = client;
+    this.#link = link;
+    this.#sender = sender;
+    this.#bytesMax = bytesMax;
+  }
+
+  take(delivery: IncomingDelivery): void {
+    const { id, isSettled, size, state } = delivery;
+    let messages: IncomingMessage[];
+    try {
+      if (state?.kind === "transactional") {
+        this.#link.settle(delivery, this.#enlist(delivery, state.transactionId));
+        return;
+      }
+      messages = this.#read(delivery);
+    } catch (error) {
+      this.#refuse(id, isSettled, this.#client.refusal(error));
+      return;
+    }
+    this.#client.addPending(size);
+    // The callback keeps no reference to the delivery, so that the bytes read can be freed before the commit.
+    this.#sender.send(messages, (error) => {
+      this.#client.addPending(-size);
+      if (error) this.#refuse(id, isSettled, error);
+      else this.#link.settle({ id, isSettled }, ACCEPTED);
+    });
+  }
+
+  #read(delivery: IncomingDelivery): IncomingMessage[] {
+    const { id, size, format } = delivery;
+    if (size > this.#bytesMax) throw messagingErrors.messageTooLarge(size, this.#bytesMax, id);
+    return readIncoming(delivery, format);
+  }
+
+  #enlist(delivery: IncomingDelivery, transactionId: Buffer): DeliveryState {
+    this.#client.transactions.within(transactionId, (transaction) => {
+      transaction.send({ route: this.#sender.route, messages: this.#read(delivery) });
+    });
+    return { kind: "transactional", transactionId, outcome: ACCEPTED };
+  }
+
+  /** A sender that settled first can hear of a refusal only by losing its link. */
+  #refuse(id: number, isSettled: boolean, error: BuswayError): void {
+    if (isSettled) this.#link.close(error);
+    else this.#link.settle({ id, isSettled }, rejected(error));
+  }
+}

@@ -1,0 +1,116 @@
+import type { Duplex } from "node:stream";
+import { toBuswayError } from "../../errors/busway-error.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import { Client, type ClientOptions, type Transport } from "./client.ts";
+
+/** No more messages are written while the stream holds this much. */
+const BLOCKED_BYTES = 256 * 1024;
+/** A peer that sends but does not read is not read from either, once this much waits for it. */
+const UNREAD_BYTES_MAX = 4 * 1024 * 1024;
+/** How long the peer has to read our close and end its side. */
+const LINGER_MS = 2000;
+
+export interface AmqpOptions extends ClientOptions {
+  readonly remoteAddress: string | undefined;
+}
+
+/** Serves Service Bus's AMQP on a stream, until either side ends it. */
+export function serveAmqp(stream: Duplex, options: AmqpOptions): { close(): void } {
+  const pump = new Pump(stream, options);
+  return { close: () => pump.client.connection.close(messagingErrors.stopping()) };
+}
+
+/** Moves bytes between the stream and the engine, with one write for all that a turn produced. */
+class Pump implements Transport {
+  readonly client: Client;
+  readonly #stream: Duplex;
+  readonly #options: AmqpOptions;
+  #isResumeScheduled = false;
+  #isEnded = false;
+
+  constructor(stream: Duplex, options: AmqpOptions) {
+    this.#stream = stream;
+    this.#options = options;
+    this.client = new Client(this, options);
+    const { connection } = this.client;
+    stream.on("data", (chunk: Buffer) => this.#guarded(() => this.#read(chunk)));
+    stream.on("drain", () => this.#resumeSoon());
+    stream.on("end", () => connection.abort());
+    stream.on("close", () => connection.abort());
+    // A reset is a usual way for a client to leave, and "close" follows it.
+    stream.on("error", () => stream.destroy());
+    stream.resume();
+  }
+
+  flushSoon(): void {
+    process.nextTick(() => this.#flush());
+  }
+
+  adjustReading(): void {
+    const { connection, isAheadOfDisk } = this.client;
+    const mustWait =
+      !connection.isClosed && (isAheadOfDisk || this.#stream.writableLength > UNREAD_BYTES_MAX);
+    if (mustWait) this.#stream.pause();
+    else if (this.#stream.isPaused()) this.#stream.resume();
+  }
+
+  #read(chunk: Buffer): void {
+    this.client.receive(chunk);
+    this.adjustReading();
+  }
+
+  #flush(): void {
+    const stream = this.#stream;
+    const { connection } = this.client;
+    const chunks = connection.takeOutput();
+    if (this.#isEnded || stream.destroyed) return;
+    stream.cork();
+    for (const chunk of chunks) stream.write(chunk);
+    stream.uncork();
+    if (connection.isClosed) {
+      this.#end();
+      return;
+    }
+    connection.output.isBlocked = this.#isBlocked;
+    if (connection.isWaitingForRoom) this.#resumeSoon();
+  }
+
+  get #isBlocked(): boolean {
+    return this.#stream.writableNeedDrain && this.#stream.writableLength >= BLOCKED_BYTES;
+  }
+
+  /** In a later turn, so that one fast reader cannot keep the others from being served. */
+  #resumeSoon(): void {
+    const { connection } = this.client;
+    const isNeeded = connection.isWaitingForRoom || connection.output.isBlocked || this.#stream.isPaused();
+    if (this.#isResumeScheduled || !isNeeded) return;
+    this.#isResumeScheduled = true;
+    setImmediate(() => {
+      this.#isResumeScheduled = false;
+      if (!connection.isClosed) this.#guarded(() => connection.setWritable(!this.#isBlocked));
+      this.adjustReading();
+    });
+  }
+
+  #end(): void {
+    const stream = this.#stream;
+    const { realClock } = this.#options;
+    this.#isEnded = true;
+    const linger = realClock.at(realClock.now() + LINGER_MS, () => void stream.destroy());
+    stream.once("close", () => linger.cancel());
+    // Input is still read and dropped: closing with some unread would reset the connection and lose our close.
+    stream.resume();
+    stream.end();
+  }
+
+  /** A fault of ours ends this connection alone. */
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      const { log, remoteAddress } = this.#options;
+      log.error({ err: error, remoteAddress }, "An AMQP connection failed.");
+      this.client.connection.close(toBuswayError(error));
+    }
+  }
+}

@@ -1,0 +1,137 @@
+import { Descriptor } from "../../amqp/codes.ts";
+import { ACCEPTED, type DeliveryState, rejected } from "../../amqp/delivery-state.ts";
+import { FieldReader } from "../../amqp/field-reader.ts";
+import type { IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
+import { required } from "../../amqp/protocol-error.ts";
+import type { Broker } from "../../broker/broker.ts";
+import type { Entity } from "../../broker/entity.ts";
+import type { Transaction } from "../../broker/transaction.ts";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import { Message } from "../../message/message.ts";
+
+const OPEN_MAX = 1000;
+/** Held in memory by all of a connection's open transactions. The largest message fits. */
+const BYTES_MAX = 256 * 1024 * 1024;
+const CONTROL_BYTES_MAX = 4096;
+const CREDIT_WINDOW = 1024;
+
+interface TransactionClient {
+  readonly broker: Broker;
+  refusal(error: unknown): BuswayError;
+}
+
+/** One connection's transactions (AMQP 1.0, part 4), and the sessions that span entities. */
+export class Transactions {
+  readonly #client: TransactionClient;
+  /** By the hex of their ids, which hold on every session of the connection. */
+  readonly #open = new Map<string, { transaction: Transaction; link: IncomingLink }>();
+  /**
+   * A session whose first link was a coordinator is cross-entity: its first entity is the one that all its
+   * sends go through. Other sessions with an entity link are marked as plain.
+   */
+  readonly #sessions = new WeakMap<object, "plain" | { via: Entity | undefined }>();
+  #nextId = 1n;
+
+  constructor(client: TransactionClient) {
+    this.#client = client;
+  }
+
+  attachCoordinator(link: IncomingLink): void {
+    if (!this.#sessions.has(link.session)) this.#sessions.set(link.session, { via: undefined });
+    link.whenClosed(() => {
+      for (const [id, open] of this.#open) {
+        if (open.link === link) this.#take(id).rollBack();
+      }
+    });
+    link.accept({
+      maxMessageSize: CONTROL_BYTES_MAX,
+      creditWindow: CREDIT_WINDOW,
+      onMessage: (delivery) => {
+        this.#control(link, delivery).then(
+          (state) => link.settle(delivery, state),
+          (error) => link.settle(delivery, rejected(this.#client.refusal(error))),
+        );
+      },
+    });
+  }
+
+  viaOf(session: object): Entity | undefined {
+    const kind = this.#sessions.get(session);
+    if (typeof kind !== "object") return undefined;
+    // The entity may have been deleted, or loaded again after a failed commit.
+    if (kind.via?.closedBy) kind.via = undefined;
+    return kind.via;
+  }
+
+  noteEntity(session: object, entity: Entity): void {
+    const kind = this.#sessions.get(session);
+    if (typeof kind === "object") kind.via ??= entity.topLevel;
+    else this.#sessions.set(session, "plain");
+  }
+
+  noteReceiver(session: object, entity: Entity): void {
+    const via = this.viaOf(session);
+    if (via && via !== entity.topLevel) throw messagingErrors.transactionSpansEntities(via.path, entity.path);
+    this.noteEntity(session, entity);
+  }
+
+  /** If the operation throws, the transaction can no longer commit. */
+  within<Result>(id: Buffer, operation: (transaction: Transaction) => Result): Result {
+    const transaction = this.find(id);
+    try {
+      const result = operation(transaction);
+      this.checkHeldBytes();
+      return result;
+    } catch (error) {
+      const refusal = this.#client.refusal(error);
+      transaction.fail(refusal);
+      throw refusal;
+    }
+  }
+
+  find(id: Buffer): Transaction {
+    const open = this.#open.get(id.toString("hex"));
+    if (!open) throw messagingErrors.unknownTransaction();
+    return open.transaction;
+  }
+
+  checkHeldBytes(): void {
+    let bytes = 0;
+    for (const { transaction } of this.#open.values()) bytes += transaction.bytes;
+    if (bytes > BYTES_MAX) throw messagingErrors.transactionsTooLarge(`${BYTES_MAX} bytes`);
+  }
+
+  #take(hexId: string): Transaction {
+    const transaction = this.find(Buffer.from(hexId, "hex"));
+    this.#open.delete(hexId);
+    return transaction;
+  }
+
+  async #control(link: IncomingLink, delivery: IncomingDelivery): Promise<DeliveryState> {
+    const message = new Message(delivery);
+    const decoder = message.decoderAt(message.bodyStart);
+    const request = decoder.descriptor() === Descriptor.amqpValue ? decoder.descriptor() : undefined;
+    if (request !== Descriptor.declare && request !== Descriptor.discharge) {
+      throw messagingErrors.badRequest("A coordinator takes only declare and discharge.");
+    }
+    const fields = new FieldReader(decoder);
+    if (request === Descriptor.declare) return this.#declare(link, fields);
+    const transaction = this.#take(required(fields.binary(), "txn-id").toString("hex"));
+    if (fields.flag()) transaction.rollBack();
+    else await transaction.commit();
+    return ACCEPTED;
+  }
+
+  #declare(link: IncomingLink, fields: FieldReader): DeliveryState {
+    if (fields.value() !== null) throw messagingErrors.notSupported("A distributed transaction");
+    if (this.#open.size >= OPEN_MAX) throw messagingErrors.tooMany("open transactions", OPEN_MAX);
+    const transactionId = Buffer.alloc(8);
+    transactionId.writeBigUInt64BE(this.#nextId++);
+    this.#open.set(transactionId.toString("hex"), {
+      transaction: this.#client.broker.beginTransaction(),
+      link,
+    });
+    return { kind: "declared", transactionId };
+  }
+}
