@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer as createHttpServer } from "node:http";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { checkServerIdentity, connect, createServer as createTlsServer, TLSSocket } from "node:tls";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { onTestFinished } from "vitest";
+import { WebSocket } from "ws";
 import { keyPem, newParty, serverExtensions, signCertificate } from "../../src/auth/certificates/x509.ts";
 
 export function temporaryFolder() {
@@ -96,4 +97,20 @@ export async function startIssuer() {
   issuer.url = `http://127.0.0.1:${await serve(server)}/tenant`;
   await issuer.addKey();
   return issuer;
+}
+
+export async function callHostApi(bus, path, body = {}) {
+  const response = await fetch(`${bus.url}/$busway/namespaces/${path}`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${bus.adminToken}`, "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** The SDK's options for a WebSocket that trusts Busway: its one way to take an authority in code. */
+export function overWebSocket(bus) {
+  const webSocketConstructorOptions = { ca: readFileSync(bus.caFile) };
+  return { webSocketOptions: { webSocket: WebSocket, webSocketConstructorOptions } };
 }
