@@ -70,6 +70,10 @@ export const restErrors = {
   notJson: (what: string) => badRequest(`${what} is not valid JSON.`),
   /** `expected` completes "must be". Never shows the value, which may be a message's body. */
   invalidField: (name: string, expected: string) => badRequest(`${shown(name)} must be ${expected}.`),
+  tooManyHeaders: (countMax: number) =>
+    badRequest(
+      `A request can have at most ${countMax} headers. Send a message with more properties as a batch.`,
+    ),
   callerGone: () => new BuswayError("timeout", "The caller closed the connection."),
   batchSize: (countMax: number) => badRequest(`A batch must be a JSON array of 1 to ${countMax} messages.`),
 };

@@ -77,7 +77,7 @@ function readDescription(
     properties.maxMessageSizeInKilobytes ??= previousSender.maxMessageSizeInKilobytes;
   }
 
-  const input = { ...properties, name: previous?.name ?? name, ...(topicName && { topicName }) };
+  const input = { ...properties, name, ...(topicName && { topicName }) };
   const { name: namespaceName, tier } = call.namespace.description;
   const newKey = () => randomBytes(32).toString("base64");
   return describeEntity(kind, input, tier, { namespaceName, newKey });

@@ -132,8 +132,9 @@ function times({ createdAtMs, updatedAtMs, accessedAtMs }: EntityInfo): Record<s
   };
 }
 
+/** Never `sb://`: Java takes that for a name, and could not write the entity back. */
 function targetUrl(call: Call, name: string | undefined): string | undefined {
-  return name && `${call.baseUrl.replace(/^https?/, "sb")}/${name}`;
+  return name && `${call.baseUrl}/${name}`;
 }
 
 /** The JS SDK needs exactly one attribute here, and children with its prefix. */

@@ -33,7 +33,7 @@ export async function putRule(call: Call, path: string, target: RuleTarget): Pro
   const { owner, info } = findRule(call, target);
   checkPut(call, path, info && entityTag(info));
 
-  const rule = readRule(info?.rule.name ?? target.name, content.required("RuleDescription"));
+  const rule = readRule(target.name, content.required("RuleDescription"));
   const { admin } = call.namespace.broker;
   if (info) return ruleAnswer(call, 200, owner, await admin.updateRule(owner, rule));
   return ruleAnswer(call, 201, owner, await admin.createRule(owner, rule));

@@ -1,6 +1,9 @@
 /** Authenticates a request, hands it to the administration or the messaging API, and writes the answer. */
 
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { Socket } from "node:net";
+import { Readable } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { httpErrors } from "../../errors/http.ts";
@@ -37,19 +40,16 @@ export async function serveRequest(
   request.raw.resume();
   // Fastify's own setter would lower the case of property names.
   for (const [name, value] of [...headers, ...SAFETY_HEADERS]) reply.raw.setHeader(name, value);
-  return reply.code(status).send(body);
+  reply.code(status);
+  if (!Buffer.isBuffer(body)) return reply.send(body);
+  // Given a buffer, Fastify would replace a message's content type if it is not a media type.
+  return reply.header("content-length", body.length).send(Readable.from(body));
 }
 
 async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Answer> {
-  const { socket } = request.raw;
-  const gone = new AbortController();
-  const abort = () => gone.abort();
-  socket.once("close", abort);
-  if (socket.destroyed) abort();
-
   let statusOf = (error: BuswayError) => error.status;
   try {
-    const call = await authenticate(request, options, gone.signal);
+    const call = await authenticate(request, options);
     const operation = findOperation(call);
     if (!operation) return await administer(call);
     statusOf = restStatus;
@@ -59,16 +59,10 @@ async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): 
     const trackingId = randomUUID();
     if (error !== thrown) options.log.error({ err: thrown, trackingId }, "An HTTP request failed");
     return refusal(request, statusOf(error), error.message, trackingId);
-  } finally {
-    socket.off("close", abort);
   }
 }
 
-async function authenticate(
-  request: FastifyRequest,
-  options: ServiceBusHttpOptions,
-  signal: AbortSignal,
-): Promise<Call> {
+async function authenticate(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Call> {
   const namespace = options.namespaceOf(request);
   const { authorization } = request.headers;
   if (!authorization) throw httpErrors.noCredential();
@@ -83,8 +77,23 @@ async function authenticate(
     baseUrl: options.baseUrlOf(request).replace(/\/$/, ""),
     namespace,
     grant,
-    signal,
+    signal: closeSignal(request.raw.socket),
   };
+}
+
+const closeSignals = new WeakMap<Socket, AbortSignal>();
+
+/** One for all of a connection's requests, however many are pipelined. */
+function closeSignal(socket: Socket): AbortSignal {
+  if (socket.destroyed) return AbortSignal.abort();
+  const known = closeSignals.get(socket);
+  if (known) return known;
+
+  const closed = new AbortController();
+  socket.once("close", () => closed.abort());
+  setMaxListeners(0, closed.signal);
+  closeSignals.set(socket, closed.signal);
+  return closed.signal;
 }
 
 function pathOf(request: FastifyRequest): string {

@@ -74,7 +74,7 @@ export function authorize(call: Call, { kind, path }: Operation): void {
   for (const segment of wholePath.slice(path.length + 1).split("/", 3)) {
     signedPath += `/${segment}`;
     if (call.namespace.broker.admin.find(signedPath)) break;
-    if (call.grant.allows(signedPath, right)) return;
+    if (call.grant.allows(path, right, signedPath)) return;
   }
   requireRight(call.grant, path, right);
 }

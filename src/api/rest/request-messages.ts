@@ -4,7 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { restErrors } from "../../errors/http.ts";
 import type { PlainMessage } from "../../message/plain-message.ts";
 import type { PlainValue } from "../../message/plain-value.ts";
-import { type Call, headerOf } from "../http/call.ts";
+import { type Call, type Header, headerOf } from "../http/call.ts";
 import { readBrokerProperties } from "./broker-properties.ts";
 import { Json } from "./json.ts";
 import { headerValue, stringOrDate, unquotedValue } from "./property-text.ts";
@@ -12,6 +12,8 @@ import { isReservedHeader } from "./reserved-headers.ts";
 
 const BATCH_TYPE = /^application\/vnd\.microsoft\.servicebus\.json\s*(;|$)/i;
 const BATCH_COUNT_MAX = 4500;
+/** Node silently drops a request's headers past a thousand. */
+const HEADER_COUNT_MAX = 900;
 
 export function readMessages(call: Call, body: Buffer): PlainMessage[] {
   const contentType = headerOf(call, "Content-Type");
@@ -29,20 +31,23 @@ function headerText(value: string): string {
   return isUtf8(bytes) ? bytes.toString("utf8") : value;
 }
 
+/** From the raw list of names and values, which alone keeps the case of the names. */
 function readPropertyHeaders(call: Call): Map<string, PlainValue> {
-  // Whatever `Connection` lists is meant for one hop alone (RFC 9110, 7.6.1).
-  const connection = headerOf(call, "Connection") ?? "";
-  const skipped = new Set(connection.split(",").map((name) => name.trim().toLowerCase()));
+  const { rawHeaders } = call.request;
+  if (rawHeaders.length / 2 > HEADER_COUNT_MAX) throw restErrors.tooManyHeaders(HEADER_COUNT_MAX);
 
-  const properties = new Map<string, PlainValue>();
-  // Only the raw list, of names and values in turn, keeps the case of the names.
-  for (const name of call.request.rawHeaders.filter((_, index) => index % 2 === 0)) {
-    if (skipped.has(name.toLowerCase())) continue;
-    skipped.add(name.toLowerCase());
-    const value = headerOf(call, name) ?? "";
-    if (!isReservedHeader(name, value)) properties.set(name, headerValue(headerText(value)));
+  const headers = new Map<string, Header>();
+  for (let at = 0; at < rawHeaders.length; at += 2) {
+    const [name = "", value = ""] = rawHeaders.slice(at, at + 2);
+    const earlier = headers.get(name.toLowerCase());
+    headers.set(name.toLowerCase(), [name, earlier ? `${earlier[1]}, ${value}` : value]);
   }
-  return properties;
+  // Whatever `Connection` lists is meant for one hop alone (RFC 9110, 7.6.1).
+  for (const name of headerOf(call, "Connection")?.split(",") ?? [])
+    headers.delete(name.trim().toLowerCase());
+
+  const properties = [...headers.values()].filter(([name, value]) => !isReservedHeader(name, value));
+  return new Map(properties.map(([name, value]) => [name, headerValue(headerText(value))]));
 }
 
 function readBatch(body: Buffer): PlainMessage[] {
