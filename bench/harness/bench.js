@@ -101,9 +101,10 @@ export class Bench {
   async #turn({ name, broker, measure, verify }, runMs, occasion) {
     await this.giveCoreTo(broker);
     const cpuBeforeMs = broker.process.cpuMs();
+    const startMs = performance.now();
     const run = await measure(runMs);
     const brokerCpuMs = broker.process.cpuMs() - cpuBeforeMs;
-    const busyPercent = Math.round(brokerCpuMs / 10 / run.seconds);
+    const busyPercent = Math.round((brokerCpuMs / (performance.now() - startMs)) * 100);
     console.error(`  ${occasion}, ${name}: ${formatAmount(run.rate, "/s")}, broker ${busyPercent}% busy`);
     await verify?.(run);
     return { ...run, brokerCpuMs };

@@ -27,7 +27,7 @@ export const goals = {
 
 /** `measured` and `reference` are readings. `met` stays undefined if the goal needs an absent reference. */
 export function figure({ label, unit, measured, reference, goal, note }) {
-  const ratio = reference && measured.value / reference.value;
+  const ratio = reference?.value ? measured.value / reference.value : undefined;
   const excess = reference && measured.value - reference.value;
   const judged = goal && { value: measured.value, ratio, excess }[goal.on];
   const isWithinGoal = judged >= (goal?.min ?? -Infinity) && judged <= (goal?.max ?? Infinity);
