@@ -16,12 +16,16 @@ import { printRefusal } from "./output.ts";
 
 const PROGRAM_FLAGS = ["-h", "--help", "-V", "--version"];
 
+const args = process.argv.slice(2);
+// Not left to Commander, which may refuse the line before it has read this flag.
+const isJson = args.includes("--json");
+
 const program = new Command("busway")
   .description("Azure Service Bus that you run yourself. With no command, it serves.")
   .version(createRequire(import.meta.url)("../../package.json").version)
   .option("--json", "print JSON, errors included")
   .configureHelp({ showGlobalOptions: true })
-  .configureOutput({ outputError() {} })
+  .configureOutput({ outputError() {}, writeErr: (help) => isJson || process.stderr.write(help) })
   .exitOverride()
   .addHelpText(
     "after",
@@ -37,22 +41,24 @@ addMessageCommands(program);
 addTokenCommands(program);
 
 try {
-  await program.parseAsync(withDefaultCommand(process.argv.slice(2)), { from: "user" });
+  await program.parseAsync(needsDefaultCommand() ? ["serve", ...args] : args, { from: "user" });
 } catch (error) {
-  const isHelp = error instanceof CommanderError && /^commander\.(help|version)/.test(error.code);
-  process.exitCode = isHelp ? error.exitCode : 1;
-  if (!isHelp) printRefusal(refusalOf(error), program.opts().json === true);
+  // Commander ends a run that printed help or the version in this way too.
+  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+    printRefusal(refusalOf(error), isJson);
+    process.exitCode = 1;
+  }
 }
 
 /** Commander's own default command would take a misspelt command for an argument of `serve`. */
-function withDefaultCommand(args: string[]): string[] {
+function needsDefaultCommand(): boolean {
   const first = args.find((arg) => arg !== "--json");
-  const isServe = first === undefined || (first.startsWith("-") && !PROGRAM_FLAGS.includes(first));
-  return isServe ? ["serve", ...args] : args;
+  return first === undefined || (first.startsWith("-") && !PROGRAM_FLAGS.includes(first));
 }
 
 function refusalOf(error: unknown): BuswayError {
   if (error instanceof BuswayError) return error;
   if (!(error instanceof CommanderError)) return commandErrors.unexpected(error);
+  if (error.code === "commander.help") return commandErrors.usage("A command is missing.");
   return commandErrors.usage(error.message.replace(/^error: /, "").replace("\n", " "));
 }

@@ -56,6 +56,12 @@ export const startErrors = {
       `${printable(source)}: ${shown(entity)} cannot be applied. ${reason} ` +
         "Change the declaration back, or start without it and delete the entity.",
     ),
+  storeFailed: (cause: unknown) =>
+    setup(
+      `The data cannot be read or written (${cause instanceof Error ? printable(cause.message) : cause}). ` +
+        "Free some space and check the disk, or choose another folder with --data.",
+      cause,
+    ),
   serverFileUnwritable: (folder: string, cause: unknown) =>
     setup(
       `Cannot write to ${whole(folder)} (${systemCode(cause)}). Set BUSWAY_HOME to a folder that you can write.`,
@@ -106,6 +112,8 @@ export const hostErrors = {
   entityNotFound: (kind: string, path: string) =>
     notFound(`The messaging entity ${shown(path)} could not be found: the namespace has no such ${kind}.`),
   nameIsFixed: (name: string) => argument(`${shown(name)} cannot be renamed. Create another, and delete it.`),
+  purgeOfTopic: (name: string) =>
+    argument(`${shown(name)} is a topic, whose messages wait in its subscriptions. Purge each of those.`),
   transfersStay: () =>
     argument("Transfer dead letters cannot be resubmitted. Receive them, and send them to their target."),
   ruleNotFound: (path: string, name: string) => notFound(`${shown(path)} has no rule ${shown(name)}.`),

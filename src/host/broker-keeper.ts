@@ -1,5 +1,6 @@
 /** Keeps one namespace's broker running: after a failed commit it loads a new one from the store. */
 
+import { setImmediate } from "node:timers/promises";
 import { Broker } from "../broker/broker.ts";
 import { hostErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
@@ -51,11 +52,19 @@ export class BrokerKeeper {
     this.#broker = await Broker.open({
       keyspace: await store.open(this.#keyspaceId),
       clock,
+      realClock,
       namespace: this.#namespace,
       log,
       onFailure: (error) => this.#replace(error),
     });
     this.#openedAtMs = realClock.now();
+  }
+
+  /** Resolves when all that has been asked so far is durable or has failed, and has been answered. */
+  async finishCommits(): Promise<void> {
+    const broker = this.#broker;
+    if (broker) await new Promise((resolve) => broker.afterCommit(resolve));
+    await setImmediate();
   }
 
   /** Commits what is pending. */
@@ -68,7 +77,11 @@ export class BrokerKeeper {
 
   #replace(error: unknown): void {
     if (this.#services.realClock.now() - this.#openedAtMs >= STEADY_MS) this.#delayMs = FIRST_DELAY_MS;
-    this.#work = this.#retire().then(() => this.#openLater(error, "A commit failed."));
+    this.#work = this.#retire().then(async () => {
+      // A start that this failure ends closes us within the turn, and reports it in its own words.
+      await setImmediate();
+      this.#openLater(error, "A commit failed.");
+    });
   }
 
   #openLater(error: unknown, cause: string): void {

@@ -50,10 +50,9 @@ export function planEntities(namespace: HostedNamespace, declared: readonly Decl
       const key = keyOf(entity.description);
       try {
         const description = retier(entity.description, DEFAULT_TIER, namespace.description);
-        const previous = find(key);
-        checkEntityChange(description, { previous, find: findTarget });
+        checkEntityChange(description, { previous: find(key), find: findTarget });
         const rules = entity.rules ?? planned.get(key)?.rules;
-        planned.set(key, { description: withKeysOf(previous, description), rules });
+        planned.set(key, { description, rules });
       } catch (error) {
         if (!(error instanceof ResourceError)) throw error;
         throw startErrors.configRefused(source, entityPath(entity.description), error.reason);
@@ -65,12 +64,4 @@ export function planEntities(namespace: HostedNamespace, declared: readonly Decl
 
 function keyOf(description: EntityDescription): string {
   return pathKey(entityPath(description));
-}
-
-/** A declaration that names no keys must not revoke those that were made for the entity since. */
-function withKeysOf(previous: EntityDescription | undefined, next: EntityDescription): EntityDescription {
-  if (!previous || previous.kind === "subscription" || next.kind === "subscription") return next;
-  return next.authorizationRules.length > 0
-    ? next
-    : { ...next, authorizationRules: previous.authorizationRules };
 }

@@ -3,6 +3,8 @@
 import { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { openCertificates } from "../auth/certificates/certificates.ts";
 import { userFolder } from "../auth/user-folder.ts";
+import { BuswayError } from "../errors/busway-error.ts";
+import { startErrors } from "../errors/host.ts";
 import type { Store } from "../store/store.ts";
 import { type Clock, systemClock } from "../time/clock.ts";
 import { ManualClock } from "../time/manual-clock.ts";
@@ -104,8 +106,14 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     };
   } catch (error) {
     await stop();
-    throw error;
+    throw startFailure(error);
   }
+}
+
+/** What is not a refusal in our own words comes from the store, directly or through a broker. */
+function startFailure(error: unknown): BuswayError {
+  if (!(error instanceof BuswayError)) return startErrors.storeFailed(error);
+  return error.kind === "serverBusy" ? startErrors.storeFailed(error.cause) : error;
 }
 
 async function openStore(folder: string | undefined): Promise<Store> {

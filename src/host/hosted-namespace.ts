@@ -85,12 +85,16 @@ export class HostedNamespace implements ManagedNamespace {
     if (this.port !== port.port) this.record = { ...this.record, port: port.port };
   }
 
-  /** Connections close last, so that senders still learn the outcome of the last commit. */
+  /**
+   * Connections close before the broker would detach their links. The JS SDK answers a detach by ending the
+   * session, and waits a minute for the reply if the connection closes in between.
+   */
   async close(): Promise<void> {
     this.#ownPort?.close();
     this.#ownPort = undefined;
-    await this.#keeper.close();
+    await this.#keeper.finishCommits();
     for (const connection of this.connections) connection.close();
+    await this.#keeper.close();
   }
 
   #entityRules(path: string): readonly AuthorizationRule[] {

@@ -14,16 +14,13 @@ const RECEIVE = new Shape("a receive", ["count", "waitMs", "sessionId"]);
 const SETTLE = new Shape("a settlement", ["kind", "lockTokens"]);
 const RESUBMIT = new Shape("a resubmission", ["count"]);
 
-/** Azure's limit for one batch delete. It keeps each commit small. */
-const BATCH_SIZE = 500;
-
 export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
   function targetOf(request: FastifyRequest) {
     const { messaging, admin } = namespaceIn(request, host).broker;
     const address = parseAddress(parameter(request, "address"));
     const entity = address.isManagement ? undefined : admin.find(address.entity);
     if (!entity) throw hostErrors.entityNotFound("entity", parameter(request, "address"));
-    return { messaging, address, counts: entity.counts };
+    return { messaging, address, counts: entity.counts, kind: entity.description.kind };
   }
 
   app.post("/messages/:address/send", async (request, reply) => {
@@ -69,34 +66,22 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
   });
 
   app.post("/messages/:address/purge", async (request) => {
-    const { messaging, address, counts } = targetOf(request);
-    const present = address.subqueue === "main" ? counts.active : counts[address.subqueue];
-    const deleteSome = (count: number) =>
-      messaging.deleteMessages(address, { count, enqueuedBeforeMs: Number.MAX_SAFE_INTEGER });
-    return { purged: await inBatches(present, deleteSome) };
+    const { messaging, address, counts, kind } = targetOf(request);
+    // A topic holds no waiting messages, and "none purged" would pass for its subscriptions being empty.
+    if (kind === "topic") throw hostErrors.purgeOfTopic(address.entity);
+    // No more than are there now, so that messages which keep coming cannot keep the purge going.
+    const count = address.subqueue === "main" ? counts.active : counts[address.subqueue];
+    return { purged: await messaging.deleteMessages(address, { count, enqueuedBeforeMs: Infinity }) };
   });
 
   app.post("/messages/:address/resubmit", async (request) => {
-    const { messaging, address, counts } = targetOf(request);
+    const { messaging, address } = targetOf(request);
     if (address.subqueue === "transferDeadLetter") throw hostErrors.transfersStay();
     const { count = Number.MAX_SAFE_INTEGER } = RESUBMIT.read(bodyOf(request));
-    const wanted = Math.min(readBetween("count", count, 1), counts.deadLetter);
     return {
-      resubmitted: await inBatches(wanted, (some) => messaging.resubmitDeadLetters(address.entity, some)),
+      resubmitted: await messaging.resubmitDeadLetters(address.entity, readBetween("count", count, 1)),
     };
   });
-}
-
-/** `total` is counted beforehand, so that messages which keep coming cannot keep the work going. */
-async function inBatches(total: number, take: (count: number) => Promise<number>): Promise<number> {
-  let done = 0;
-  // Asked even for none, so that an entity which cannot be asked is refused.
-  let taken: number;
-  do {
-    taken = await take(Math.min(total - done, BATCH_SIZE));
-    done += taken;
-  } while (taken > 0 && done < total);
-  return done;
 }
 
 function readSessionId(value: unknown): string | undefined {

@@ -15,6 +15,7 @@ import type { Site } from "./site.ts";
 
 const HEADERS_MS_MAX = 30_000;
 const REQUEST_MS_MAX = 120_000;
+const TIMEOUT_CHECK_MS = 5_000;
 /** Longer than balancers keep an idle connection, so that they never reuse one that we are closing. */
 const KEEP_ALIVE_MS = 72_000;
 /** Azure allows a message 64 KB of properties, which the REST API carries as headers. */
@@ -46,6 +47,7 @@ export class HttpServer {
     this.#server = createServer({
       IncomingMessage: Request,
       requestTimeout: REQUEST_MS_MAX,
+      connectionsCheckingInterval: TIMEOUT_CHECK_MS,
       keepAliveTimeout: KEEP_ALIVE_MS,
       maxHeaderSize: HEADER_BYTES_MAX,
     });
