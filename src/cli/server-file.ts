@@ -26,7 +26,7 @@ const serversFolder = () => join(userFolder(), "servers");
 
 /** No two running servers share a local port, so a file of this name can only be a dead one's. */
 export function serverFilePath(localUrl: string): string {
-  return join(serversFolder(), `${new URL(localUrl).port}.json`);
+  return join(serversFolder(), `${new URL(localUrl).port || 80}.json`);
 }
 
 /** Synchronous, so that two changes cannot overtake each other. */
