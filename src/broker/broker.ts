@@ -22,7 +22,7 @@ import { Requests } from "./requests.ts";
 import { Sender } from "./sender.ts";
 import { SessionLister } from "./session-state.ts";
 import type { CommitCallback } from "./storage/journal.ts";
-import { Storage } from "./storage/storage.ts";
+import { type Budgets, Storage } from "./storage/storage.ts";
 import { Transaction } from "./transaction.ts";
 
 /** Past this much gathered for the next commit, senders are ahead of the disk. */
@@ -33,6 +33,7 @@ export interface BrokerOptions {
   readonly clock: Clock;
   readonly realClock?: Clock;
   readonly fillRandom?: (buffer: Buffer) => void;
+  readonly budgets?: Budgets;
   readonly log: Log;
   namespace(): NamespaceDescription;
   /** A commit failed. This broker now refuses everything, and a new one must be opened. */
@@ -53,11 +54,11 @@ export class Broker {
   #stoppedBy: BuswayError | undefined;
 
   private constructor(options: BrokerOptions) {
-    const { keyspace, clock, realClock = systemClock, fillRandom = randomFillSync } = options;
+    const { keyspace, clock, budgets, realClock = systemClock, fillRandom = randomFillSync } = options;
     const background = new Background((error) => this.#report(error));
     const randomness = new Randomness(fillRandom);
     const onFailure = (error: BuswayError) => this.#fail(error);
-    const storage = new Storage({ keyspace, realClock, background, randomness, onFailure });
+    const storage = new Storage({ keyspace, realClock, background, randomness, budgets, onFailure });
     const deadlines = new Deadlines(clock, () => this.settled());
     const context = {
       clock,

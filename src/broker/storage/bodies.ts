@@ -36,10 +36,10 @@ export class Bodies implements BlockOwner {
   /** The block reserved for each large message whose chunks have been written ahead. */
   readonly #staged = new Map<IncomingMessage, number>();
 
-  constructor(journal: Journal, background: Background, randomness: Randomness) {
+  constructor(journal: Journal, background: Background, randomness: Randomness, cacheBytes: number) {
     this.journal = journal;
     this.pool = new Pool(journal, 0);
-    this.cache = new BodyCache(journal);
+    this.cache = new BodyCache(journal, cacheBytes);
     this.#background = background;
     this.#writeNewId = (encoder) => randomness.writeMessageId(encoder);
   }

@@ -6,20 +6,21 @@ import { BlockContent } from "./block-format.ts";
 import type { Journal } from "./journal.ts";
 import { keys } from "./keys.ts";
 
-const CACHE_BYTES_MAX = 32 * 1024 * 1024;
 /** What a cached block costs beyond its bytes, so that tiny ones are bounded too. */
 const BLOCK_OVERHEAD_BYTES = 512;
 
 /** The blocks whose bytes are in memory. It is bounded, so a backlog costs disk and not memory. */
 export class BodyCache {
   readonly #journal: Journal;
+  readonly #bytesMax: number;
   /** Oldest first. */
   readonly #cached = new Set<Block>();
   readonly #loading = new Map<Block, Promise<void>>();
   #bytes = 0;
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, bytesMax: number) {
     this.#journal = journal;
+    this.#bytesMax = bytesMax;
   }
 
   set(block: Block, content: BlockContent): void {
@@ -38,11 +39,11 @@ export class BodyCache {
 
   /** Runs in a turn of its own, so whoever has just loaded a block gets to use it. */
   trim(): void {
-    if (this.#bytes <= CACHE_BYTES_MAX) return;
+    if (this.#bytes <= this.#bytesMax) return;
     // A large message goes first: it would otherwise push out everyone else's blocks.
     const blocks = [...this.#cached];
     for (const block of [...blocks.filter(({ chunkCount }) => chunkCount > 0), ...blocks]) {
-      if (this.#bytes <= CACHE_BYTES_MAX * 0.9) return;
+      if (this.#bytes <= this.#bytesMax * 0.9) return;
       if (block.uncommittedCount === 0) this.drop(block);
     }
   }

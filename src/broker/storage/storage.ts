@@ -11,12 +11,18 @@ import { Entry, Run, type RunStorage, type RunTable } from "./run.ts";
 import { blockIdOfRun, decodeRun } from "./run-format.ts";
 import type { View } from "./view.ts";
 
-/** How many entries stay in memory when nothing uses them. */
-const IDLE_ENTRIES_MAX = 32_768;
+/** What stays in memory when nothing uses it. */
+export interface Budgets {
+  readonly idleEntries: number;
+  readonly cacheBytes: number;
+}
+
+const DEFAULT_BUDGETS: Budgets = { idleEntries: 32_768, cacheBytes: 32 * 1024 * 1024 };
 
 export interface StorageOptions extends Omit<JournalOptions, "onReleased"> {
   readonly background: Background;
   readonly randomness: Randomness;
+  readonly budgets: Budgets | undefined;
 }
 
 export interface RunName {
@@ -34,9 +40,10 @@ export class Storage implements RunStorage {
   #isSweepScheduled = false;
 
   constructor(options: StorageOptions) {
+    const { idleEntries, cacheBytes } = options.budgets ?? DEFAULT_BUDGETS;
     this.journal = new Journal({ ...options, onReleased: () => this.sweepSoon() });
-    this.bodies = new Bodies(this.journal, options.background, options.randomness);
-    this.runs = new Pool(this.journal, IDLE_ENTRIES_MAX);
+    this.bodies = new Bodies(this.journal, options.background, options.randomness, cacheBytes);
+    this.runs = new Pool(this.journal, idleEntries);
     this.blocks = this.bodies.pool;
   }
 
