@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Command } from "commander";
-import { runLanguage, scenariosOf } from "./harness/language.js";
+import { runLanguage, scenariosOf } from "./harness/run-language.js";
 import { Tally } from "./harness/tally.js";
 
 const HERE = import.meta.dirname;
