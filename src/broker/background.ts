@@ -2,6 +2,7 @@
 export class Background {
   readonly #running = new Set<Promise<void>>();
   readonly #onError: (error: unknown) => void;
+  #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor(onError: (error: unknown) => void) {
     this.#onError = onError;
@@ -20,6 +21,18 @@ export class Background {
       })
       .finally(() => this.#running.delete(running));
     this.#running.add(running);
+  }
+
+  /** For a failure that the work itself gets past. */
+  report(error: unknown): void {
+    this.#onError(error);
+  }
+
+  /** Starts when all that joined the line before has ended, so that many such tasks cost no more than one. */
+  inLine(work: () => Promise<void>): Promise<void> {
+    const done = this.#lastInLine.then(work);
+    this.#lastInLine = done.catch(() => {});
+    return done;
   }
 
   /** Waits for what is running now. */

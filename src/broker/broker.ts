@@ -87,13 +87,13 @@ export class Broker {
       await journal.read(async (view) => {
         await storage.bodies.recover(view);
         await broker.#entities.restore(view);
+        await broker.#dueWork.restore(view);
       });
     } catch (error) {
       broker.#stop(messagingErrors.stopping());
       journal.stop(messagingErrors.stopping());
       throw error;
     }
-    broker.#dueWork.start();
     return broker;
   }
 

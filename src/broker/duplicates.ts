@@ -26,7 +26,8 @@ export function duplicateKey(
  */
 export class Duplicates implements Flushable {
   readonly #context: Context;
-  #added = new Map<Entity, { keys: Key[]; untilMs: number }>();
+  /** By the length of the window, so that a commit adds few lists however many entities are busy. */
+  #added = new Map<number, { keys: Key[]; untilMs: number }>();
 
   constructor(context: Context) {
     this.#context = context;
@@ -36,16 +37,17 @@ export class Duplicates implements Flushable {
   admit(view: View, entity: Entity, key: Key, nowMs: number): boolean {
     const seen = view.latest(key);
     if (seen && int64At(seen, 0) > nowMs) return false;
-    const untilMs = nowMs + entity.settings.duplicateWindowMs;
+    const windowMs = entity.settings.duplicateWindowMs;
+    const untilMs = nowMs + windowMs;
     const value = new ByteWriter(8);
     value.int64(untilMs);
     this.#context.journal.put(key, value.view());
 
     if (this.#added.size === 0) this.#context.journal.change(this);
-    const added = this.#added.get(entity) ?? { keys: [], untilMs };
+    const added = this.#added.get(windowMs) ?? { keys: [], untilMs };
     added.keys.push(key);
     added.untilMs = Math.max(added.untilMs, untilMs);
-    this.#added.set(entity, added);
+    this.#added.set(windowMs, added);
     return true;
   }
 

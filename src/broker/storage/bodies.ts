@@ -111,9 +111,12 @@ export class Bodies implements BlockOwner {
     }
     this.pool.pin(block);
     this.#background.run(async () => {
-      await this.cache.load([block]);
-      if (block.isSparse) block.change();
-      this.pool.unpin(block);
+      try {
+        await this.cache.load([block]);
+        if (block.isSparse) block.change();
+      } finally {
+        this.pool.unpin(block);
+      }
     });
   }
 

@@ -123,6 +123,7 @@ export class Journal {
     try {
       return await operation(view);
     } finally {
+      view.end();
       this.#views.delete(view);
       this.#options.onReleased();
     }

@@ -10,6 +10,8 @@ import type { Table } from "./table.ts";
 
 /** How many entries a lane keeps ready. The rest stay on disk until it nears them. */
 const WINDOW_ENTRIES = 8192;
+/** A waiting entry keeps its whole run in memory, so a session's window is bounded in numbers too. */
+const SESSION_WINDOW_SPAN = 4 * WINDOW_ENTRIES;
 const PAGE_ENTRIES = 2048;
 const PAGE_RUNS_MIN = 4;
 const PAGE_RUNS_MAX = 256;
@@ -38,7 +40,10 @@ export class Lane {
   /** The first run that may hold entries not seen yet; undefined when the lane has seen all. */
   #unreadFrom: number | undefined = 0;
   #pageRuns = PAGE_RUNS_MIN;
-  #isPaging = false;
+  /** As many as the last page brought, so that a thin session does not read the whole queue ahead. */
+  #refillBelow = 1;
+  /** Where the page that is being read starts. */
+  #pagingFrom: number | undefined;
   #isClosed = false;
 
   constructor(options: LaneOptions) {
@@ -47,12 +52,14 @@ export class Lane {
 
   /** When `head` gives nothing and this is false, the lane is empty. */
   get isPaging(): boolean {
-    return this.#isPaging;
+    return this.#pagingFrom !== undefined;
   }
 
   head(): Entry | undefined {
-    if (this.#unreadFrom !== undefined && this.#freshCount < PAGE_ENTRIES) this.#pageIn(this.#unreadFrom);
     for (;;) {
+      if (this.#unreadFrom !== undefined && this.#freshCount < this.#refillBelow) {
+        this.#pageIn(this.#unreadFrom);
+      }
       const entry = this.#returnedComesFirst ? this.#returned.peek() : this.#fresh[this.#headAt];
       // An entry may have been removed, as by expiry, while it waited here.
       if (!entry || entry.hold === QUEUED) return entry;
@@ -72,8 +79,8 @@ export class Lane {
 
   /** A new entry is durable. */
   offer(entry: Entry): void {
-    const isCaughtUp = this.#unreadFrom === undefined && !this.#isPaging;
-    if (isCaughtUp && this.#freshCount < WINDOW_ENTRIES) this.#take(entry);
+    const isCaughtUp = this.#unreadFrom === undefined && !this.isPaging;
+    if (isCaughtUp && this.#hasRoomFor(entry)) this.#take(entry);
     else this.#markUnread(entry.run.first);
   }
 
@@ -109,7 +116,15 @@ export class Lane {
 
   get #returnedComesFirst(): boolean {
     const returned = this.#returned.peek();
-    return returned !== undefined && returned.sequence < (this.#fresh[this.#headAt]?.sequence ?? Infinity);
+    if (!returned) return false;
+    const unseenFrom = Math.min(this.#pagingFrom ?? Infinity, this.#unreadFrom ?? Infinity);
+    return returned.sequence < (this.#fresh[this.#headAt]?.sequence ?? unseenFrom);
+  }
+
+  #hasRoomFor(entry: Entry): boolean {
+    if (this.#freshCount >= WINDOW_ENTRIES) return false;
+    if (this.#options.sessionId === undefined) return true;
+    return entry.sequence - (this.#fresh[this.#headAt] ?? entry).sequence < SESSION_WINDOW_SPAN;
   }
 
   #take(entry: Entry): void {
@@ -123,8 +138,8 @@ export class Lane {
   }
 
   #pageIn(from: number): void {
-    if (this.#isPaging) return;
-    this.#isPaging = true;
+    if (this.isPaging) return;
+    this.#pagingFrom = from;
     this.#unreadFrom = undefined;
     const { journal, background, table, sessionId, onPaged, onError } = this.#options;
     const index =
@@ -137,13 +152,14 @@ export class Lane {
         if (next !== undefined) this.#markUnread(next);
         if (!this.#isClosed) this.#takePage(runs);
       });
-      this.#isPaging = false;
+      this.#pagingFrom = undefined;
       if (!this.#isClosed) onPaged();
     }, onError);
   }
 
   #takePage(runs: readonly Run[]): void {
     const { sessionId } = this.#options;
+    const countBefore = this.#freshCount;
     let entryCount = 1;
     for (const run of runs) {
       entryCount += run.entries.length;
@@ -151,6 +167,7 @@ export class Lane {
         if (sessionId === undefined || entry.envelope.sessionId === sessionId) this.#take(entry);
       }
     }
+    this.#refillBelow = Math.max(1, Math.min(this.#freshCount - countBefore, PAGE_ENTRIES));
     const fitting = Math.round((PAGE_ENTRIES * runs.length) / entryCount);
     this.#pageRuns = Math.max(PAGE_RUNS_MIN, Math.min(fitting, this.#pageRuns * 4, PAGE_RUNS_MAX));
   }

@@ -1,5 +1,6 @@
 import { ByteWriter } from "../../amqp/byte-writer.ts";
 import { Cursor } from "../../amqp/cursor.ts";
+import { damagedRecord } from "../../store/checksum.ts";
 import type { Key } from "../../store/store.ts";
 import { EntryState, type Envelope, PARTITION_UNIT } from "./entry.ts";
 import type { Flushable } from "./journal.ts";
@@ -111,6 +112,9 @@ export class Table implements RunTable, Flushable {
     const records = await view.range({ from: withNumber(index, from), to: after(index), limit });
     const firsts = records.map(({ key }) => lastNumberOf(key));
     const runs = await this.load(view, firsts);
+    // A run that was removed during this view is still in memory, so one that is not has been lost.
+    const lost = firsts.find((first, at) => runs[at]?.first !== first);
+    if (lost !== undefined) throw damagedRecord(withNumber(keys.runs(this.id), lost));
     return { runs, next: firsts.length === limit ? Math.max(...firsts) + 1 : undefined };
   }
 

@@ -12,6 +12,7 @@ export class View {
   /** The writes that were pending when it began or have come since, oldest first. */
   readonly #pending: Writes[];
   readonly #fetched = new Map<Key, Buffer | undefined>();
+  #hasEnded = false;
 
   constructor(keyspace: Keyspace, tick: number, pending: Writes[]) {
     this.#keyspace = keyspace;
@@ -23,16 +24,23 @@ export class View {
     this.#pending.push(writes);
   }
 
+  /** A read that returns later is refused, since nothing keeps its result from being out of date. */
+  end(): void {
+    this.#hasEnded = true;
+  }
+
   /** What has been committed. */
   async get(keys: readonly Key[]): Promise<(Buffer | undefined)[]> {
     if (keys.length === 0) return [];
     const records = await this.#keyspace.get(keys);
+    this.#checkOpen();
     return records.map((record, at) => record && openRecord(keys[at] as Key, record));
   }
 
   /** What has been committed. */
   async range(range: KeyRange): Promise<StoredRecord[]> {
     const records = await this.#keyspace.range(range);
+    this.#checkOpen();
     return records.map(({ key, value }) => ({ key, value: openRecord(key, value) }));
   }
 
@@ -57,5 +65,9 @@ export class View {
     if (!writes) return this.#fetched.get(key);
     const record = writes.get(key);
     return record && openRecord(key, record);
+  }
+
+  #checkOpen(): void {
+    if (this.#hasEnded) throw new Error("A read outlasted its view.");
   }
 }
