@@ -82,11 +82,17 @@ export class Connection implements FrameSink, SessionConnection {
   #heartbeatMs = Number.POSITIVE_INFINITY;
   #hasHeard = true;
   #lastHeardMs = 0;
+  #isClosedByPeer = false;
 
   constructor(local: LocalOpen, handler: ConnectionHandler) {
     this.#local = local;
     this.#handler = handler;
     this.output = new Output(() => handler.onOutput());
+  }
+
+  /** It ended, and not because the peer sent a close. */
+  get isLost(): boolean {
+    return this.isClosed && !this.#isClosedByPeer;
   }
 
   get isClosed(): boolean {
@@ -316,6 +322,7 @@ export class Connection implements FrameSink, SessionConnection {
         session?.answerEnd();
         break;
       case Descriptor.close:
+        this.#isClosedByPeer = true;
         this.close();
         break;
       case Descriptor.open:

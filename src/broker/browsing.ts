@@ -23,7 +23,7 @@ const PAGE_RUNS_MAX = 64;
 const NO_TAG = new Uint8Array(0);
 
 /** The first `count` entries from a sequence on, in the runs that an index names, that pass the test. */
-async function collect(
+export async function collect(
   view: View,
   table: Table,
   index: Key,
@@ -42,7 +42,7 @@ async function collect(
   return found.slice(0, count);
 }
 
-function withinBytes(entries: readonly Entry[], bytesMax: number): Entry[] {
+export function withinBytes(entries: readonly Entry[], bytesMax: number): Entry[] {
   let bytes = 0;
   return entries.filter((entry) => {
     const fits = bytes < bytesMax;
@@ -51,7 +51,7 @@ function withinBytes(entries: readonly Entry[], bytesMax: number): Entry[] {
   });
 }
 
-function loadBodies({ storage }: Context, entries: readonly Entry[]): Promise<void> {
+export function loadBodies({ storage }: Context, entries: readonly Entry[]): Promise<void> {
   return storage.bodies.cache.load(entries.map(({ envelope }) => envelope.block));
 }
 

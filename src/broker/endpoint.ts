@@ -10,6 +10,7 @@ import type { Entity } from "./entity.ts";
 import type { HeldSession } from "./held-session.ts";
 import type { Lock } from "./locks.ts";
 import type { MessageQueue } from "./message-queue.ts";
+import { Scan, type ScanOptions } from "./scan.ts";
 import {
   getSessionState,
   prepareSessionState,
@@ -43,6 +44,17 @@ export class Endpoint {
     this.#checkReceivable();
     if (this.#queue.sessions) throw messagingErrors.sessionRequired();
     return this.#queue.dispatcher.add(consumer);
+  }
+
+  /** For a consumer that selects or browses. Like a peek, browsing needs no session. */
+  scan(consumer: Consumer, options: ScanOptions): Receiver {
+    this.#checkReceivable();
+    if (this.#queue.sessions && !options.isBrowsing) throw messagingErrors.sessionRequired();
+    return new Scan(this.#context, this.#queue, consumer, options);
+  }
+
+  hasExpired({ entry }: Lock): boolean {
+    return entry !== undefined && this.#queue.isExpired(entry, this.#context.clock.now());
   }
 
   async acceptSession(request: SessionRequest): Promise<HeldSession> {

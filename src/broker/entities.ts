@@ -1,7 +1,7 @@
 import type { BuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import type { EntityDescription } from "../resources/descriptions.ts";
-import { pathKey } from "../resources/paths.ts";
+import { NON_DURABLE_SUFFIX, pathKey } from "../resources/paths.ts";
 import type { RuleDescription } from "../rules/description.ts";
 import type { Context } from "./context.ts";
 import type { RuleInfo } from "./contract.ts";
@@ -72,6 +72,9 @@ export class Entities {
     }
     for (const entity of this.all()) this.#startDuties(entity);
     for (const entity of deleted) this.#context.background.run(() => reap(this.#context, entity));
+    for (const entity of this.all()) {
+      if (entity.path.endsWith(NON_DURABLE_SUFFIX) && !entity.closedBy) this.delete(entity);
+    }
   }
 
   create(description: EntityDescription): Entity {

@@ -25,6 +25,13 @@ export interface QueueOwner {
   touch(nowMs: number): void;
 }
 
+/** A receiver that finds its messages by itself, and not through a dispatcher. */
+export interface QueueWatcher {
+  onPublished(firstSequence: number): void;
+  onReturned(entry: Entry): void;
+  onClosed(error: BuswayError): void;
+}
+
 /** What happens to messages once they are stored: in a queue, a subscription or a dead-letter queue. */
 export class MessageQueue implements SessionQueue {
   readonly subqueue: Subqueue;
@@ -32,6 +39,7 @@ export class MessageQueue implements SessionQueue {
   /** Serves the whole queue, unless it has sessions. */
   readonly dispatcher: Dispatcher;
   readonly sessions: Sessions | undefined;
+  watchers: Set<QueueWatcher> | undefined = undefined;
   readonly #context: Context;
   readonly #owner: QueueOwner;
   readonly #locks: Locks;
@@ -55,6 +63,7 @@ export class MessageQueue implements SessionQueue {
   }
 
   get isWaitedOn(): boolean {
+    if (this.watchers?.size) return true;
     return this.dispatcher.hasWaitingConsumer || (this.sessions?.isInUse ?? false);
   }
 
@@ -162,11 +171,13 @@ export class MessageQueue implements SessionQueue {
       // The run may have been written with the lock's end as its due time, which no longer holds.
       if (entry.run.dueAtMs > expiresAtMs(entry.envelope) && this.table.expiresByItself) entry.run.change();
       this.#dispatcherOf(entry).giveBack(entry);
+      if (this.watchers) for (const watcher of this.watchers) watcher.onReturned(entry);
     }
   }
 
   closeReceivers(error: BuswayError): void {
     this.dispatcher.closeAll(error);
+    for (const watcher of this.watchers ?? []) watcher.onClosed(error);
     this.sessions?.closeAll(error);
   }
 
@@ -202,6 +213,7 @@ export class MessageQueue implements SessionQueue {
   }
 
   #onPublished(run: Run): void {
+    if (this.watchers) for (const watcher of this.watchers) watcher.onPublished(run.first);
     if (this.sessions) {
       this.sessions.onPublished(run);
       return;

@@ -1,8 +1,8 @@
 import { type AmqpValue, asText, int, isTagged, long, timestamp } from "../amqp/values.ts";
-import type { MessageFacts, SystemProperty } from "../rules/facts.ts";
+import type { MessageFacts, SentField, SystemProperty } from "../rules/facts.ts";
 import { decodeAmendments } from "./amendments.ts";
 import { TIME_MS_MAX } from "./annotations.ts";
-import type { Message } from "./message.ts";
+import { type Message, Property } from "./message.ts";
 import { IN_ANNOTATIONS, IN_PROPERTIES } from "./system-properties.ts";
 
 /** What the broker knows of a message as it enters a topic. */
@@ -45,6 +45,13 @@ export class FactsOfMessage implements MessageFacts {
     const key = IN_ANNOTATIONS.get(name);
     if (key === undefined) return this.#ofBroker(name);
     return this.#message.annotations().find(([candidate]) => asText(candidate) === key)?.[1] ?? null;
+  }
+
+  sent(name: SentField): AmqpValue {
+    const { isDurable, priority } = this.#message;
+    if (name === "durable") return isDurable ?? null;
+    if (name === "priority") return priority === undefined ? null : int(priority);
+    return this.#message.property(Property[name]);
   }
 
   #ofBroker(name: SystemProperty): AmqpValue {

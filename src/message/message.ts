@@ -8,6 +8,7 @@ import { type AmqpValue, asFields, type MapEntry } from "../amqp/values.ts";
 /** Positions in the properties section (AMQP 1.0, 3.2.4). */
 export const Property = {
   messageId: 0,
+  userId: 1,
   to: 2,
   subject: 3,
   replyTo: 4,
@@ -16,6 +17,7 @@ export const Property = {
   absoluteExpiryTime: 8,
   creationTime: 9,
   groupId: 10,
+  groupSequence: 11,
   replyToGroupId: 12,
 } as const;
 

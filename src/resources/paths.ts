@@ -12,6 +12,9 @@ export interface Address {
   readonly isManagement: boolean;
 }
 
+/** Ends the name of an entity that lasts only as long as some link, and so never past a restart. */
+export const NON_DURABLE_SUFFIX = "$ND";
+
 const ADDRESS =
   /^(.*?)(\/\$transfer(?=\/\$deadletterqueue))?(\/\$deadletterqueue)?((?:^|\/)\$management)?$/is;
 

@@ -31,7 +31,8 @@ export interface CorrelationFilter {
 export type Filter =
   | { readonly kind: "true" }
   | { readonly kind: "false" }
-  | ({ readonly kind: "sql" } & SqlExpression)
+  /** With `isSelector`, the expression is a JMS message selector. */
+  | ({ readonly kind: "sql"; readonly isSelector?: true } & SqlExpression)
   | CorrelationFilter;
 
 export interface RuleDescription {

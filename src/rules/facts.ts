@@ -30,11 +30,15 @@ export type SystemProperty =
   | "State"
   | "ForcePersistence";
 
+export type SentField = "durable" | "priority" | "messageId" | "correlationId" | "userId" | "groupSequence";
+
 export interface MessageFacts {
   /** Null when unset. Text is a string, a time a timestamp, and `TimeToLive` a long of milliseconds. */
   system(name: SystemProperty): AmqpValue;
   /** The application properties, under the names that the sender gave. Decoded when first asked for. */
   user(): ReadonlyMap<string, AmqpValue>;
+  /** An AMQP field, with the type that it was sent in. Only JMS selectors read these. */
+  sent?(name: SentField): AmqpValue;
 }
 
 /** How one copy of a message differs from the stored bytes. */

@@ -86,6 +86,7 @@ export class RuleSet<Subscriber> {
     };
     let test = filter.kind === "true" ? ALWAYS : NEVER;
     if (filter.kind === "sql") test = compileFilter(filter.predicate, fieldOf);
+    if (filter.kind === "selector") test = filter.selector;
     const action = statements && compileAction(statements, fieldOf);
     const order = this.nextOrder++;
     const rule: Rule<Subscriber> = { member, name, order, test, action, fields, place: undefined };

@@ -3,9 +3,9 @@ import type { AnyLink } from "../../amqp/session.ts";
 import { addressOf } from "../../amqp/terminus.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import { barePath, parseAddress } from "../../resources/paths.ts";
-import type { ServedNamespace } from "../served-namespace.ts";
 import { cbsNode } from "./cbs.ts";
-import type { LinkContext } from "./link-context.ts";
+import { attachJms, attachUnaddressed } from "./jms/attach-jms.ts";
+import type { JmsContext } from "./jms/jms-client.ts";
 import { managementNode } from "./management/node.ts";
 import { attachReceiver } from "./receive-link.ts";
 import type { RequestLinks } from "./request-links.ts";
@@ -14,8 +14,7 @@ import { attachSender } from "./send-link.ts";
 /** Longer than any entity's path with its longest suffix. */
 const ADDRESS_LENGTH_MAX = 2048;
 
-export interface AttachContext extends LinkContext {
-  readonly namespace: ServedNamespace;
+export interface AttachContext extends JmsContext {
   readonly requestLinks: RequestLinks;
 }
 
@@ -26,7 +25,7 @@ export function attachLink(client: AttachContext, link: AnyLink): void {
     client.transactions.attachCoordinator(link);
     return;
   }
-  if (terminus?.dynamic === true) throw messagingErrors.notSupported("A dynamic source or target");
+  if (attachUnaddressed(client, link, terminus)) return;
   const text = addressOf(terminus);
   if (text === undefined || text.length > ADDRESS_LENGTH_MAX) {
     throw messagingErrors.badRequest(`A link needs an address of at most ${ADDRESS_LENGTH_MAX} characters.`);
@@ -38,9 +37,8 @@ export function attachLink(client: AttachContext, link: AnyLink): void {
   } else if (address.isManagement) {
     client.claims.guard(link, { path, rights: ["Send", "Listen"] });
     client.requestLinks.attach(link, managementNode(client, path, address));
-  } else if (link instanceof IncomingLink) {
-    attachSender(client, link, path, address);
-  } else {
-    attachReceiver(client, link, path, address);
+  } else if (!attachJms(client, link, path, address)) {
+    if (link instanceof IncomingLink) attachSender(client, link, path, address);
+    else attachReceiver(client, link, path, address);
   }
 }

@@ -41,6 +41,10 @@ export class Claims {
     this.#reviewAt(grant.expiresAtMs);
   }
 
+  allows(need: Need): boolean {
+    return this.#meets(need);
+  }
+
   require(need: Need): void {
     if (!this.#meets(need)) throw refusalOf(need);
   }

@@ -12,6 +12,8 @@ import type { Clock, Timer } from "../../time/clock.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import { attachLink } from "./attach.ts";
 import { Claims } from "./claims.ts";
+import { JMS_CAPABILITIES } from "./jms/attach-jms.ts";
+import { JmsClient } from "./jms/jms-client.ts";
 import type { LinkContext } from "./link-context.ts";
 import { RequestLinks } from "./request-links.ts";
 import { Transactions } from "./transactions.ts";
@@ -21,7 +23,7 @@ const TOKEN_WAIT_SECONDS = 20;
 const PENDING_BYTES_MAX = 8 * 1024 * 1024;
 const LOCAL_OPEN = {
   containerId: "busway",
-  offeredCapabilities: null,
+  offeredCapabilities: JMS_CAPABILITIES,
   properties: symbolMap({ product: "Busway" }),
 };
 
@@ -43,6 +45,7 @@ export class Client implements ConnectionHandler, LinkContext {
   readonly claims: Claims;
   readonly transactions = new Transactions(this);
   readonly requestLinks = new RequestLinks(this);
+  readonly jms: JmsClient = new JmsClient(this);
   readonly #transport: Transport;
   readonly #options: ClientOptions;
   readonly #tokenDeadline: Timer;
@@ -110,7 +113,8 @@ export class Client implements ConnectionHandler, LinkContext {
       .catch((error) => this.connection.close(this.refusal(error)));
   }
 
-  onOpen({ hostname }: Open): void {
+  onOpen({ hostname, containerId, properties }: Open): void {
+    this.jms.identify(containerId, properties);
     try {
       const namespace = this.#options.resolveNamespace(hostname);
       // A password was checked for one namespace, and must not open another.

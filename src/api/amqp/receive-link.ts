@@ -25,7 +25,7 @@ const EPOCH_TICKS = 621_355_968_000_000_000n;
 const UNCOMMITTED_BYTES_MAX = 2 * 1024 * 1024;
 const DELIVERY_OVERHEAD_BYTES = 384;
 
-type LockedLink = OutgoingLink<Lock | undefined>;
+export type LockedLink = OutgoingLink<Lock | undefined>;
 
 export function attachReceiver(
   client: LinkContext,
@@ -39,8 +39,7 @@ export function attachReceiver(
   const { broker, transactions } = client;
   const endpoint = broker.endpoint(address);
 
-  // Ignoring either of these would hand out, and delete, messages that the client did not ask for.
-  if (asText(source?.distributionMode) === "copy") throw messagingErrors.notSupported("Browsing over a link");
+  // Ignoring a filter would hand out, and delete, messages that the client did not ask for.
   const filters = filtersOf(source);
   const unknown = [...filters.keys()].find((name) => name !== SESSION_FILTER);
   if (unknown !== undefined) throw messagingErrors.notSupported(`The filter '${unknown}'`);
@@ -86,7 +85,7 @@ async function acceptSession(
 }
 
 /** A link on which a client receives. Its locks outlast it, since the SDKs can settle by token. */
-class ReceiveLink implements Consumer {
+export class ReceiveLink implements Consumer {
   readonly mode: ReceiveMode;
   readonly #client: LinkContext;
   readonly #broker: Broker;
@@ -113,7 +112,7 @@ class ReceiveLink implements Consumer {
         receiver.wake();
         if (link.credit === 0) link.finishDrain();
       },
-      onOutcome: (delivery, state, isSettled) => this.#settle(delivery, state, isSettled),
+      onOutcome: (delivery, state, isSettled) => this.settle(delivery, state, isSettled),
     });
   }
 
@@ -154,7 +153,7 @@ class ReceiveLink implements Consumer {
     });
   }
 
-  #settle(
+  protected settle(
     delivery: OutgoingDelivery<Lock | undefined>,
     state: DeliveryState | undefined,
     isSettled: boolean,

@@ -1,5 +1,6 @@
 import { ACCEPTED, type DeliveryState, rejected } from "../../amqp/delivery-state.ts";
 import type { IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
+import type { AttachReply } from "../../amqp/link.ts";
 import { asFields, asText, symbolMap, ulong } from "../../amqp/values.ts";
 import type { Sender } from "../../broker/sender.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
@@ -13,7 +14,13 @@ const CREDIT_WINDOW = 8192;
 const BATCH_SIZE = "com.microsoft:max-message-batch-size";
 const TRANSFER_DESTINATION = "com.microsoft:transfer-destination-address";
 
-export function attachSender(client: LinkContext, link: IncomingLink, path: string, address: Address): void {
+export function attachSender(
+  client: LinkContext,
+  link: IncomingLink,
+  path: string,
+  address: Address,
+  reply: AttachReply = {},
+): void {
   const destination = asText(asFields(link.remote.properties).get(TRANSFER_DESTINATION));
   const paths = destination === undefined ? [path] : [path, barePath(destination)];
   client.claims.guard(link, ...paths.map((one) => ({ path: one, rights: ["Send"] as const })));
@@ -33,6 +40,7 @@ export function attachSender(client: LinkContext, link: IncomingLink, path: stri
   const maxMessageSize = sender.route.target.settings.messageBytesMax;
   const sendLink = new SendLink(client, link, sender, maxMessageSize);
   link.accept({
+    ...reply,
     maxMessageSize,
     creditWindow: CREDIT_WINDOW,
     properties: symbolMap({

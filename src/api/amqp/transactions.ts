@@ -31,6 +31,7 @@ export class Transactions {
    * sends go through. Other sessions with an entity link are marked as plain.
    */
   readonly #sessions = new WeakMap<object, "plain" | { via: Entity | undefined }>();
+  readonly #endListeners = new WeakMap<Transaction, (() => void)[]>();
   #nextId = 1n;
 
   constructor(client: TransactionClient) {
@@ -41,7 +42,7 @@ export class Transactions {
     if (!this.#sessions.has(link.session)) this.#sessions.set(link.session, { via: undefined });
     link.whenClosed(() => {
       for (const [id, open] of this.#open) {
-        if (open.link === link) this.#take(id).rollBack();
+        if (open.link === link) this.#rollBack(this.#take(id));
       }
     });
     link.accept({
@@ -96,10 +97,28 @@ export class Transactions {
     return open.transaction;
   }
 
+  /** Calls back after the commit or the rollback, or at once if no such transaction is open. */
+  whenEnded(id: Buffer, listener: () => void): void {
+    const transaction = this.#open.get(id.toString("hex"))?.transaction;
+    const listeners = transaction && this.#endListeners.get(transaction);
+    if (!transaction) listener();
+    else if (listeners) listeners.push(listener);
+    else this.#endListeners.set(transaction, [listener]);
+  }
+
   checkHeldBytes(): void {
     let bytes = 0;
     for (const { transaction } of this.#open.values()) bytes += transaction.bytes;
     if (bytes > BYTES_MAX) throw messagingErrors.transactionsTooLarge(`${BYTES_MAX} bytes`);
+  }
+
+  #rollBack(transaction: Transaction): void {
+    transaction.rollBack();
+    this.#announceEnd(transaction);
+  }
+
+  #announceEnd(transaction: Transaction): void {
+    for (const listener of this.#endListeners.get(transaction) ?? []) listener();
   }
 
   #take(hexId: string): Transaction {
@@ -118,8 +137,8 @@ export class Transactions {
     const fields = new FieldReader(decoder);
     if (request === Descriptor.declare) return this.#declare(link, fields);
     const transaction = this.#take(required(fields.binary(), "txn-id").toString("hex"));
-    if (fields.flag()) transaction.rollBack();
-    else await transaction.commit();
+    if (fields.flag()) this.#rollBack(transaction);
+    else await transaction.commit().finally(() => this.#announceEnd(transaction));
     return ACCEPTED;
   }
 

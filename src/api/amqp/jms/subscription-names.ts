@@ -1,0 +1,29 @@
+/** A JMS subscription is known by its link's name, and stored under Azure's `name$clientId$D` or `...$ND`. */
+
+import { jmsErrors } from "../../../errors/jms.ts";
+import { NON_DURABLE_SUFFIX } from "../../../resources/paths.ts";
+
+const PART_LENGTH_MAX = 256;
+
+export interface SubscriptionIdentity {
+  readonly name: string;
+  /** Undefined for a subscription that all clients share. */
+  readonly clientId: string | undefined;
+  readonly isDurable: boolean;
+}
+
+/** After a `|`, Qpid adds what tells apart the links of one shared subscription. */
+export function subscriptionNameOf(linkName: string): string {
+  return linkName.split("|", 1)[0] ?? "";
+}
+
+export function storedNameOf({ name, clientId, isDurable }: SubscriptionIdentity): string {
+  const scope = clientId === undefined ? "" : escaped("client id", clientId);
+  return `${escaped("subscription name", name)}$${scope}${isDurable ? "$D" : NON_DURABLE_SUFFIX}`;
+}
+
+/** JMS allows characters that would break a path, or pass for our delimiter. */
+function escaped(what: string, text: string): string {
+  if (text.length === 0 || text.length > PART_LENGTH_MAX) throw jmsErrors.invalidName(what, PART_LENGTH_MAX);
+  return text.replace(/[^\w.:-]/gu, (character) => `~${Buffer.from(character).toString("hex")}`);
+}
