@@ -1,5 +1,7 @@
 /** The numbers that AMQP 1.0 assigns. */
 
+export const UINT_MAX = 0xffffffff;
+
 /** Format codes (1.6). The high four bits give the width (1.2). */
 export const Code = {
   described: 0x00,

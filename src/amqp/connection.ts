@@ -69,7 +69,7 @@ const EXPECTED: Readonly<Record<State, FrameSink["expects"]>> = {
 /** The listening side of one AMQP 1.0 connection. Bytes go in, and calls and bytes come out. */
 export class Connection implements FrameSink, SessionConnection {
   readonly output: Output;
-  readonly usage = { partialBytes: 0, linkCount: 0 };
+  readonly usage = { partialBytes: 0, linkCount: 0, attachBytes: 0 };
   readonly attention = new Set<Session>();
   expects: FrameSink["expects"] = "protocolHeader";
   frameBytesMax: number = limits.handshakeBytesMax;
@@ -87,7 +87,13 @@ export class Connection implements FrameSink, SessionConnection {
   constructor(local: LocalOpen, handler: ConnectionHandler) {
     this.#local = local;
     this.#handler = handler;
-    this.output = new Output(() => handler.onOutput());
+    this.output = new Output({
+      onOutput: () => handler.onOutput(),
+      onFrameTooLarge: () => {
+        const message = `An answer does not fit the max-frame-size of ${this.output.frameBytesMax} bytes.`;
+        this.close({ condition: "amqp:frame-size-too-small", message });
+      },
+    });
   }
 
   /** It ended, and not because the peer sent a close. */
@@ -161,7 +167,7 @@ export class Connection implements FrameSink, SessionConnection {
     if (this.#state === "opening") this.#sendOpen();
     if (this.#state === "open") {
       for (const session of this.attention) session.flushDisposition();
-      this.output.frame(0, (encoder) => writeEnding(encoder, "close", error));
+      this.output.frame(0, (encoder, bytesMax) => writeEnding(encoder, "close", error, bytesMax));
     }
     this.abort(error);
   }
@@ -170,11 +176,14 @@ export class Connection implements FrameSink, SessionConnection {
   abort(error?: AmqpError): void {
     if (this.isClosed) return;
     this.#enter("closed");
-    // Blocked first, so that what one link lets go of is not handed to another that is about to end.
-    this.output.isBlocked = true;
-    for (const session of this.#sessions.values()) session.end();
-    this.#sessions.clear();
-    this.#handler.onClosed(error);
+    // Ended first, so that what one link lets go of is not handed to another that is about to end.
+    this.output.end();
+    try {
+      for (const session of this.#sessions.values()) session.end();
+    } finally {
+      this.#sessions.clear();
+      this.#handler.onClosed(error);
+    }
   }
 
   onAttach(link: AnyLink): void {
@@ -195,7 +204,11 @@ export class Connection implements FrameSink, SessionConnection {
     if (bodyStart === end) return; // a heartbeat
     const decoder = new Decoder(bytes, bodyStart, end);
     const descriptor = decoder.descriptor();
-    const fields = new FieldReader(decoder);
+    // A link keeps its attach, whose binaries must not keep a whole read in memory.
+    const isKept = descriptor === Descriptor.attach;
+    const fields = new FieldReader(
+      isKept ? new Decoder(Buffer.from(bytes.subarray(decoder.offset, end))) : decoder,
+    );
     const channel = ((bytes[start + 6] as number) << 8) | (bytes[start + 7] as number);
     if (this.#state === "open") this.#handlePerformative(channel, descriptor, fields);
     else if (isSasl) this.#handleSasl(descriptor, fields);

@@ -11,12 +11,14 @@ const WEIGHTLESS_ITEMS_MAX = 4096;
 
 /** Builds values from encoded bytes. Binaries are views of those bytes, not copies. */
 export class Decoder extends Cursor {
+  valueCount = 0;
   #weightlessItems = 0;
 
   value(depth = 0): AmqpValue {
     checkDepth(depth);
     const code = this.byte();
     if (code !== Code.described) return this.#content(code, depth);
+    this.valueCount++;
     const descriptor = this.value(depth + 1);
     return { type: "described", descriptor, value: this.value(depth + 1) };
   }
@@ -30,6 +32,8 @@ export class Decoder extends Cursor {
   }
 
   #content(code: number, depth: number): AmqpValue {
+    if (++this.valueCount > limits.valuesMax)
+      throw decodeError(`There are more than ${limits.valuesMax} values.`);
     const start = this.take(this.contentSize(code));
     if (code < Code.list8) return scalar(code, this.bytes, start, this.offset);
     const outerEnd = this.end;

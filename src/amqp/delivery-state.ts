@@ -39,17 +39,21 @@ export function readError(outer: FieldReader): AmqpError | undefined {
   return error;
 }
 
-/** A description may quote what the peer sent, and the frame must fit the smallest size that peers use. */
-const DESCRIPTION_LENGTH_MAX = 1024;
+/** A description may quote what the peer sent, so it is cut, and further still to fit a small frame. */
+const DESCRIPTION_BYTES_MAX = 1024;
+const REST_OF_FRAME_BYTES = 192;
 
-export function writeError(encoder: Encoder, error: AmqpError | undefined): void {
+export function writeError(encoder: Encoder, error: AmqpError | undefined, frameBytesMax: number): void {
   if (!error) {
     encoder.null();
     return;
   }
   const mark = encoder.beginCompound(Descriptor.error);
   encoder.symbol(error.condition);
-  encoder.string(error.message.slice(0, DESCRIPTION_LENGTH_MAX));
+  const description = Buffer.allocUnsafe(
+    Math.min(DESCRIPTION_BYTES_MAX, frameBytesMax - REST_OF_FRAME_BYTES),
+  );
+  encoder.string(description.toString("utf8", 0, description.write(error.message)));
   encoder.value(error.info ?? null);
   encoder.endCompound(mark, 3);
 }
@@ -97,24 +101,28 @@ function readOutcomeFields(descriptor: number, fields: FieldReader): Outcome | u
   }
 }
 
-export function writeDeliveryState(encoder: Encoder, state: DeliveryState | undefined): void {
+export function writeDeliveryState(
+  encoder: Encoder,
+  state: DeliveryState | undefined,
+  frameBytesMax: number,
+): void {
   if (!state) {
     encoder.null();
     return;
   }
   const descriptor = state.kind === "transactional" ? Descriptor.transactionalState : Descriptor[state.kind];
   const mark = encoder.beginCompound(descriptor);
-  encoder.endCompound(mark, writeStateFields(encoder, state));
+  encoder.endCompound(mark, writeStateFields(encoder, state, frameBytesMax));
 }
 
 /** Returns how many fields it wrote. */
-function writeStateFields(encoder: Encoder, state: DeliveryState): number {
+function writeStateFields(encoder: Encoder, state: DeliveryState, frameBytesMax: number): number {
   switch (state.kind) {
     case "accepted":
     case "released":
       return 0;
     case "rejected":
-      writeError(encoder, state.error);
+      writeError(encoder, state.error, frameBytesMax);
       return 1;
     case "modified":
       encoder.boolean(state.deliveryFailed);
@@ -126,7 +134,7 @@ function writeStateFields(encoder: Encoder, state: DeliveryState): number {
       return 1;
     case "transactional":
       encoder.binary(state.transactionId);
-      writeDeliveryState(encoder, state.outcome);
+      writeDeliveryState(encoder, state.outcome, frameBytesMax);
       return 2;
   }
 }

@@ -1,4 +1,4 @@
-import { Code } from "./codes.ts";
+import { Code, UINT_MAX } from "./codes.ts";
 import type { Decoder } from "./decoder.ts";
 import { decodeError } from "./protocol-error.ts";
 import { type AmqpValue, asInteger, asText } from "./values.ts";
@@ -39,7 +39,7 @@ export class FieldReader {
     return this.next() ? this.decoder.value() : null;
   }
 
-  /** Any unsigned integer: peers do not agree on the widths of small fields. */
+  /** Any unsigned integer: peers do not agree on the widths of small fields. It saturates as a uint. */
   unsigned(): number | undefined {
     if (!this.next()) return undefined;
     const { decoder } = this;
@@ -50,7 +50,7 @@ export class FieldReader {
     decoder.offset--;
     const value = asInteger(decoder.value());
     if (value === undefined || value < 0) throw decodeError("Expected an unsigned integer.");
-    return value;
+    return Math.min(value, UINT_MAX);
   }
 
   /** A missing flag is false. */

@@ -4,9 +4,14 @@ export const limits = {
   /** Before the open frame. The standard's 512 bytes would not hold a bearer token sent through SASL. */
   handshakeBytesMax: 64 * 1024,
   nestingMax: 32,
+  /** Built by one decoder. A value of one byte takes about `valueBytes` of memory. */
+  valuesMax: 1024 * 1024,
+  valueBytes: 64,
   channelMax: 4999,
   /** On the whole connection. */
   linksMax: 5000,
+  /** Memory held by the attach frames of all the connection's links. */
+  attachBytesMax: 32 * 1024 * 1024,
   /** What we advertise. We wait five times as long, since some clients fall silent between calls. */
   idleTimeoutMs: 120_000,
   silenceMsMax: 600_000,

@@ -1,11 +1,11 @@
 import type { DeliveryState } from "./delivery-state.ts";
-import type { Encoder } from "./encoder.ts";
+import type { BodyWriter } from "./output.ts";
 import { type Attach, type LinkFlow, type Role, writeAttach, writeDetach } from "./performatives.ts";
 import type { AmqpError } from "./protocol-error.ts";
 
 /** What a link needs of its session. */
 export interface LinkSession {
-  frame(writeBody: (encoder: Encoder) => void): void;
+  frame(writeBody: BodyWriter): void;
   sendFlow(link: LinkFlow): void;
   settle(role: Role, deliveryId: number, state: DeliveryState): void;
 }
@@ -33,7 +33,8 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
 
   /** The listener is called once, however the link ends. */
   whenClosed(listener: CloseListener): void {
-    this.#closeListeners.push(listener);
+    if (this.state === "closed") listener();
+    else this.#closeListeners.push(listener);
   }
 
   /** Refuses a requested link, or closes an open one. */
@@ -70,14 +71,17 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
       properties: null,
       ...reply,
     };
-    this.session.frame((encoder) => writeAttach(encoder, attach));
+    // Set first: a frame that is too large for the peer closes everything.
     this.state = "open";
+    this.session.frame((encoder) => writeAttach(encoder, attach));
   }
 
   #detach(isClosing: boolean, error: AmqpError | undefined): void {
     if (this.state === "closed") return;
     // An attach without termini tells the peer that a refusal follows (2.6.3).
     if (this.state === "requested") this.answer({ source: undefined, target: undefined });
-    this.session.frame((encoder) => writeDetach(encoder, this.remote.handle, isClosing, error));
+    this.session.frame((encoder, bytesMax) =>
+      writeDetach(encoder, this.remote.handle, isClosing, error, bytesMax),
+    );
   }
 }

@@ -1,3 +1,4 @@
+import { UINT_MAX } from "./codes.ts";
 import type { DeliveryState } from "./delivery-state.ts";
 import type { Encoder } from "./encoder.ts";
 import { type AttachReply, Link, type LinkSession } from "./link.ts";
@@ -39,10 +40,12 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   credit = 0;
   /** The peer wants what is available now, and then its credit ended by `finishDrain` (2.6.7). */
   isDraining = false;
+  /** Counted against the credit, but not yet written. Our flow must not overtake them. */
+  unwrittenCount = 0;
+  /** Kept by the session. */
+  unsettledCount = 0;
   #options: OutgoingOptions<Context> | undefined;
   #deliveryCount = 0;
-  /** Counted against the credit, but not yet written. Our flow must not overtake them. */
-  #unwrittenCount = 0;
   #owedFlow: "drain" | "echo" | undefined;
 
   accept(options: OutgoingOptions<Context>): void {
@@ -65,7 +68,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   useCredit(): void {
     this.credit--;
     this.#deliveryCount = (this.#deliveryCount + 1) >>> 0;
-    this.#unwrittenCount++;
+    this.unwrittenCount++;
   }
 
   send(message: OutgoingMessage, context: Context, isSettled = this.isPresettled): void {
@@ -91,7 +94,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
     if (flow.linkCredit !== undefined) {
       // Counts wrap at 2^32, so what is on its way to the peer is a distance (2.6.7).
       const inFlight = (this.#deliveryCount - (flow.deliveryCount ?? 0)) | 0;
-      this.credit = Math.max(0, flow.linkCredit - inFlight);
+      this.credit = Math.min(Math.max(0, flow.linkCredit - inFlight), UINT_MAX);
     }
     this.isDraining = flow.drain;
     if (flow.echo) this.#owedFlow ??= "echo";
@@ -109,7 +112,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
 
   /** The session has written a delivery's last frame. */
   handleWritten(): void {
-    this.#unwrittenCount--;
+    this.unwrittenCount--;
     this.#sendOwedFlow();
   }
 
@@ -122,7 +125,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   }
 
   #sendOwedFlow(): void {
-    if (!this.#owedFlow || this.#unwrittenCount > 0 || this.state !== "open") return;
+    if (!this.#owedFlow || this.unwrittenCount > 0 || this.state !== "open") return;
     const drain = this.#owedFlow === "drain";
     this.#owedFlow = undefined;
     const { handle } = this.remote;

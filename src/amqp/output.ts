@@ -11,6 +11,16 @@ const BUFFER_BYTES_MAX = 128 * 1024;
 /** Starting a frame with less room than this would probably copy the buffer to grow it. */
 const ROOM_BYTES_MIN = SHARED_BYTES_MIN + 1024;
 
+const NO_FRAME = -1;
+
+export type BodyWriter = (encoder: Encoder, frameBytesMax: number) => void;
+
+export interface OutputOwner {
+  onOutput(): void;
+  /** A frame that cannot be split was too large for the peer, and was left out. */
+  onFrameTooLarge(): void;
+}
+
 /** The bytes that wait to be written to the peer. */
 export class Output {
   readonly encoder = new Encoder(BUFFER_BYTES_MIN);
@@ -18,29 +28,35 @@ export class Output {
   frameBytesMax = 512;
   /** Set while the transport has more than it can write. */
   isBlocked = false;
+  #isEnded = false;
+  /** Where the frame being written starts. If writing it throws, its bytes must not be sent. */
+  #unfinishedAt = NO_FRAME;
   #finished: Buffer[] = [];
   #finishedBytes = 0;
   #isAnnounced = false;
-  readonly #onOutput: () => void;
+  readonly #owner: OutputOwner;
 
-  constructor(onOutput: () => void) {
-    this.#onOutput = onOutput;
+  constructor(owner: OutputOwner) {
+    this.#owner = owner;
   }
 
   get isCongested(): boolean {
-    return this.isBlocked || this.#finishedBytes + this.encoder.length >= limits.outputBytesMax;
+    return (
+      this.isBlocked || this.#isEnded || this.#finishedBytes + this.encoder.length >= limits.outputBytesMax
+    );
   }
 
   /** Tells the owner, once between takes, that there is something to take. */
   announce(): void {
     if (this.#isAnnounced) return;
     this.#isAnnounced = true;
-    this.#onOutput();
+    this.#owner.onOutput();
   }
 
   /** Write the frame's body to the encoder, then pass the mark to `endFrame`. */
   beginFrame(channel: number, type: number = FrameType.amqp): number {
     this.announce();
+    this.dropUnfinishedFrame();
     const { encoder } = this;
     if (encoder.length > ROOM_BYTES_MIN && encoder.bytes.length - encoder.length < ROOM_BYTES_MIN) {
       this.#finish(encoder.take());
@@ -49,18 +65,33 @@ export class Output {
     }
     const mark = encoder.extend(HEADER_BYTES);
     encoder.setUint32(mark + 4, (2 << 24) | (type << 16) | channel); // data offset, type, channel
+    this.#unfinishedAt = mark;
     return mark;
   }
 
   /** `payloadBytes` are those that will follow through `append`. */
   endFrame(mark: number, payloadBytes = 0): void {
     this.encoder.setUint32(mark, this.encoder.length - mark + payloadBytes);
+    this.#unfinishedAt = NO_FRAME;
   }
 
-  frame(channel: number, writeBody: (encoder: Encoder) => void, type: number = FrameType.amqp): void {
+  dropUnfinishedFrame(): void {
+    if (this.#unfinishedAt === NO_FRAME) return;
+    this.encoder.length = this.#unfinishedAt;
+    this.#unfinishedAt = NO_FRAME;
+  }
+
+  /** No frame may follow a close (2.4.3). What was written can still be taken. */
+  end(): void {
+    this.#isEnded = true;
+  }
+
+  frame(channel: number, writeBody: BodyWriter, type: number = FrameType.amqp): void {
+    if (this.#isEnded) return;
     const mark = this.beginFrame(channel, type);
-    writeBody(this.encoder);
-    this.endFrame(mark);
+    writeBody(this.encoder, this.frameBytesMax);
+    if (this.encoder.length - mark <= this.frameBytesMax) this.endFrame(mark);
+    else this.#owner.onFrameTooLarge();
   }
 
   /** The bytes must never change afterwards. */
@@ -75,6 +106,7 @@ export class Output {
   }
 
   take(): Buffer[] {
+    this.dropUnfinishedFrame();
     const { encoder } = this;
     const lastBytes = encoder.length;
     this.#finish(encoder.take());

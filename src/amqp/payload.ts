@@ -26,6 +26,24 @@ export function payloadOf(bytes: Buffer): Payload {
   return { bytes, start: 0, end: Math.min(bytes.length, limits.chunkBytes), chunks };
 }
 
+/** Cuts a payload in two, without copying, at a position that counts on from its first buffer's start. */
+export function splitPayload(payload: Payload, position: number): [Payload, Payload] {
+  const { bytes, start, end, chunks } = payload;
+  const before: Buffer[] = [];
+  const after: Buffer[] = [];
+  let left = Math.max(position - end, 0);
+  for (const chunk of chunks) {
+    if (left > 0) before.push(chunk.subarray(0, left));
+    if (left < chunk.length) after.push(chunk.subarray(left));
+    left = Math.max(left - chunk.length, 0);
+  }
+  const cut = Math.min(position, end);
+  return [
+    { bytes, start, end: cut, chunks: before },
+    { bytes, start: cut, end, chunks: after },
+  ];
+}
+
 export function joinPayload({ bytes, start, end, chunks }: Payload): Buffer {
   const first = bytes.subarray(start, end);
   return chunks.length === 0 ? first : Buffer.concat([first, ...chunks]);

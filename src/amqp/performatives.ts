@@ -3,16 +3,14 @@
  * Every field is written, trailing nulls included: the Python SDK reads them by position.
  */
 
-import { Descriptor } from "./codes.ts";
+import { Descriptor, UINT_MAX } from "./codes.ts";
 import { type DeliveryState, readDeliveryState, writeDeliveryState, writeError } from "./delivery-state.ts";
 import type { Encoder } from "./encoder.ts";
 import type { FieldReader } from "./field-reader.ts";
 import { limits } from "./limits.ts";
-import { type AmqpError, required } from "./protocol-error.ts";
+import { type AmqpError, ProtocolError, required } from "./protocol-error.ts";
 import { readTerminus, type Terminus, terminusValue } from "./terminus.ts";
 import { type AmqpValue, asFields, ubyte, ulong } from "./values.ts";
-
-const UINT_MAX = 0xffffffff;
 
 export type Role = "sender" | "receiver";
 export const SenderSettleMode = { unsettled: 0, settled: 1, mixed: 2 } as const;
@@ -95,6 +93,8 @@ export interface Attach {
   readonly offeredCapabilities: AmqpValue;
   readonly desiredCapabilities: AmqpValue;
   readonly properties: AmqpValue;
+  /** About how much memory it holds. */
+  readonly heldBytes: number;
 }
 
 export function readAttach(fields: FieldReader): Attach {
@@ -107,6 +107,9 @@ export function readAttach(fields: FieldReader): Attach {
     source: readTerminus(fields),
     target: readTerminus(fields),
   };
+  if (head.senderSettleMode > SenderSettleMode.mixed || head.receiverSettleMode > 1) {
+    throw new ProtocolError("amqp:invalid-field", "A settle mode is unknown.");
+  }
   fields.skip(); // unsettled: links are never resumed
   fields.skip(); // incomplete-unsettled
   return {
@@ -116,6 +119,7 @@ export function readAttach(fields: FieldReader): Attach {
     offeredCapabilities: fields.value(),
     desiredCapabilities: fields.value(),
     properties: fields.value(),
+    heldBytes: fields.decoder.bytes.length + fields.decoder.valueCount * limits.valueBytes,
   };
 }
 
@@ -256,31 +260,45 @@ export function readDisposition(fields: FieldReader): Disposition {
   const role = readRole(fields);
   const first = required(fields.unsigned(), "first");
   const last = fields.unsigned() ?? first;
+  // Read as a range that wraps, this would settle nearly everything.
+  if (((last - first) | 0) < 0)
+    throw new ProtocolError("amqp:invalid-field", "A range ends before it starts.");
   return { role, first, last, settled: fields.flag(), state: readDeliveryState(fields) };
 }
 
-export function writeDisposition(encoder: Encoder, disposition: Disposition): void {
+export function writeDisposition(encoder: Encoder, disposition: Disposition, frameBytesMax: number): void {
   const mark = encoder.beginCompound(Descriptor.disposition);
   encoder.boolean(disposition.role === "receiver");
   encoder.uint(disposition.first);
   encoder.uint(disposition.last);
   encoder.boolean(disposition.settled);
-  writeDeliveryState(encoder, disposition.state);
+  writeDeliveryState(encoder, disposition.state, frameBytesMax);
   encoder.boolean(false); // batchable
   encoder.endCompound(mark, 6);
 }
 
-export function writeDetach(encoder: Encoder, handle: number, closed: boolean, error?: AmqpError): void {
+export function writeDetach(
+  encoder: Encoder,
+  handle: number,
+  closed: boolean,
+  error: AmqpError | undefined,
+  frameBytesMax: number,
+): void {
   const mark = encoder.beginCompound(Descriptor.detach);
   encoder.uint(handle);
   encoder.boolean(closed);
-  writeError(encoder, error);
+  writeError(encoder, error, frameBytesMax);
   encoder.endCompound(mark, 3);
 }
 
-export function writeEnding(encoder: Encoder, kind: "end" | "close", error?: AmqpError): void {
+export function writeEnding(
+  encoder: Encoder,
+  kind: "end" | "close",
+  error: AmqpError | undefined,
+  frameBytesMax: number,
+): void {
   const mark = encoder.beginCompound(Descriptor[kind]);
-  writeError(encoder, error);
+  writeError(encoder, error, frameBytesMax);
   encoder.endCompound(mark, 1);
 }
 

@@ -1,5 +1,4 @@
 import type { DeliveryState } from "./delivery-state.ts";
-import type { Encoder } from "./encoder.ts";
 import { IncomingLink, type IncomingSession } from "./incoming-link.ts";
 import { limits } from "./limits.ts";
 import {
@@ -8,7 +7,7 @@ import {
   type OutgoingMessage,
   type OutgoingSession,
 } from "./outgoing-link.ts";
-import type { Output } from "./output.ts";
+import type { BodyWriter, Output } from "./output.ts";
 import {
   type Attach,
   type Begin,
@@ -25,17 +24,20 @@ import {
 } from "./performatives.ts";
 import { ProtocolError } from "./protocol-error.ts";
 import { TransferWriter } from "./transfer-writer.ts";
+import { UnsettledDeliveries } from "./unsettled-deliveries.ts";
 
 /** In frames. Senders are held back by link credit and by pausing reads, so this stays wide open. */
 const INCOMING_WINDOW = 65_536;
 const OUTGOING_WINDOW = 0x7fffffff;
+/** A disposition of a shorter range looks up each id, which allocates nothing. */
+const PROBED_SPAN_MAX = 128;
 
 export type AnyLink = IncomingLink | OutgoingLink;
 
 /** What a session needs of its connection. */
 export interface SessionConnection {
   readonly output: Output;
-  readonly usage: { partialBytes: number; linkCount: number };
+  readonly usage: { partialBytes: number; linkCount: number; attachBytes: number };
   /** Sessions that hold a disposition back, or wait for room. They are visited when output is taken. */
   readonly attention: Set<Session>;
   onAttach(link: AnyLink): void;
@@ -49,7 +51,7 @@ export class Session implements IncomingSession, OutgoingSession {
   readonly #writer: TransferWriter;
   /** A link that we closed stays here until the peer's detach, so that its late frames are ignored. */
   readonly #links = new Map<number, AnyLink>();
-  readonly #unsettled = new Map<number, OutgoingDelivery>();
+  readonly #unsettled = new UnsettledDeliveries();
   readonly #awaitingRoom = new Set<OutgoingLink>();
   #nextIncomingId: number;
   #framesSinceFlow = 0;
@@ -63,7 +65,7 @@ export class Session implements IncomingSession, OutgoingSession {
     this.#channel = channel;
     this.#nextIncomingId = remote.nextOutgoingId;
     this.#writer = new TransferWriter(connection.output, channel, remote.incomingWindow, (delivery) => {
-      if (!delivery.isSettled) this.#unsettled.set(delivery.id, delivery);
+      if (!delivery.isSettled) this.#unsettled.add(delivery);
     });
     this.frame((encoder) => writeBegin(encoder, { ...this.#flowState(), remoteChannel: channel }));
   }
@@ -73,8 +75,14 @@ export class Session implements IncomingSession, OutgoingSession {
     if (previous && previous.state !== "closed") {
       throw new ProtocolError("amqp:session:handle-in-use", `Handle ${attach.handle} is in use.`);
     }
+    if (previous) this.#remove(previous);
     // The Python SDK never answers a refusal, so refused links count too, up to a second limit.
-    if (!previous && ++this.usage.linkCount > 2 * limits.linksMax) throw tooManyLinks();
+    if (++this.usage.linkCount > 2 * limits.linksMax) throw tooManyLinks();
+    this.usage.attachBytes += attach.heldBytes;
+    if (this.usage.attachBytes > limits.attachBytesMax) {
+      const text = `The attach frames of one connection may hold at most ${limits.attachBytesMax} bytes.`;
+      throw new ProtocolError("amqp:resource-limit-exceeded", text);
+    }
     const link = attach.role === "sender" ? new IncomingLink(this, attach) : new OutgoingLink(this, attach);
     this.#links.set(attach.handle, link);
     if (this.usage.linkCount > limits.linksMax) link.close(tooManyLinks());
@@ -84,8 +92,7 @@ export class Session implements IncomingSession, OutgoingSession {
   handleDetach(handle: number, isClosing: boolean): void {
     const link = this.#links.get(handle);
     if (!link) return;
-    this.#links.delete(handle);
-    this.usage.linkCount--;
+    this.#remove(link);
     link.answerDetach(isClosing);
   }
 
@@ -113,37 +120,36 @@ export class Session implements IncomingSession, OutgoingSession {
     const hasOutcome = state?.kind === "transactional" ? state.outcome !== undefined : state !== undefined;
     if (!settled && !hasOutcome) return;
     const span = (last - first) >>> 0;
-    if (span < this.#unsettled.size) {
+    if (span <= PROBED_SPAN_MAX) {
       for (let step = 0; step <= span; step++) this.#conclude((first + step) >>> 0, state, settled);
     } else {
-      const ids = [...this.#unsettled.keys()].filter((id) => (id - first) >>> 0 <= span);
-      for (const id of ids) this.#conclude(id, state, settled);
+      for (const id of this.#unsettled.idsWithin(first, span)) this.#conclude(id, state, settled);
     }
     if (this.#awaitingRoom.size > 0) this.resume();
   }
 
   answerEnd(): void {
-    this.frame((encoder) => writeEnding(encoder, "end"));
+    this.frame((encoder, bytesMax) => writeEnding(encoder, "end", undefined, bytesMax));
     this.end();
   }
 
   /** Ends every link without a frame. */
   end(): void {
-    const links = [...this.#links.values()];
-    this.#links.clear();
-    this.#unsettled.clear();
-    this.usage.linkCount -= links.length;
-    this.#connection.attention.delete(this);
     this.#isEnded = true;
-    for (const link of links) link.end();
+    for (const link of this.#links.values()) {
+      this.#remove(link);
+      link.end();
+    }
+    this.#connection.attention.delete(this);
   }
 
   /** Goes on with what waited for the peer's window or for room in the output. */
   resume(): void {
     this.#writer.resume();
     // A link that runs out of room again joins at the back, so the links take turns.
-    for (const link of [...this.#awaitingRoom]) {
-      if (!this.canTransfer) break;
+    let turns = this.#awaitingRoom.size;
+    for (const link of this.#awaitingRoom) {
+      if (turns-- === 0 || !this.canTransfer) break;
       this.#awaitingRoom.delete(link);
       link.notifyReady();
     }
@@ -171,9 +177,7 @@ export class Session implements IncomingSession, OutgoingSession {
   forget(link: OutgoingLink): void {
     this.#awaitingRoom.delete(link);
     this.#writer.forget(link);
-    for (const [id, delivery] of this.#unsettled) {
-      if (delivery.link === link) this.#unsettled.delete(id);
-    }
+    this.#unsettled.forget(link);
   }
 
   settle(role: Role, deliveryId: number, state: DeliveryState): void {
@@ -192,7 +196,7 @@ export class Session implements IncomingSession, OutgoingSession {
     const disposition = this.#disposition;
     if (!disposition) return;
     this.#disposition = undefined;
-    this.frame((encoder) => writeDisposition(encoder, disposition));
+    this.frame((encoder, bytesMax) => writeDisposition(encoder, disposition, bytesMax));
   }
 
   sendFlow(link: LinkFlow | undefined): void {
@@ -200,17 +204,21 @@ export class Session implements IncomingSession, OutgoingSession {
     this.frame((encoder) => writeFlow(encoder, this.#flowState(), link));
   }
 
-  frame(writeBody: (encoder: Encoder) => void): void {
+  frame(writeBody: BodyWriter): void {
     if (this.#isEnded) return;
     this.flushDisposition();
     this.#connection.output.frame(this.#channel, writeBody);
   }
 
+  #remove({ remote }: AnyLink): void {
+    this.#links.delete(remote.handle);
+    this.usage.linkCount--;
+    this.usage.attachBytes -= remote.heldBytes;
+  }
+
   #conclude(deliveryId: number, state: DeliveryState | undefined, isSettled: boolean): void {
-    const delivery = this.#unsettled.get(deliveryId);
-    if (!delivery) return;
-    this.#unsettled.delete(deliveryId);
-    delivery.link.handleOutcome(delivery, state, isSettled);
+    const delivery = this.#unsettled.take(deliveryId);
+    delivery?.link.handleOutcome(delivery, state, isSettled);
   }
 
   #flowState(): SessionFlow {

@@ -58,6 +58,7 @@ export class TransferWriter {
 
   /** Writes what has been waiting, as far as there is room. */
   resume(): void {
+    if (!this.hasQueue) return;
     let writtenCount = 0;
     for (const queued of this.#queue) {
       if (!this.#writeFrames(queued)) break;
@@ -67,6 +68,7 @@ export class TransferWriter {
   }
 
   forget(link: OutgoingLink): void {
+    if (link.unwrittenCount === 0) return;
     this.#queue = this.#queue.filter(({ delivery }) => delivery.link !== link);
   }
 
@@ -84,7 +86,7 @@ export class TransferWriter {
     const rest: Payload = message.encode(encoder);
     const restBytes = rest.end - rest.start;
     if (rest.chunks.length > 0 || encoder.length - mark + restBytes > output.frameBytesMax) {
-      encoder.length = mark;
+      output.dropUnfinishedFrame();
       return false;
     }
     output.endFrame(mark, restBytes);

@@ -89,8 +89,13 @@ export class Claims {
   }
 
   #meets({ path, rights }: Need): boolean {
-    const allows = (grant: Grant | undefined) => rights.some((right) => grant?.allows(path, right));
-    return allows(this.#grants.get(pathKey(path))) || [...this.#grants.values()].some(allows);
+    // A token counts for its audience and what lies under it, so only the path's leading parts are tried.
+    const key = pathKey(path);
+    for (let end = key.length; ; end = Math.max(key.lastIndexOf("/", end - 1), 0)) {
+      const grant = this.#grants.get(key.slice(0, end));
+      if (grant && rights.some((right) => grant.allows(path, right))) return true;
+      if (end === 0) return false;
+    }
   }
 }
 

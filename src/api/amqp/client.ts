@@ -19,6 +19,8 @@ import { RequestLinks } from "./request-links.ts";
 import { Transactions } from "./transactions.ts";
 
 const TOKEN_WAIT_SECONDS = 20;
+/** `$cbs` and coordinator links need no token, and each may hold a part-sent request. */
+const LINKS_BEFORE_TOKEN_MAX = 64;
 /** A connection is not read from while this much that it sent waits for the disk. */
 const PENDING_BYTES_MAX = 8 * 1024 * 1024;
 const LOCAL_OPEN = {
@@ -37,6 +39,8 @@ export interface ClientOptions {
 export interface Transport {
   flushSoon(): void;
   adjustReading(): void;
+  /** Runs work whose failure must end this connection and nothing else. */
+  guarded(work: () => void): void;
 }
 
 /** One client's connection: its namespace, its credentials and its timers. */
@@ -103,6 +107,10 @@ export class Client implements ConnectionHandler, LinkContext {
     return toBuswayError(error);
   }
 
+  guarded(work: () => void): void {
+    this.#transport.guarded(work);
+  }
+
   onOutput(): void {
     this.#transport.flushSoon();
   }
@@ -110,7 +118,7 @@ export class Client implements ConnectionHandler, LinkContext {
   onPassword(credentials: PlainCredentials): void {
     this.#checkPassword(credentials)
       .then((isAccepted) => this.connection.finishSasl(isAccepted))
-      .catch((error) => this.connection.close(this.refusal(error)));
+      .catch((error) => this.guarded(() => this.connection.close(this.refusal(error))));
   }
 
   onOpen({ hostname, containerId, properties }: Open): void {
@@ -130,6 +138,9 @@ export class Client implements ConnectionHandler, LinkContext {
     const attach = () => {
       if (link.state !== "requested") return;
       try {
+        if (!this.claims.hasHadGrant && this.connection.usage.linkCount > LINKS_BEFORE_TOKEN_MAX) {
+          throw messagingErrors.tooMany("links before its first token", LINKS_BEFORE_TOKEN_MAX);
+        }
         attachLink(this, link);
       } catch (error) {
         link.close(this.refusal(error));
@@ -137,7 +148,7 @@ export class Client implements ConnectionHandler, LinkContext {
     };
     // A client may send its attach right behind the token that allows it.
     const tokensChecked = this.requestLinks.tokensChecked();
-    if (tokensChecked) void tokensChecked.then(attach);
+    if (tokensChecked) void tokensChecked.then(() => this.guarded(attach));
     else attach();
   }
 
@@ -172,7 +183,7 @@ export class Client implements ConnectionHandler, LinkContext {
     const { realClock } = this.#options;
     const nextMs = this.connection.tick(realClock.now());
     if (this.connection.isClosed) return;
-    this.claims.review();
     this.#heartbeat = realClock.at(nextMs, () => this.#beat());
+    this.claims.review();
   }
 }

@@ -1,7 +1,7 @@
 import { Descriptor } from "../../amqp/codes.ts";
 import { ACCEPTED, rejected } from "../../amqp/delivery-state.ts";
 import { type IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
-import type { OutgoingLink } from "../../amqp/outgoing-link.ts";
+import type { OutgoingLink, OutgoingMessage } from "../../amqp/outgoing-link.ts";
 import { joinPayload, NO_CHUNKS } from "../../amqp/payload.ts";
 import type { AnyLink } from "../../amqp/session.ts";
 import { addressOf } from "../../amqp/terminus.ts";
@@ -35,9 +35,14 @@ interface ReplyLink {
   readonly waiting: Request[];
 }
 
+interface RequestClient {
+  refusal(error: unknown): BuswayError;
+  guarded(work: () => void): void;
+}
+
 /** One connection's request and reply links. */
 export class RequestLinks {
-  readonly #client: { refusal(error: unknown): BuswayError };
+  readonly #client: RequestClient;
   readonly #bySession = new Map<object, Set<ReplyLink>>();
   readonly #withWaiting = new Set<ReplyLink>();
   readonly #running = new Map<Promise<void>, RequestNode>();
@@ -45,7 +50,7 @@ export class RequestLinks {
   #heldBytes = 0;
   #nextTag = 0;
 
-  constructor(client: { refusal(error: unknown): BuswayError }) {
+  constructor(client: RequestClient) {
     this.#client = client;
   }
 
@@ -109,8 +114,11 @@ export class RequestLinks {
 
   /** Depending on the SDK, `replyTo` is an address, a link's name, or absent. */
   #replyLinkOf(node: RequestNode, link: IncomingLink, replyTo: string | undefined): ReplyLink {
+    const isAddressed = ({ link }: ReplyLink) =>
+      replyTo !== undefined && addressOf(link.remote.target) === replyTo;
     const choose = (candidates: ReplyLink[]) =>
-      candidates.find(({ link }) => replyTo !== undefined && addressOf(link.remote.target) === replyTo) ??
+      candidates.find((candidate) => candidate.nodeName === node.name && isAddressed(candidate)) ??
+      candidates.find(isAddressed) ??
       candidates.find(({ link }) => link.remote.name === replyTo) ??
       candidates.find(({ nodeName }) => nodeName === node.name);
     const found =
@@ -132,15 +140,18 @@ export class RequestLinks {
   }
 
   #start(request: Request, replyLink: OutgoingLink): void {
-    const running = this.#serve(request, replyLink).finally(() => {
+    const running = this.#answer(request).then((reply) => {
       this.#running.delete(running);
-      this.#finish(request);
-      this.#serveWaiting();
+      this.#client.guarded(() => {
+        replyLink.send(reply, undefined, true);
+        this.#finish(request);
+        this.#serveWaiting();
+      });
     });
     this.#running.set(running, request.node);
   }
 
-  async #serve({ node, link, message, transactionId }: Request, replyLink: OutgoingLink): Promise<void> {
+  async #answer({ node, link, message, transactionId }: Request): Promise<OutgoingMessage> {
     let messageId: AmqpValue = null;
     let reply: NodeReply;
     try {
@@ -157,15 +168,14 @@ export class RequestLinks {
     }
     const fields = Array<AmqpValue>(PROPERTY_COUNT).fill(null).with(Property.correlationId, messageId);
     const [bytes = NO_BYTES, ...chunks] = reply.body;
-    const outgoing = {
+    return {
       tag: Buffer.from(String(this.#nextTag++)),
-      encode(encoder: { value(value: AmqpValue): void }) {
+      encode(encoder) {
         encoder.value(described(Descriptor.properties, list(fields)));
         encoder.value(described(Descriptor.applicationProperties, stringMap(reply.properties)));
         return { bytes, start: 0, end: bytes.length, chunks };
       },
     };
-    replyLink.send(outgoing, undefined, true);
   }
 
   #finish({ link, size }: Request): void {

@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
+import type { Clock } from "../../time/clock.ts";
 import { Client, type ClientOptions, type Transport } from "./client.ts";
 
 /** No more messages are written while the stream holds this much. */
@@ -17,7 +18,7 @@ export interface AmqpOptions extends ClientOptions {
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
 export function serveAmqp(stream: Duplex, options: AmqpOptions): { close(): void } {
   const pump = new Pump(stream, options);
-  return { close: () => pump.client.connection.close(messagingErrors.stopping()) };
+  return { close: () => pump.guarded(() => pump.client.connection.close(messagingErrors.stopping())) };
 }
 
 /** Moves bytes between the stream and the engine, with one write for all that a turn produced. */
@@ -27,23 +28,28 @@ class Pump implements Transport {
   readonly #options: AmqpOptions;
   #isResumeScheduled = false;
   #isEnded = false;
+  readonly #guardedFlush = () => this.guarded(() => this.#flush());
 
   constructor(stream: Duplex, options: AmqpOptions) {
     this.#stream = stream;
     this.#options = options;
-    this.client = new Client(this, options);
+    const realClock: Clock = {
+      now: () => options.realClock.now(),
+      at: (timeMs, task) => options.realClock.at(timeMs, () => this.guarded(task)),
+    };
+    this.client = new Client(this, { ...options, realClock });
     const { connection } = this.client;
-    stream.on("data", (chunk: Buffer) => this.#guarded(() => this.#read(chunk)));
+    stream.on("data", (chunk: Buffer) => this.guarded(() => this.#read(chunk)));
     stream.on("drain", () => this.#resumeSoon());
-    stream.on("end", () => connection.abort());
-    stream.on("close", () => connection.abort());
+    stream.on("end", () => this.guarded(() => connection.abort()));
+    stream.on("close", () => this.guarded(() => connection.abort()));
     // A reset is a usual way for a client to leave, and "close" follows it.
     stream.on("error", () => stream.destroy());
     stream.resume();
   }
 
   flushSoon(): void {
-    process.nextTick(() => this.#flush());
+    process.nextTick(this.#guardedFlush);
   }
 
   adjustReading(): void {
@@ -87,7 +93,7 @@ class Pump implements Transport {
     this.#isResumeScheduled = true;
     setImmediate(() => {
       this.#isResumeScheduled = false;
-      if (!connection.isClosed) this.#guarded(() => connection.setWritable(!this.#isBlocked));
+      if (!connection.isClosed) this.guarded(() => connection.setWritable(!this.#isBlocked));
       this.adjustReading();
     });
   }
@@ -104,13 +110,22 @@ class Pump implements Transport {
   }
 
   /** A fault of ours ends this connection alone. */
-  #guarded(work: () => void): void {
+  guarded(work: () => void): void {
     try {
       work();
     } catch (error) {
       const { log, remoteAddress } = this.#options;
       log.error({ err: error, remoteAddress }, "An AMQP connection failed.");
+      if (this.client.connection.isClosed) this.#stream.destroy();
+      else this.#closeAfterFault(error);
+    }
+  }
+
+  #closeAfterFault(error: unknown): void {
+    try {
       this.client.connection.close(toBuswayError(error));
+    } catch {
+      this.#stream.destroy();
     }
   }
 }
