@@ -34,6 +34,23 @@ export async function* sessionsUnder(
   }
 }
 
+/** The sessions of two walks, each once, in order of id. */
+export async function* sessionsOfEither(
+  left: AsyncGenerator<IndexedSession>,
+  right: AsyncGenerator<IndexedSession>,
+): AsyncGenerator<IndexedSession> {
+  let pending = await right.next();
+  for await (const session of left) {
+    for (; !pending.done; pending = await right.next()) {
+      const order = Buffer.compare(Buffer.from(pending.value.id), Buffer.from(session.id));
+      if (order > 0) break;
+      if (order < 0) yield pending.value;
+    }
+    yield session;
+  }
+  for (; !pending.done; pending = await right.next()) yield pending.value;
+}
+
 /**
  * A session that has messages and is free. The one with the oldest message is preferred; when held sessions
  * fill the head of the queue, the search goes round the ids from `afterId` instead.

@@ -5,12 +5,12 @@ import { int64At } from "../amqp/cursor.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import type { Context } from "./context.ts";
 import type { Entity } from "./entity.ts";
-import { sessionsUnder } from "./session-index.ts";
+import { sessionsOfEither, sessionsUnder } from "./session-index.ts";
 import { keys } from "./storage/keys.ts";
 import type { View } from "./storage/view.ts";
 
 const TIME_BYTES = 8;
-/** Asking for the sessions changed after this time means: those that have messages. */
+/** Asking for the sessions changed after this time means: those that have messages or state. */
 const YEAR_9999_MS = Date.UTC(9999, 0, 1);
 const LISTED_MAX = 10_000;
 
@@ -66,17 +66,20 @@ export class SessionLister {
     { changedAfterMs, skip, top }: SessionListing,
   ): Promise<string[]> {
     const tableId = entity.main.table.id;
-    const byMessages = changedAfterMs >= YEAR_9999_MS;
-    const prefixOf = (id?: string) => (byMessages ? keys.activeInSession : keys.sessionState)(tableId, id);
+    const listsAll = changedAfterMs >= YEAR_9999_MS;
     const last = this.#resume;
     const resumes = last?.tableId === tableId && last.changedAfterMs === changedAfterMs && last.skip === skip;
     let toSkip = resumes ? 0 : skip;
     const ids: string[] = [];
     await context.journal.committed();
     await context.journal.read(async (view) => {
-      for await (const { id, value } of sessionsUnder(view, prefixOf, resumes ? last.afterId : undefined)) {
+      const walk = (keyOf: typeof keys.sessionState) =>
+        sessionsUnder(view, (id) => keyOf(tableId, id), resumes ? last.afterId : undefined);
+      const withState = walk(keys.sessionState);
+      const sessions = listsAll ? sessionsOfEither(walk(keys.activeInSession), withState) : withState;
+      for await (const { id, value } of sessions) {
         if (ids.length >= Math.min(top, LISTED_MAX)) break;
-        if (!byMessages && int64At(value, 0) <= changedAfterMs) continue;
+        if (!listsAll && int64At(value, 0) <= changedAfterMs) continue;
         if (toSkip-- <= 0) ids.push(id);
       }
     });
