@@ -45,7 +45,8 @@ export async function prepareSessionState(
     table.change();
     const time = new ByteWriter(TIME_BYTES);
     time.int64(clock.now());
-    if (state) journal.put(key, time.view(), state);
+    // An empty state is none, as in Azure: that is how the Go SDK clears it.
+    if (state?.length) journal.put(key, time.view(), state);
     else journal.delete(key);
   };
 }

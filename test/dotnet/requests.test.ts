@@ -213,13 +213,16 @@ describe("sessions", () => {
     expect((await dotnet.receive(receiver)).map(bodyOf)).toEqual(["a"]);
   });
 
-  test("state is null or binary, and a renewal is a timestamp", async () => {
+  test("state is binary or null, an empty one clears it, and a renewal is a timestamp", async () => {
     const { dotnet, request } = await useSessions();
     await dotnet.receiver("q", { filter: { [SESSION_FILTER]: "a" } });
     const session = { "session-id": "a" };
-    for (const state of [Buffer.from("step"), Buffer.alloc(0), null]) {
+    const step = Buffer.from("step");
+    for (const state of [step, Buffer.alloc(0), step, null]) {
       expect(await request("set-session-state", { ...session, "session-state": state })).toMatchObject(OK);
-      expect((await request("get-session-state", session)).body).toEqual({ "session-state": state });
+      expect((await request("get-session-state", session)).body).toEqual({
+        "session-state": state === step ? step : null,
+      });
     }
     expect((await request("renew-session-lock", session)).body).toEqual({
       expiration: timestamp(START_MS + LOCK_MS),
