@@ -5,11 +5,13 @@ import { messagingErrors } from "../errors/messaging.ts";
 import type { Key } from "../store/store.ts";
 import type { Context } from "./context.ts";
 import type { ReceiveMode } from "./contract.ts";
-import { Delivery } from "./delivery.ts";
+import { Delivery, NO_TAG } from "./delivery.ts";
+import type { Entity } from "./entity.ts";
 import type { HeldSession } from "./held-session.ts";
 import { Lock } from "./locks.ts";
 import type { MessageQueue } from "./message-queue.ts";
-import { EntryState, PARTITION_UNIT } from "./storage/entry.ts";
+import { sequenceOf } from "./partitions.ts";
+import { EntryState } from "./storage/entry.ts";
 import { keys } from "./storage/keys.ts";
 import type { Entry } from "./storage/run.ts";
 import type { Table } from "./storage/table.ts";
@@ -20,7 +22,6 @@ const PEEK_COUNT_MAX = 250;
 const PEEK_BYTES_MAX = 1024 * 1024;
 const DEFERRED_BYTES_MAX = 128 * 1024 * 1024;
 const PAGE_RUNS_MAX = 64;
-const NO_TAG = new Uint8Array(0);
 
 /** The first `count` entries from a sequence on, in the runs that an index names, that pass the test. */
 export async function collect(
@@ -60,10 +61,9 @@ const isPresent = (entry: Entry) => entry.state !== EntryState.gone;
 export async function peek(
   context: Context,
   { table }: MessageQueue,
-  request: { fromSequenceNumber: number; count: number; sessionId: string | undefined },
+  request: { from: number; count: number; sessionId: string | undefined },
 ): Promise<Delivery[]> {
-  const { sessionId } = request;
-  const from = Math.max(request.fromSequenceNumber, 0) % PARTITION_UNIT;
+  const { from, sessionId } = request;
   const range = { from, count: Math.min(request.count, PEEK_COUNT_MAX) };
   const isInSession = ({ envelope }: Entry) => sessionId === undefined || envelope.sessionId === sessionId;
   const indexes =
@@ -110,10 +110,12 @@ export async function receiveDeferred(
 }
 
 /** Returns the step that cancels, which cannot fail. A message that has gone already is passed over. */
-export async function prepareCancel(view: View, table: Table, sequenceNumbers: readonly number[]) {
-  const unknown = sequenceNumbers.find(
-    (number) => number < 1 || number % PARTITION_UNIT >= table.nextSequence,
-  );
+export async function prepareCancel(view: View, entity: Entity, sequenceNumbers: readonly number[]) {
+  const { table } = entity.main;
+  const unknown = sequenceNumbers.find((number) => {
+    const sequence = sequenceOf(entity, number);
+    return !sequence || sequence >= table.nextSequence;
+  });
   if (unknown !== undefined) throw messagingErrors.unknownScheduled(unknown);
   const entries = await table.find(view, sequenceNumbers);
   return () => {

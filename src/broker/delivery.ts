@@ -7,6 +7,9 @@ import type { Lock } from "./locks.ts";
 import { EntryState, type Envelope } from "./storage/entry.ts";
 import type { Entry } from "./storage/run.ts";
 
+/** The tag is the lock token, so as in Azure a message without a lock has none. */
+export const NO_TAG = new Uint8Array(0);
+
 /** A message on its way out, as it stood when it was taken. */
 export class Delivery implements Stamp {
   readonly message: Message;
@@ -14,7 +17,7 @@ export class Delivery implements Stamp {
   readonly tag: Uint8Array;
   readonly lock: Lock | undefined;
   readonly sequenceNumber: number;
-  readonly enqueueSequenceNumber: number;
+  readonly enqueueSequenceNumber: number | undefined;
   readonly enqueuedAtMs: number;
   readonly ttlMs: number;
   readonly deliveryCount: number;
@@ -30,7 +33,7 @@ export class Delivery implements Stamp {
     this.tag = tag;
     this.lock = lock;
     this.sequenceNumber = entry.sequenceNumber;
-    this.enqueueSequenceNumber = envelope.enqueueSequence || this.sequenceNumber;
+    this.enqueueSequenceNumber = envelope.enqueueSequence || undefined;
     this.enqueuedAtMs = envelope.enqueuedAtMs;
     this.ttlMs = envelope.ttlMs;
     this.deliveryCount = entry.deliveryCount;

@@ -12,6 +12,8 @@ export interface Consumer {
   readonly mode: ReceiveMode;
   /** It wants to hear, through `onExhausted`, when nothing more is available. */
   readonly isDraining: boolean;
+  /** It is the broker's own, so it does not keep an idle entity from being deleted. */
+  readonly isInternal?: true;
   /** Once this is false, the consumer is passed over until it wakes its receiver. */
   wants(): boolean;
   /** A message that was deleted as it was taken may be passed on only after the next commit. */
@@ -28,6 +30,8 @@ export interface Receiver {
 /** What a dispatcher needs of its queue. */
 export interface DispatchedQueue {
   readonly table: Table;
+  /** A client has asked it for messages. */
+  touch(nowMs: number): void;
   isExpired(entry: Entry, nowMs: number): boolean;
   expire(entry: Entry): void;
   handOut(entry: Entry, mode: ReceiveMode, nowMs: number, group: LockGroup | undefined): Delivery;
@@ -56,7 +60,7 @@ export class Dispatcher {
   }
 
   get hasWaitingConsumer(): boolean {
-    return this.#ready.some((consumer) => consumer.wants());
+    return this.#ready.some((consumer) => !consumer.isInternal && consumer.wants());
   }
 
   add(consumer: Consumer): Receiver {
@@ -106,7 +110,10 @@ export class Dispatcher {
   #handOutAll(lane: Lane): void {
     const queue = this.#queue;
     const nowMs = this.#context.clock.now();
-    for (let consumer = this.#nextConsumer(); consumer; consumer = this.#nextConsumer()) {
+    let consumer = this.#nextConsumer();
+    // Asking is a use of the entity, even when there is nothing to hand out.
+    if (consumer && !consumer.isInternal) queue.touch(nowMs);
+    for (; consumer; consumer = this.#nextConsumer()) {
       const entry = lane.head();
       if (!entry) return;
       const isExpired = queue.isExpired(entry, nowMs);
@@ -159,6 +166,7 @@ export class Dispatcher {
 
   #remove(consumer: Consumer): void {
     if (!this.#consumers.delete(consumer)) return;
+    if (!consumer.isInternal) this.#queue.touch(this.#context.clock.now());
     this.#draining.delete(consumer);
     const at = this.#ready.indexOf(consumer);
     if (at >= 0) this.#ready.splice(at, 1);

@@ -139,10 +139,9 @@ export class DueWork {
 
   async #loadRun(view: View, key: Key, name: { tableId: number; first: number }, runs: Map<Run, DueRun>) {
     const entity = this.#entityOfTable(name.tableId);
-    const [run] = (await entity?.main.table.load(view, [name.first])) ?? [];
-    if (entity && run) runs.set(run, { entity, key });
     // A deleted entity's runs are removed by the reaper, and need no due time meanwhile.
-    else this.#context.journal.delete(key);
+    if (!entity) return this.#context.journal.delete(key);
+    for (const run of await entity.main.table.loadIndexed(view, [name.first])) runs.set(run, { entity, key });
   }
 
   async #handle(runs: Map<Run, DueRun>, horizonMs: number, nowMs: number): Promise<void> {

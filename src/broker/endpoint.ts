@@ -10,6 +10,7 @@ import type { Entity } from "./entity.ts";
 import type { HeldSession } from "./held-session.ts";
 import type { Lock } from "./locks.ts";
 import type { MessageQueue } from "./message-queue.ts";
+import { sequenceOf } from "./partitions.ts";
 import { Scan, type ScanOptions } from "./scan.ts";
 import {
   getSessionState,
@@ -90,7 +91,8 @@ export class Endpoint {
     this.#use();
     if (!this.entity.settings.canReceive) throw messagingErrors.receiveDisabled(this.entity.path);
     checkIdentifier("SessionId", request.sessionId);
-    return peek(this.#context, this.#queue, request);
+    const from = sequenceOf(this.entity, request.fromSequenceNumber);
+    return from === undefined ? [] : peek(this.#context, this.#queue, { ...request, from });
   }
 
   async receiveDeferred(
@@ -136,7 +138,8 @@ export class Endpoint {
 
   async cancelScheduled(sequenceNumbers: readonly number[], transaction?: Transaction): Promise<void> {
     this.#use();
-    const step: Step = (view) => prepareCancel(view, this.#queue.table, sequenceNumbers);
+    if (this.#queue !== this.entity.main) throw messagingErrors.notSendable(this.entity.path);
+    const step: Step = (view) => prepareCancel(view, this.entity, sequenceNumbers);
     await this.#perform(step, sequenceNumbers.length * 8, transaction);
   }
 

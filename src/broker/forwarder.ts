@@ -32,6 +32,7 @@ export interface ForwarderOptions {
 export class Forwarder implements Consumer {
   readonly mode = "peekLock";
   readonly isDraining = false;
+  readonly isInternal = true;
   readonly #options: ForwarderOptions;
   #receiver: Receiver | undefined;
   #batch: Delivery[] = [];
@@ -63,11 +64,13 @@ export class Forwarder implements Consumer {
   /** A read failed. The messages stay where they are until a later try. */
   onClosed(): void {
     const { clock, deadlines } = this.#options.context;
+    this.#receiver?.close();
+    this.#receiver = undefined;
     if (!this.#isStopped) deadlines.at(clock.now() + RETRY_MS, () => this.#attach());
   }
 
   #attach(): void {
-    if (this.#isStopped) return;
+    if (this.#isStopped || this.#receiver) return;
     this.#receiver = this.#options.queue.dispatcher.add(this);
     this.#receiver.wake();
   }
@@ -84,11 +87,19 @@ export class Forwarder implements Consumer {
         const target = findEntity(targetPath);
         const idKeys = batch.map((delivery) => target && idKeyOf(target, delivery));
         await view.fetch(idKeys.filter((key) => key !== undefined));
+        if (this.#isStopped) return;
         for (const [at, delivery] of batch.entries())
           this.#move(view, delivery, target ?? targetPath, idKeys[at]);
       });
       await context.journal.committed();
+    } catch (error) {
+      this.onClosed();
+      throw error;
     } finally {
+      // What was not moved goes back uncounted, to whoever receives from the queue now.
+      for (const { lock } of batch) {
+        if (lock?.entry) queue.applySettlement(lock, lock.entry, { kind: "release" });
+      }
       this.#batch = [];
       this.#batchBytes = 0;
       this.#isMoving = false;
@@ -99,12 +110,7 @@ export class Forwarder implements Consumer {
   /** `target` is just a path when nothing is there. */
   #move(view: View, delivery: Delivery, target: Entity | string, idKey: Key | undefined): void {
     const { context, duplicates, queue } = this.#options;
-    if (!delivery.lock) return;
-    if (this.#isStopped) {
-      queue.unlock(delivery.lock, false);
-      return;
-    }
-    const entry = queue.takeLocked(delivery.lock);
+    const entry = delivery.lock && queue.takeLocked(delivery.lock);
     if (!entry) return;
     const refusal = refusalOf(entry, target);
     if (refusal || typeof target === "string") {
@@ -128,7 +134,7 @@ export class Forwarder implements Consumer {
       // A dead letter's own time has often run out, which is why it is here.
       ttlMs: isDeadLetter ? target.settings.ttlMs : Math.min(envelope.ttlMs, target.settings.ttlMs),
       scheduledAtMs: undefined,
-      enqueueSequence: delivery.enqueueSequenceNumber,
+      enqueueSequence: delivery.enqueueSequenceNumber ?? delivery.sequenceNumber,
       partition: target.settings.isPartitioned ? partitionOf(target, identityOf(delivery).partitionKey) : 0,
       hops: envelope.hops + 1,
     };

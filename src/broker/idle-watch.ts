@@ -9,7 +9,9 @@ export function watchIdleness({ clock, deadlines }: Context, entity: Entity, onI
   let busyAtMs = clock.now();
   const alarm = new Alarm(deadlines, () => {
     if (isBusy(entity)) busyAtMs = clock.now();
-    const idleAtMs = Math.max(busyAtMs, entity.main.table.accessedAtMs) + autoDeleteMs;
+    const subscriptions = [...(entity.fanout?.subscriptions.values() ?? [])];
+    const changedAtMs = subscriptions.map(({ record }) => record.updatedAtMs);
+    const idleAtMs = Math.max(busyAtMs, entity.main.table.accessedAtMs, ...changedAtMs) + autoDeleteMs;
     if (idleAtMs <= clock.now()) onIdle();
     else alarm.ringBy(idleAtMs);
   });

@@ -79,11 +79,10 @@ export class Locks {
     }
   }
 
-  /** Without a lock, a tag that is just as unique but opens nothing. */
-  tagFor(lock: Lock | undefined): Uint8Array {
+  tagFor(lock: Lock): Uint8Array {
     const tag = new Uint8Array(TAG_BYTES);
     for (let at = 0; at < PREFIX_BYTES; at++) tag[at] = this.#prefix[at] as number;
-    let serial = lock ? lock.serial : this.#nextSerial++;
+    let serial = lock.serial;
     for (let at = TAG_BYTES - 1; serial > 0; at--) {
       tag[at] = serial % 256;
       serial = Math.floor(serial / 256);

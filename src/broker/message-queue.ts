@@ -7,7 +7,7 @@ import type { Subqueue } from "../resources/paths.ts";
 import type { Context } from "./context.ts";
 import type { ReceiveMode, Settlement } from "./contract.ts";
 import { reasons } from "./dead-letter-reasons.ts";
-import { Delivery } from "./delivery.ts";
+import { Delivery, NO_TAG } from "./delivery.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { SessionQueue } from "./held-session.ts";
 import { Lock, type LockGroup, Locks } from "./locks.ts";
@@ -67,6 +67,10 @@ export class MessageQueue implements SessionQueue {
     return this.dispatcher.hasWaitingConsumer || (this.sessions?.isInUse ?? false);
   }
 
+  touch(nowMs: number): void {
+    this.#owner.touch(nowMs);
+  }
+
   isExpired(entry: Entry, nowMs: number): boolean {
     return this.subqueue === "main" && expiresAtMs(entry.envelope) <= nowMs;
   }
@@ -90,10 +94,9 @@ export class MessageQueue implements SessionQueue {
   }
 
   handOut(entry: Entry, mode: ReceiveMode, nowMs: number, group: LockGroup | undefined): Delivery {
-    this.#owner.touch(nowMs);
     const untilMs = group ? group.untilMs : nowMs + this.lockMs;
     const lock = mode === "peekLock" ? this.#locks.take(entry, untilMs, group) : undefined;
-    const delivery = new Delivery(entry, this.#locks.tagFor(lock), lock);
+    const delivery = new Delivery(entry, lock ? this.#locks.tagFor(lock) : NO_TAG, lock);
     if (!lock) this.table.remove(entry);
     return delivery;
   }

@@ -6,8 +6,16 @@ import type { IncomingMessage } from "../message/incoming-message.ts";
 import { Property } from "../message/message.ts";
 import { identifierText } from "../message/message-facts.ts";
 import type { Entity } from "./entity.ts";
+import { PARTITION_UNIT } from "./storage/entry.ts";
 
 const PARTITION_COUNT = 16;
+
+/** The place in the table of a number that a client gave. Undefined past the entity's last partition. */
+export function sequenceOf({ topLevel }: Entity, sequenceNumber: number): number | undefined {
+  const partitionCount = topLevel.settings.isPartitioned ? PARTITION_COUNT : 1;
+  if (sequenceNumber >= partitionCount * PARTITION_UNIT) return undefined;
+  return Math.max(sequenceNumber, 0) % PARTITION_UNIT;
+}
 
 export function partitionKeyOf(entity: Entity, message: IncomingMessage): string | undefined {
   const key = message.sessionId ?? message.partitionKey;

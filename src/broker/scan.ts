@@ -59,6 +59,7 @@ export class Scan implements Receiver, QueueWatcher {
 
   close(): void {
     this.#isClosed = true;
+    this.#queue.touch(this.#context.clock.now());
     this.#queue.watchers?.delete(this);
   }
 
@@ -88,13 +89,17 @@ export class Scan implements Receiver, QueueWatcher {
     await nextTurn();
     const from = Math.max(this.#unseenFrom, this.#browsedBelow);
     this.#unseenFrom = Infinity;
+    const wasDraining = this.#consumer.isDraining;
     await journal.committed();
-    await journal.read((view) => this.#offerFrom(view, from));
+    const isAtEnd = await journal.read((view) => this.#offerFrom(view, from));
     this.#isStepping = false;
+    // A drain covers what was there when it was asked for, or on a busy queue it would never end.
+    if (isAtEnd && wasDraining && !this.#isClosed) this.#consumer.onExhausted();
     this.wake();
   }
 
-  async #offerFrom(view: View, from: number): Promise<void> {
+  /** Tells whether it reached the end of the queue. */
+  async #offerFrom(view: View, from: number): Promise<boolean> {
     const { table } = this.#queue;
     const range = { from, count: STEP_ENTRIES };
     const found = await collect(view, table, keys.activeRuns(table.id), range, (one) =>
@@ -109,7 +114,9 @@ export class Scan implements Receiver, QueueWatcher {
       if (this.#isAvailable(entry) && this.#isSelected(entry)) this.#consumer.deliver(this.#take(entry));
     }
     if (this.#options.isBrowsing) this.#browsedBelow = next;
-    if (entries.length > 0) this.#markUnseen(next);
+    const isAtEnd = found.length < STEP_ENTRIES && (found.at(-1)?.sequence ?? -1) < next;
+    if (!isAtEnd) this.#markUnseen(next);
+    return isAtEnd;
   }
 
   #isAvailable(entry: Entry): boolean {

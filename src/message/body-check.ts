@@ -7,8 +7,11 @@ import { messageLimits } from "./message-limits.ts";
 /** Holds any section's descriptor, format code and size. */
 const SECTION_START_BYTES_MAX = 512;
 
-/** Checks that the body is whole sections in a legal order. What is inside them is the sender's affair. */
-export function checkBody(payload: Payload, bodyStart: number): void {
+/**
+ * Checks that the body is whole sections in a legal order. What is inside them is the sender's affair.
+ * Python writes delivery annotations after the body, and Azure takes them: their position is returned.
+ */
+export function checkBody(payload: Payload, bodyStart: number): number | undefined {
   const end = payload.start + payloadSize(payload);
   let previous = 0;
   let at = bodyStart;
@@ -17,6 +20,7 @@ export function checkBody(payload: Payload, bodyStart: number): void {
     const cursor = isInFirst ? new Cursor(payload.bytes, at, payload.end) : new Cursor(copyAt(payload, at));
     const start = cursor.offset;
     const section = cursor.descriptor();
+    if (section === Descriptor.deliveryAnnotations) return at;
     if (!mayFollow(previous, section)) throw decodeError("A section is unknown, repeated or out of order.");
     if (count > messageLimits.sectionsMax) throw decodeError(`The body has over ${count - 1} sections.`);
     previous = section;
@@ -26,6 +30,7 @@ export function checkBody(payload: Payload, bodyStart: number): void {
     at += cursor.offset - start + contentBytes;
   }
   if (at > end) throw decodeError("The body is cut short.");
+  return undefined;
 }
 
 function mayFollow(previous: number, section: number): boolean {

@@ -1,6 +1,8 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
+import { Decoder } from "../amqp/decoder.ts";
 import type { Encoder } from "../amqp/encoder.ts";
-import { NO_CHUNKS, type Payload, payloadSize } from "../amqp/payload.ts";
+import { FieldReader } from "../amqp/field-reader.ts";
+import { joinPayload, NO_CHUNKS, type Payload, payloadSize, splitPayload } from "../amqp/payload.ts";
 import { decodeError, ProtocolError } from "../amqp/protocol-error.ts";
 import {
   type AmqpValue,
@@ -31,14 +33,16 @@ export class IncomingMessage extends Message {
   partitionKey: string | undefined = undefined;
   viaPartitionKey: string | undefined = undefined;
   #keptAnnotations: MapEntry[] | undefined;
+  #keptDeliveryAnnotations: MapEntry[] | undefined;
 
   constructor(payload: Payload) {
     super(payload);
     this.size = payloadSize(payload);
-    if (this.bodyStart - payload.start > messageLimits.propertiesBytesMax) {
-      throw messagingErrors.propertiesTooLarge("the message's properties", messageLimits.propertiesBytesMax);
-    }
-    checkBody(payload, this.bodyStart);
+    checkPropertiesSize(this.bodyStart - payload.start);
+    if (this.deliveryAnnotationsStart !== undefined)
+      this.#readDeliveryAnnotations(this.decoderAt(this.deliveryAnnotationsStart));
+    const trailerStart = checkBody(payload, this.bodyStart);
+    if (trailerStart !== undefined) this.#takeTrailer(trailerStart);
     this.#checkProperties();
     this.#checkApplicationProperties();
     if (this.annotationItemCount > 0) this.#readAnnotations();
@@ -50,11 +54,11 @@ export class IncomingMessage extends Message {
   store(encoder: Encoder, writeNewId: (encoder: Encoder) => void): void {
     const { bytes, end } = this.payload;
     const header = encoder.beginCompound(Descriptor.header);
-    encoder.boolean(this.isDurable);
-    encoder.byte(Code.ubyte);
-    encoder.byte(this.priority);
+    this.writeOwnHeaderFields(encoder);
     encoder.endCompound(header, 2);
 
+    if (this.#keptDeliveryAnnotations)
+      encoder.value(described(Descriptor.deliveryAnnotations, map(this.#keptDeliveryAnnotations)));
     if (this.#keptAnnotations)
       encoder.value(described(Descriptor.messageAnnotations, map(this.#keptAnnotations)));
 
@@ -65,6 +69,29 @@ export class IncomingMessage extends Message {
     encoder.endCompound(properties, Math.max(this.fieldCount, 1));
 
     encoder.raw(bytes, this.applicationStart, end);
+  }
+
+  /** Cuts off the delivery annotations that follow the body, so that they are stored in their proper place. */
+  #takeTrailer(start: number): void {
+    const [message, trailer] = splitPayload(this.payload, start);
+    checkPropertiesSize(this.bodyStart - message.start + payloadSize(trailer));
+    const decoder = new Decoder(joinPayload(trailer));
+    decoder.descriptor();
+    this.#readDeliveryAnnotations(decoder);
+    if (!decoder.atEnd || this.deliveryAnnotationsStart !== undefined)
+      throw decodeError("A section is unknown, repeated or out of order.");
+    this.payload = message;
+  }
+
+  #readDeliveryAnnotations(decoder: Decoder): void {
+    const items = new FieldReader(decoder, "map");
+    const kept = new Map<string | AmqpValue, AmqpValue>();
+    while (!decoder.atEnd) {
+      const [key, value] = [decoder.value(), decoder.value()];
+      if (isKept(key, value)) kept.set(asText(key) ?? key, value);
+    }
+    items.finish();
+    if (kept.size > 0) this.#keptDeliveryAnnotations = withSymbolKeys(kept);
   }
 
   #checkProperties(): void {
@@ -98,14 +125,11 @@ export class IncomingMessage extends Message {
   #readAnnotations(): void {
     const kept = new Map<string | AmqpValue, AmqpValue>();
     for (const [key, value] of this.annotations()) {
+      if (!isKept(key, value)) continue;
       const name = asText(key);
-      if (value === null || (name !== undefined && BROKER_ANNOTATIONS.has(name))) continue;
       kept.set(name ?? key, name === undefined ? value : this.#readAnnotation(name, value));
     }
-    this.#keptAnnotations = [...kept].map(([key, value]) => [
-      typeof key === "string" ? symbol(key) : key,
-      value,
-    ]);
+    this.#keptAnnotations = withSymbolKeys(kept);
   }
 
   #readAnnotation(name: string, value: AmqpValue): AmqpValue {
@@ -138,6 +162,20 @@ export class IncomingMessage extends Message {
     if (expiresAtMs === undefined || createdAtMs === undefined) return this.headerTtlMs;
     return Math.max(expiresAtMs - createdAtMs, HEADER_TTL_MS_MAX);
   }
+}
+
+function checkPropertiesSize(byteCount: number): void {
+  if (byteCount > messageLimits.propertiesBytesMax) {
+    throw messagingErrors.propertiesTooLarge("the message's properties", messageLimits.propertiesBytesMax);
+  }
+}
+
+function isKept(key: AmqpValue, value: AmqpValue): boolean {
+  return value !== null && !BROKER_ANNOTATIONS.has(asText(key) ?? "");
+}
+
+function withSymbolKeys(annotations: ReadonlyMap<AmqpValue, AmqpValue>): MapEntry[] {
+  return [...annotations].map(([key, value]) => [typeof key === "string" ? symbol(key) : key, value]);
 }
 
 function identifier(name: string, value: AmqpValue): string | undefined {

@@ -1,5 +1,6 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Decoder } from "../amqp/decoder.ts";
+import type { Encoder } from "../amqp/encoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
 import type { Payload } from "../amqp/payload.ts";
 import { decodeError } from "../amqp/protocol-error.ts";
@@ -22,15 +23,16 @@ export const Property = {
 } as const;
 
 export const PROPERTY_COUNT = 13;
-const DEFAULT_PRIORITY = 4;
 const ABSENT = -1;
 
 /** Where the sections of an encoded message are. It decodes nothing until asked, and copies nothing. */
 export class Message {
-  readonly payload: Payload;
-  isDurable = false;
-  priority = DEFAULT_PRIORITY;
+  payload: Payload;
+  isDurable: boolean | undefined = undefined;
+  priority: number | undefined = undefined;
   headerTtlMs: number | undefined = undefined;
+  /** Where the map of the delivery annotations starts. Few messages have one. */
+  deliveryAnnotationsStart: number | undefined = undefined;
 
   /** The message annotations' keys and values, without the start of their map. */
   annotationsStart = 0;
@@ -57,7 +59,8 @@ export class Message {
     while (!decoder.atEnd) {
       const sectionStart = decoder.offset;
       const section = decoder.descriptor();
-      if (section >= Descriptor.data) {
+      // Python writes the delivery annotations last, even when there is no body before them.
+      if (section >= Descriptor.data || (section === Descriptor.deliveryAnnotations && section < previous)) {
         this.bodyStart = sectionStart;
         break;
       }
@@ -70,6 +73,15 @@ export class Message {
 
   get hasMessageId(): boolean {
     return this.fieldCount > 0 && this.payload.bytes[this.fieldsStart] !== Code.null;
+  }
+
+  /** The header's first two fields, which are the sender's. One that it left unset stays null, as in Azure. */
+  writeOwnHeaderFields(encoder: Encoder): void {
+    const { isDurable, priority } = this;
+    if (isDurable === undefined) encoder.null();
+    else encoder.boolean(isDurable);
+    encoder.byte(priority === undefined ? Code.null : Code.ubyte);
+    if (priority !== undefined) encoder.byte(priority);
   }
 
   decoderAt(start: number, end = this.payload.end): Decoder {
@@ -134,6 +146,7 @@ export class Message {
         decoder.skip();
         break;
       case Descriptor.deliveryAnnotations:
+        this.deliveryAnnotationsStart = decoder.offset;
         decoder.skip();
         break;
       default:
@@ -142,8 +155,9 @@ export class Message {
   }
 
   #readHeader(fields: FieldReader): void {
-    this.isDurable = fields.flag();
-    this.priority = fields.unsigned() ?? DEFAULT_PRIORITY;
+    if (fields.remaining > 0 && fields.decoder.peek() !== Code.null) this.isDurable = fields.flag();
+    else fields.skip();
+    this.priority = fields.unsigned();
     this.headerTtlMs = fields.unsigned();
     fields.finish();
   }

@@ -2,6 +2,7 @@
 
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Encoder } from "../amqp/encoder.ts";
+import { FieldReader } from "../amqp/field-reader.ts";
 import { Annotation, HEADER_TTL_MS_MAX } from "./annotations.ts";
 import { GUID_ORDER } from "./lock-token.ts";
 import type { Message } from "./message.ts";
@@ -10,7 +11,8 @@ export const MessageState = { active: 0, deferred: 1, scheduled: 2 } as const;
 
 export interface Stamp {
   readonly sequenceNumber: number;
-  readonly enqueueSequenceNumber: number;
+  /** The number that it had in the topic or queue that it came through, if any. */
+  readonly enqueueSequenceNumber: number | undefined;
   readonly enqueuedAtMs: number;
   readonly ttlMs: number;
   /** How many deliveries came before this one. */
@@ -22,73 +24,103 @@ export interface Stamp {
   readonly lockedUntilMs: number | undefined;
 }
 
-/** Every value has a fixed width, so a delivery copies these bytes and fills in the holes. */
+/** An annotation's key and format code, and room for its value. */
+function blankAnnotation(key: string, code: number, byteCount: number): Buffer {
+  const encoder = new Encoder();
+  encoder.symbol(key);
+  encoder.byte(code);
+  encoder.raw(Buffer.alloc(byteCount));
+  return Buffer.from(encoder.view());
+}
+
+const LOCK_TOKEN = blankAnnotation(Annotation.lockToken, Code.uuid, 16);
+const SEQUENCE_NUMBER = blankAnnotation(Annotation.sequenceNumber, Code.long, 8);
+const ENQUEUED_TIME = blankAnnotation(Annotation.enqueuedTime, Code.timestamp, 8);
+const LOCKED_UNTIL = blankAnnotation(Annotation.lockedUntil, Code.timestamp, 8);
+const ENQUEUE_SEQUENCE_NUMBER = blankAnnotation(Annotation.enqueueSequenceNumber, Code.long, 8);
+const STATE = blankAnnotation(Annotation.messageState, Code.smallInt, 1);
+
+/**
+ * What nearly every delivery begins with. Each value has a fixed width, so a delivery copies these
+ * bytes and fills in the holes.
+ */
 function makeTemplate(isLocked: boolean) {
   const encoder = new Encoder();
-  const hole = (code: number, byteCount: number) => {
-    encoder.byte(code);
-    encoder.raw(Buffer.alloc(byteCount));
+  const hole = (blank: Buffer, byteCount: number) => {
+    encoder.raw(blank);
     return encoder.length - byteCount;
   };
-  const annotation = (key: string, code: number, byteCount: number) => {
-    encoder.symbol(key);
-    return hole(code, byteCount);
-  };
-
-  const header = encoder.beginCompound(Descriptor.header);
-  const durable = hole(Code.false, 0) - 1;
-  const priority = hole(Code.ubyte, 1);
-  const ttl = hole(Code.uint, 4);
-  encoder.boolean(false); // first-acquirer
-  const deliveryCount = hole(Code.uint, 4);
-  encoder.endCompound(header, 5);
-
-  let lockToken = 0;
-  if (isLocked) {
-    const deliveryAnnotations = encoder.beginCompound(Descriptor.deliveryAnnotations, Code.map32);
-    lockToken = annotation(Annotation.lockToken, Code.uuid, 16);
-    encoder.endCompound(deliveryAnnotations, 2);
-  }
+  const deliveryAnnotations = encoder.beginCompound(Descriptor.deliveryAnnotations, Code.map32);
+  const lockToken = isLocked ? hole(LOCK_TOKEN, 16) : 0;
+  encoder.endCompound(deliveryAnnotations, isLocked ? 2 : 0);
+  const deliveryAnnotationsEnd = encoder.length;
 
   const annotations = encoder.beginCompound(Descriptor.messageAnnotations, Code.map32);
   const holes = {
-    sequenceNumber: annotation(Annotation.sequenceNumber, Code.long, 8),
-    enqueueSequenceNumber: annotation(Annotation.enqueueSequenceNumber, Code.long, 8),
-    enqueuedTime: annotation(Annotation.enqueuedTime, Code.timestamp, 8),
-    state: annotation(Annotation.messageState, Code.smallInt, 1),
-    lockedUntil: isLocked ? annotation(Annotation.lockedUntil, Code.timestamp, 8) : 0,
+    sequenceNumber: hole(SEQUENCE_NUMBER, 8),
+    enqueuedTime: hole(ENQUEUED_TIME, 8),
+    lockedUntil: isLocked ? hole(LOCKED_UNTIL, 8) : 0,
   };
   const bytes = Buffer.from(encoder.view());
-  return { bytes, durable, priority, ttl, deliveryCount, lockToken, annotations, ...holes };
+  return { bytes, deliveryAnnotations, lockToken, deliveryAnnotationsEnd, annotations, ...holes };
 }
 
 const LOCKED = makeTemplate(true);
 const UNLOCKED = makeTemplate(false);
 
-/** Leaves the message annotations open for the sender's own. Pass the mark to `endStamp`. */
+/**
+ * Leaves the message annotations open for the sender's own. Pass the mark to `endStamp`.
+ * As in Azure, what has its default value is left out.
+ */
 export function beginStamp(encoder: Encoder, message: Message, stamp: Stamp): number {
   const { lockedUntilMs, tag } = stamp;
+  writeHeader(encoder, message, stamp);
+
   const template = lockedUntilMs === undefined ? UNLOCKED : LOCKED;
-  const start = encoder.length;
+  let start = encoder.length;
   encoder.raw(template.bytes);
-  const { bytes } = encoder;
-  if (message.isDurable) bytes[start + template.durable] = Code.true;
-  bytes[start + template.priority] = message.priority;
-  bytes[start + template.state] = stamp.state;
-  encoder.setUint32(start + template.ttl, Math.min(stamp.ttlMs, HEADER_TTL_MS_MAX));
-  encoder.setUint32(start + template.deliveryCount, stamp.deliveryCount);
-  encoder.setInt64(start + template.sequenceNumber, stamp.sequenceNumber);
-  encoder.setInt64(start + template.enqueueSequenceNumber, stamp.enqueueSequenceNumber);
-  encoder.setInt64(start + template.enqueuedTime, stamp.enqueuedAtMs);
   if (lockedUntilMs !== undefined) {
-    encoder.setInt64(start + template.lockedUntil, lockedUntilMs);
+    const { bytes } = encoder;
     const tokenStart = start + template.lockToken;
     for (let at = 0; at < 16; at++) bytes[tokenStart + at] = tag[GUID_ORDER[at] as number] as number;
+  }
+  if (message.deliveryAnnotationsStart !== undefined) {
+    encoder.length = start + template.deliveryAnnotationsEnd;
+    const decoder = message.decoderAt(message.deliveryAnnotationsStart);
+    const itemCount = new FieldReader(decoder, "map").remaining + (template === LOCKED ? 2 : 0);
+    encoder.raw(decoder.bytes, decoder.offset, decoder.end);
+    encoder.endCompound(start + template.deliveryAnnotations, itemCount);
+    start = encoder.length - template.deliveryAnnotationsEnd;
+    encoder.raw(template.bytes, template.deliveryAnnotationsEnd);
+  }
+
+  encoder.setInt64(start + template.sequenceNumber, stamp.sequenceNumber);
+  encoder.setInt64(start + template.enqueuedTime, stamp.enqueuedAtMs);
+  if (lockedUntilMs !== undefined) encoder.setInt64(start + template.lockedUntil, lockedUntilMs);
+  if (stamp.enqueueSequenceNumber !== undefined) {
+    encoder.raw(ENQUEUE_SEQUENCE_NUMBER);
+    encoder.setInt64(encoder.length - 8, stamp.enqueueSequenceNumber);
+  }
+  if (stamp.state !== MessageState.active) {
+    encoder.raw(STATE);
+    encoder.bytes[encoder.length - 1] = stamp.state;
   }
   return start + template.annotations;
 }
 
 export function endStamp(encoder: Encoder, mark: number, stamp: Stamp, furtherItemCount: number): void {
-  const ownItemCount = stamp.lockedUntilMs === undefined ? 8 : 10;
-  encoder.endCompound(mark, ownItemCount + furtherItemCount);
+  let itemCount = furtherItemCount + (stamp.lockedUntilMs === undefined ? 4 : 6);
+  if (stamp.enqueueSequenceNumber !== undefined) itemCount += 2;
+  if (stamp.state !== MessageState.active) itemCount += 2;
+  encoder.endCompound(mark, itemCount);
+}
+
+function writeHeader(encoder: Encoder, message: Message, { ttlMs, deliveryCount }: Stamp): void {
+  const mark = encoder.beginCompound(Descriptor.header);
+  message.writeOwnHeaderFields(encoder);
+  encoder.uint(ttlMs === Number.POSITIVE_INFINITY ? undefined : Math.min(ttlMs, HEADER_TTL_MS_MAX));
+  encoder.null(); // first-acquirer
+  // Even a count of 0 is written, since .NET throws on null.
+  encoder.uint(deliveryCount);
+  encoder.endCompound(mark, 5);
 }

@@ -21,7 +21,8 @@ import {
   WINDOWS,
 } from "./frames.ts";
 
-export const START_MS = Date.UTC(2030, 0, 1);
+/** The present, since all tests share the certificates that a server makes. Tokens count whole seconds. */
+export const START_MS = Math.floor(Date.now() / 1000) * 1000;
 
 /** A Busway whose two clocks are manual. The test fails if it logs a fault of its own. */
 export async function useServer(options = {}, surroundings = {}) {

@@ -152,9 +152,10 @@ test("forwarding that a failed read stopped starts again", async () => {
 });
 
 test.each([
-  ["run", "r"],
-  ["block", "z"],
-])("a damaged %s does not stop other entities' schedules", async (_, letter) => {
+  ["damaged run", "r", Buffer.alloc(40)],
+  ["lost run", "r", undefined],
+  ["damaged block", "z", Buffer.alloc(40)],
+])("a %s does not stop other entities' schedules", async (_, letter, damage) => {
   const rig = await useRig({ ...QUEUE, ...topicOf(1) });
   const inMs = (ms) => ({ scheduledEnqueueTime: new Date(rig.clock.now() + ms) });
   await rig.send("t", [{ id: 1, ...inMs(1000) }]);
@@ -162,7 +163,7 @@ test.each([
   const record = rig.disk.records.get(key);
   await rig.send("q", [{ id: 2, ...inMs(2000) }]);
   await rig.crash();
-  await rig.disk.apply(new Map([[key, Buffer.alloc(record.length)]]));
+  await rig.disk.apply(new Map([[key, damage]]));
   await rig.open();
   await rig.clock.advance(2000);
   expect(idsOf(await rig.drain("q"))).toEqual([2]);

@@ -15,7 +15,8 @@ import { attachSender } from "./send-link.ts";
 const ADDRESS_LENGTH_MAX = 2048;
 
 export interface AttachContext extends JmsContext {
-  readonly requestLinks: RequestLinks;
+  readonly tokenLinks: RequestLinks;
+  readonly managementLinks: RequestLinks;
 }
 
 /** Finds what a link's address names, and hands the link to it. A refusal is thrown. */
@@ -33,10 +34,10 @@ export function attachLink(client: AttachContext, link: AnyLink): void {
   const path = barePath(text);
   const address = parseAddress(text);
   if (path.toLowerCase() === "$cbs") {
-    client.requestLinks.attach(link, cbsNode(client.namespace.authenticator, client.claims));
+    client.tokenLinks.attach(link, cbsNode(client.namespace.authenticator, client.claims));
   } else if (address.isManagement) {
     client.claims.guard(link, { path, rights: ["Send", "Listen"] });
-    client.requestLinks.attach(link, managementNode(client, path, address));
+    client.managementLinks.attach(link, managementNode(client, path, address));
   } else if (!attachJms(client, link, path, address)) {
     if (link instanceof IncomingLink) attachSender(client, link, path, address);
     else attachReceiver(client, link, path, address);

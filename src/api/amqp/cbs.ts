@@ -5,7 +5,6 @@ import { barePath } from "../../resources/paths.ts";
 import type { Claims } from "./claims.ts";
 import { type NodeReply, type RequestNode, valueBody } from "./request-node.ts";
 
-export const CBS_NAME = "$cbs";
 const REQUEST_BYTES_MAX = 64 * 1024;
 const AUDIENCE_LENGTH_MAX = 2048;
 
@@ -20,7 +19,7 @@ function reply(status: number, description: string): NodeReply {
 /** Takes tokens. A valid one is accepted even if its entity is missing: the attach is what gets refused. */
 export function cbsNode(authenticator: Authenticator, claims: Claims): RequestNode {
   return {
-    name: CBS_NAME,
+    name: "$cbs",
     requestBytesMax: REQUEST_BYTES_MAX,
 
     async handle({ properties, body }) {

@@ -48,7 +48,9 @@ export class Client implements ConnectionHandler, LinkContext {
   readonly connection = new Connection(LOCAL_OPEN, this);
   readonly claims: Claims;
   readonly transactions = new Transactions(this);
-  readonly requestLinks = new RequestLinks(this);
+  /** Apart, so that slow or large management requests cannot hold up the renewal of a token. */
+  readonly tokenLinks = new RequestLinks(this);
+  readonly managementLinks = new RequestLinks(this);
   readonly jms: JmsClient = new JmsClient(this);
   readonly #transport: Transport;
   readonly #options: ClientOptions;
@@ -147,7 +149,7 @@ export class Client implements ConnectionHandler, LinkContext {
       }
     };
     // A client may send its attach right behind the token that allows it.
-    const tokensChecked = this.requestLinks.tokensChecked();
+    const tokensChecked = this.tokenLinks.whenServed();
     if (tokensChecked) void tokensChecked.then(() => this.guarded(attach));
     else attach();
   }

@@ -9,7 +9,6 @@ import { type AmqpValue, asText, described, list, stringMap } from "../../amqp/v
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import { Message, PROPERTY_COUNT, Property } from "../../message/message.ts";
-import { CBS_NAME } from "./cbs.ts";
 import type { NodeReply, RequestNode } from "./request-node.ts";
 
 const CREDIT_WINDOW = 1024;
@@ -40,12 +39,12 @@ interface RequestClient {
   guarded(work: () => void): void;
 }
 
-/** One connection's request and reply links. */
+/** One connection's request and reply links to one kind of node. */
 export class RequestLinks {
   readonly #client: RequestClient;
   readonly #bySession = new Map<object, Set<ReplyLink>>();
   readonly #withWaiting = new Set<ReplyLink>();
-  readonly #running = new Map<Promise<void>, RequestNode>();
+  readonly #running = new Set<Promise<void>>();
   #heldCount = 0;
   #heldBytes = 0;
   #nextTag = 0;
@@ -77,10 +76,9 @@ export class RequestLinks {
     });
   }
 
-  /** Undefined when no token is being checked. */
-  tokensChecked(): Promise<unknown> | undefined {
-    const checks = [...this.#running].filter(([, node]) => node.name === CBS_NAME);
-    return checks.length > 0 ? Promise.all(checks.map(([check]) => check)) : undefined;
+  /** Undefined when no request is being served. */
+  whenServed(): Promise<unknown> | undefined {
+    return this.#running.size > 0 ? Promise.all(this.#running) : undefined;
   }
 
   #take(node: RequestNode, link: IncomingLink, delivery: IncomingDelivery): void {
@@ -148,7 +146,7 @@ export class RequestLinks {
         this.#serveWaiting();
       });
     });
-    this.#running.set(running, request.node);
+    this.#running.add(running);
   }
 
   async #answer({ node, link, message, transactionId }: Request): Promise<OutgoingMessage> {

@@ -111,11 +111,16 @@ export class Table implements RunTable, Flushable {
   async page(view: View, index: Key, from: number, limit: number): Promise<RunPage> {
     const records = await view.range({ from: withNumber(index, from), to: after(index), limit });
     const firsts = records.map(({ key }) => lastNumberOf(key));
+    const runs = await this.loadIndexed(view, firsts);
+    return { runs, next: firsts.length === limit ? Math.max(...firsts) + 1 : undefined };
+  }
+
+  /** For runs that this view found in an index. One that was removed since is still in memory. */
+  async loadIndexed(view: View, firsts: readonly number[]): Promise<Run[]> {
     const runs = await this.load(view, firsts);
-    // A run that was removed during this view is still in memory, so one that is not has been lost.
     const lost = firsts.find((first, at) => runs[at]?.first !== first);
     if (lost !== undefined) throw damagedRecord(withNumber(keys.runs(this.id), lost));
-    return { runs, next: firsts.length === limit ? Math.max(...firsts) + 1 : undefined };
+    return runs;
   }
 
   load(view: View, firsts: readonly number[]): Promise<Run[]> {

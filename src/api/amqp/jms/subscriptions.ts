@@ -94,6 +94,7 @@ function ruleOf(selector: string | undefined): RuleDescription {
 /** To unsubscribe, JMS attaches under the subscription's name with no source, and then closes the link. */
 export function attachUnsubscriber(client: JmsContext, link: OutgoingLink): void {
   const { broker, claims } = client;
+  if (!claims.hasHadGrant) throw messagingErrors.missingClaim("Manage", link.remote.name);
   const isGlobal = hasCapability(link.remote.desiredCapabilities, "global");
   const name = storedNameOf({
     name: subscriptionNameOf(link.remote.name),

@@ -41,28 +41,27 @@ async function handle(
   const { transactionId } = request;
   const name = asText(request.properties.get("operation")) ?? "";
   const operation = OPERATIONS.get(name);
-  if (!operation) throw messagingErrors.notSupported(`The operation '${name.slice(0, 100)}'`);
-  claims.require({ path, rights: [operation.right] });
-
-  const args = new Arguments(request.body);
-  const call = {
-    args,
-    broker,
-    endpoint: broker.endpoint(address),
-    claim: { sessionId: args.optionalText("session-id"), owner: client },
-    sender: () => broker.sender(address, transactions.viaOf(request.session)),
-  };
-  if (!transactionId || operation.transactions === "ignores")
-    return operation.run({ ...call, transaction: undefined });
-
-  const transaction = transactions.find(transactionId);
+  const isTransactional = transactionId && operation?.transactions !== "ignores";
+  const transaction = isTransactional ? transactions.find(transactionId) : undefined;
   try {
-    if (operation.transactions === "refuses")
+    if (!operation) throw messagingErrors.notSupported(`The operation '${name.slice(0, 100)}'`);
+    claims.require({ path, rights: [operation.right] });
+    if (transaction && operation.transactions === "refuses")
       throw messagingErrors.notSupported(`In a transaction, '${name}'`);
-    const reply = await operation.run({ ...call, transaction });
-    transactions.checkHeldBytes();
+
+    const args = new Arguments(request.body);
+    const reply = await operation.run({
+      args,
+      broker,
+      endpoint: broker.endpoint(address),
+      claim: { sessionId: args.optionalText("session-id"), owner: client },
+      transaction,
+      sender: () => broker.sender(address, transactions.viaOf(request.session)),
+    });
+    if (transaction) transactions.checkHeldBytes();
     return reply;
   } catch (error) {
+    if (!transaction) throw error;
     const refusal = client.refusal(error);
     transaction.fail(refusal);
     throw refusal;
