@@ -69,7 +69,7 @@ const EXPECTED: Readonly<Record<State, FrameSink["expects"]>> = {
 /** The listening side of one AMQP 1.0 connection. Bytes go in, and calls and bytes come out. */
 export class Connection implements FrameSink, SessionConnection {
   readonly output: Output;
-  readonly usage = { partialBytes: 0, linkCount: 0, attachBytes: 0 };
+  readonly usage = { isFrameFree: false, partialBytes: 0, linkCount: 0, attachBytes: 0 };
   readonly attention = new Set<Session>();
   expects: FrameSink["expects"] = "protocolHeader";
   frameBytesMax: number = limits.handshakeBytesMax;
@@ -190,7 +190,13 @@ export class Connection implements FrameSink, SessionConnection {
     this.#handler.onAttach(link);
   }
 
-  consume(bytes: Buffer, start: number, end: number): void {
+  consume(bytes: Buffer, start: number, end: number): boolean {
+    this.usage.isFrameFree = false;
+    this.#handleUnit(bytes, start, end);
+    return this.usage.isFrameFree;
+  }
+
+  #handleUnit(bytes: Buffer, start: number, end: number): void {
     if (this.expects === "protocolHeader") {
       this.#handleProtocolHeader(bytes.subarray(start, end));
       return;

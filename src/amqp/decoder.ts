@@ -12,12 +12,12 @@ const WEIGHTLESS_ITEMS_MAX = 4096;
 /** Builds values from encoded bytes. Binaries are views of those bytes, not copies. */
 export class Decoder extends Cursor {
   valueCount = 0;
-  #weightlessItems = 0;
+  private weightlessItems = 0;
 
   value(depth = 0): AmqpValue {
     checkDepth(depth);
     const code = this.byte();
-    if (code !== Code.described) return this.#content(code, depth);
+    if (code !== Code.described) return this.contentOf(code, depth);
     this.valueCount++;
     const descriptor = this.value(depth + 1);
     return { type: "described", descriptor, value: this.value(depth + 1) };
@@ -31,7 +31,7 @@ export class Decoder extends Cursor {
     else this.value(1);
   }
 
-  #content(code: number, depth: number): AmqpValue {
+  private contentOf(code: number, depth: number): AmqpValue {
     if (++this.valueCount > limits.valuesMax)
       throw decodeError(`There are more than ${limits.valuesMax} values.`);
     const start = this.take(this.contentSize(code));
@@ -39,13 +39,13 @@ export class Decoder extends Cursor {
     const outerEnd = this.end;
     this.end = this.offset;
     this.offset = start;
-    const value = this.#compound(code, this.size(code), depth + 1);
+    const value = this.compoundOf(code, this.size(code), depth + 1);
     if (!this.atEnd) throw decodeError("A list, map or array is longer than its items.");
     this.end = outerEnd;
     return value;
   }
 
-  #compound(code: number, count: number, depth: number): AmqpValue {
+  private compoundOf(code: number, count: number, depth: number): AmqpValue {
     switch (code) {
       case Code.list8:
       case Code.list32: {
@@ -62,13 +62,13 @@ export class Decoder extends Cursor {
       }
       case Code.array8:
       case Code.array32:
-        return this.#array(count, depth);
+        return this.arrayOf(count, depth);
       default:
         throw unknownCode(code);
     }
   }
 
-  #array(count: number, depth: number): AmqpValue {
+  private arrayOf(count: number, depth: number): AmqpValue {
     checkDepth(depth);
     // Some encoders leave the item type out of an empty array.
     if (count === 0 && this.atEnd) return { type: "array", itemType: "null", items: [] };
@@ -78,12 +78,12 @@ export class Decoder extends Cursor {
       descriptor = this.value(depth);
       itemCode = this.byte();
     }
-    if (itemCode < Code.ubyte) this.#weightlessItems += count;
-    if (this.#weightlessItems > WEIGHTLESS_ITEMS_MAX) {
+    if (itemCode < Code.ubyte) this.weightlessItems += count;
+    if (this.weightlessItems > WEIGHTLESS_ITEMS_MAX) {
       throw decodeError(`Arrays hold more than ${WEIGHTLESS_ITEMS_MAX} items that take no space.`);
     }
     const items: AmqpValue[] = [];
-    while (items.length < count) items.push(this.#content(itemCode, depth));
+    while (items.length < count) items.push(this.contentOf(itemCode, depth));
     const array = { type: "array", itemType: typeOfCode(itemCode), items } as const;
     return descriptor === undefined ? array : { ...array, descriptor };
   }

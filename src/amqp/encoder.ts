@@ -21,7 +21,10 @@ export class Encoder extends ByteWriter {
   }
 
   nulls(count: number): void {
-    for (let written = 0; written < count; written++) this.null();
+    if (count <= 0) return;
+    const start = this.extend(count);
+    const { bytes } = this;
+    for (let at = start; at < start + count; at++) bytes[at] = Code.null;
   }
 
   boolean(value: boolean): void {
@@ -67,9 +70,9 @@ export class Encoder extends ByteWriter {
 
   /** Starts a described list or map. Write its items, then pass the mark to `endCompound`. */
   beginCompound(descriptor: number, code: number = Code.list32): number {
-    this.descriptor(descriptor);
-    this.byte(code);
-    return this.extend(8);
+    const at = this.extend(12);
+    this.setUint32(at, (Code.described << 24) | (Code.smallUlong << 16) | (descriptor << 8) | code);
+    return at + 4;
   }
 
   endCompound(mark: number, itemCount: number): void {

@@ -7,11 +7,11 @@ import { type AmqpValue, asInteger, asText } from "./values.ts";
 export class FieldReader {
   readonly decoder: Decoder;
   remaining = 0;
-  readonly #outerEnd: number;
+  private readonly outerEnd: number;
 
   constructor(decoder: Decoder, shape: "list" | "map" = "list") {
     this.decoder = decoder;
-    this.#outerEnd = decoder.end;
+    this.outerEnd = decoder.end;
     const code = decoder.byte();
     const start = decoder.take(decoder.contentSize(code));
     decoder.end = decoder.offset;
@@ -31,8 +31,10 @@ export class FieldReader {
     return false;
   }
 
-  skip(): void {
-    if (this.next()) this.decoder.skip();
+  skip(fieldCount = 1): void {
+    for (let left = Math.min(fieldCount, this.remaining); left > 0; left--) {
+      if (this.next()) this.decoder.skip();
+    }
   }
 
   value(): AmqpValue {
@@ -79,6 +81,6 @@ export class FieldReader {
   /** Passes over the fields not read. */
   finish(): void {
     this.decoder.offset = this.decoder.end;
-    this.decoder.end = this.#outerEnd;
+    this.decoder.end = this.outerEnd;
   }
 }

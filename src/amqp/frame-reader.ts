@@ -1,16 +1,20 @@
 import { uint32At } from "./cursor.ts";
 import { limits } from "./limits.ts";
 import { ProtocolError } from "./protocol-error.ts";
+import { SpareBuffers } from "./spare-buffers.ts";
 
 /** A protocol header and a frame header are both this long (2.2, 2.3.1). */
 export const HEADER_BYTES = 8;
+
+const SPARE_BYTES_MIN = 16 * 1024;
+const spares = new SpareBuffers(limits.frameBytesMax, 8);
 
 export interface FrameSink {
   /** What must come next. With "nothing", input waits for `resume`. */
   readonly expects: "protocolHeader" | "frame" | "nothing";
   readonly frameBytesMax: number;
-  /** One whole protocol header or frame. */
-  consume(bytes: Buffer, start: number, end: number): void;
+  /** One whole protocol header or frame. Returns true if it is certain that nothing refers to the bytes. */
+  consume(bytes: Buffer, start: number, end: number): boolean;
 }
 
 /** Cuts a byte stream into frames. Only a frame that spans two reads is copied. */
@@ -18,6 +22,8 @@ export class FrameReader {
   readonly #sink: FrameSink;
   /** The part-read unit: first just its header, then, once its size is known, the whole. */
   #partial: Buffer | undefined;
+  /** What a large partial frame is a view of. */
+  #spare: Buffer | undefined;
   #filled = 0;
   #waiting: Buffer | undefined;
 
@@ -67,12 +73,16 @@ export class FrameReader {
 
     const size = this.#unitSize(partial, 0);
     if (size > partial.length) {
-      this.#partial = Buffer.allocUnsafe(size);
+      this.#spare = size >= SPARE_BYTES_MIN ? spares.take() : undefined;
+      this.#partial = this.#spare?.subarray(0, size) ?? Buffer.allocUnsafe(size);
       partial.copy(this.#partial);
     } else {
       this.#partial = undefined;
       this.#filled = 0;
-      this.#sink.consume(partial, 0, size);
+      const spare = this.#spare;
+      this.#spare = undefined;
+      const isFree = this.#sink.consume(partial, 0, size);
+      if (spare && isFree) spares.giveBack(spare);
     }
     return taken;
   }

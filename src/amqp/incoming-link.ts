@@ -18,7 +18,7 @@ type DeliveryName = Pick<IncomingDelivery, "id" | "isSettled">;
 
 export interface IncomingSession extends LinkSession {
   /** Shared by the whole connection. */
-  readonly usage: { partialBytes: number };
+  readonly usage: { isFrameFree: boolean; partialBytes: number };
 }
 
 export interface IncomingOptions extends AttachReply {
@@ -52,6 +52,11 @@ export class IncomingLink extends Link<IncomingSession> {
     this.#options = options;
     this.answer(options);
     this.#replenish();
+  }
+
+  /** Call from `onMessage` when nothing refers to the delivery's bytes any more, so that they can be reused. */
+  freePayload(): void {
+    this.session.usage.isFrameFree = true;
   }
 
   /** Gives the outcome, and frees the delivery's share of the credit window. */
@@ -129,6 +134,8 @@ export class IncomingLink extends Link<IncomingSession> {
       const text = `Unfinished messages on one connection may hold at most ${limits.partialBytesMax} bytes.`;
       throw new ProtocolError("amqp:resource-limit-exceeded", text);
     }
+    // The payload has been copied, but a state may hold a view of the frame.
+    if (!transfer.state) this.freePayload();
     if (transfer.more) return;
     this.discard();
     const payload = fits ? partial.builder.finish() : NOTHING;

@@ -6,6 +6,7 @@ import type { Payload } from "./payload.ts";
 import { type Flow, type OutgoingTransfer, SenderSettleMode } from "./performatives.ts";
 
 export interface OutgoingMessage {
+  /** At most 32 bytes. They are copied at once, so a getter may reuse its array. */
   readonly tag: Uint8Array;
   /** Writes the message's first bytes, and returns the rest, which must never change. */
   encode(encoder: Encoder): Payload;
@@ -74,7 +75,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   send(message: OutgoingMessage, context: Context, isSettled = this.isPresettled): void {
     if (this.state !== "open") return;
     const { handle } = this.remote;
-    this.session.transfer({ handle, id: 0, tag: message.tag, isSettled, link: this, context }, message);
+    this.session.transfer({ handle, id: 0, isSettled, link: this, context }, message);
   }
 
   settle(delivery: OutgoingDelivery<Context>, state: DeliveryState): void {

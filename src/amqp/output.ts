@@ -1,13 +1,14 @@
 import { Encoder } from "./encoder.ts";
 import { HEADER_BYTES } from "./frame-reader.ts";
 import { limits } from "./limits.ts";
+import { SpareBuffers } from "./spare-buffers.ts";
 
 export const FrameType = { amqp: 0, sasl: 1 } as const;
 
 /** From this size a payload is passed on as a view, since a copy would cost more than one more buffer. */
 const SHARED_BYTES_MIN = 8 * 1024;
 const BUFFER_BYTES_MIN = 1024;
-const BUFFER_BYTES_MAX = 128 * 1024;
+const spares = new SpareBuffers(64 * 1024, 32);
 /** Starting a frame with less room than this would probably copy the buffer to grow it. */
 const ROOM_BYTES_MIN = SHARED_BYTES_MIN + 1024;
 
@@ -33,6 +34,9 @@ export class Output {
   #unfinishedAt = NO_FRAME;
   #finished: Buffer[] = [];
   #finishedBytes = 0;
+  #largeBuffers: Buffer[] = [];
+  #takenBuffers: Buffer[] = [];
+  #wasBusy = false;
   #isAnnounced = false;
   readonly #owner: OutputOwner;
 
@@ -58,11 +62,7 @@ export class Output {
     this.announce();
     this.dropUnfinishedFrame();
     const { encoder } = this;
-    if (encoder.length > ROOM_BYTES_MIN && encoder.bytes.length - encoder.length < ROOM_BYTES_MIN) {
-      this.#finish(encoder.take());
-      encoder.release();
-      encoder.capacityHint = BUFFER_BYTES_MAX;
-    }
+    if (this.#isBusy && encoder.capacity - encoder.length < ROOM_BYTES_MIN) this.#startLargeBuffer();
     const mark = encoder.extend(HEADER_BYTES);
     encoder.setUint32(mark + 4, (2 << 24) | (type << 16) | channel); // data offset, type, channel
     this.#unfinishedAt = mark;
@@ -96,6 +96,7 @@ export class Output {
 
   /** The bytes must never change afterwards. */
   append(bytes: Buffer, start = 0, end = bytes.length): void {
+    if (start === end) return;
     this.announce();
     if (end - start < SHARED_BYTES_MIN) {
       this.encoder.raw(bytes, start, end);
@@ -108,16 +109,34 @@ export class Output {
   take(): Buffer[] {
     this.dropUnfinishedFrame();
     const { encoder } = this;
-    const lastBytes = encoder.length;
-    this.#finish(encoder.take());
-    // An idle connection keeps no buffer, and a busy one starts with one of about the size it needs.
+    this.#finish(encoder.view());
+    // An idle connection keeps no buffer.
     encoder.release();
-    encoder.capacityHint = Math.min(Math.max(lastBytes * 2, BUFFER_BYTES_MIN), BUFFER_BYTES_MAX);
+    this.#wasBusy = this.#finishedBytes > ROOM_BYTES_MIN;
+    this.#takenBuffers = this.#largeBuffers;
+    this.#largeBuffers = [];
     const taken = this.#finished;
     this.#finished = [];
     this.#finishedBytes = 0;
     this.#isAnnounced = false;
     return taken;
+  }
+
+  /** What was last taken has been copied elsewhere, so its memory may be used again. */
+  reuseTaken(): void {
+    for (let buffer = this.#takenBuffers.pop(); buffer; buffer = this.#takenBuffers.pop())
+      spares.giveBack(buffer);
+  }
+
+  get #isBusy(): boolean {
+    return this.#wasBusy || this.encoder.length > ROOM_BYTES_MIN;
+  }
+
+  #startLargeBuffer(): void {
+    const buffer = spares.take();
+    this.#finish(this.encoder.view());
+    this.encoder.use(buffer);
+    this.#largeBuffers.push(buffer);
   }
 
   #finish(bytes: Buffer): void {

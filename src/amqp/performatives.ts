@@ -3,7 +3,7 @@
  * Every field is written, trailing nulls included: the Python SDK reads them by position.
  */
 
-import { Descriptor, UINT_MAX } from "./codes.ts";
+import { Code, Descriptor, UINT_MAX } from "./codes.ts";
 import { type DeliveryState, readDeliveryState, writeDeliveryState, writeError } from "./delivery-state.ts";
 import type { Encoder } from "./encoder.ts";
 import type { FieldReader } from "./field-reader.ts";
@@ -29,7 +29,7 @@ export function readOpen(fields: FieldReader): Open {
   const maxFrameSize = fields.unsigned() ?? UINT_MAX;
   fields.skip(); // channel-max: we only answer on channels that the peer chose
   const idleTimeoutMs = fields.unsigned() ?? 0;
-  for (let field = 0; field < 4; field++) fields.skip(); // locales and capabilities
+  fields.skip(4); // locales and capabilities
   return { containerId, hostname, maxFrameSize, idleTimeoutMs, properties: asFields(fields.value()) };
 }
 
@@ -226,26 +226,36 @@ export function readTransfer(fields: FieldReader): Transfer {
 export interface OutgoingTransfer {
   readonly handle: number;
   readonly id: number;
-  readonly tag: Uint8Array;
   readonly isSettled: boolean;
 }
 
+/** A transfer's fields around its tag. The handle and id are full-width, so that they can be filled in. */
+const TRANSFER_FRONT = Buffer.of(Code.uint, 0, 0, 0, 0, Code.uint, 0, 0, 0, 0, Code.binary8, 0);
+const TransferHole = { handle: 1, id: 6, tagSize: 11, settled: 1, more: 2 } as const;
+/** message-format, settled, more, rcv-settle-mode, state, resume, aborted and batchable. */
+const TRANSFER_BACK = Buffer.of(
+  Code.uint0,
+  Code.false,
+  Code.false,
+  Code.null,
+  Code.null,
+  Code.false,
+  Code.false,
+  Code.false,
+);
+
 /** Writes a last transfer, and returns where its `more` flag is, for when the payload does not fit. */
-export function writeTransfer(encoder: Encoder, transfer: OutgoingTransfer): number {
+export function writeTransfer(encoder: Encoder, transfer: OutgoingTransfer, tag: Uint8Array): number {
   const mark = encoder.beginCompound(Descriptor.transfer);
-  encoder.uint(transfer.handle);
-  encoder.uint(transfer.id);
-  encoder.binary(transfer.tag);
-  encoder.uint(0); // message-format
-  encoder.boolean(transfer.isSettled);
-  const moreAt = encoder.length;
-  encoder.boolean(false);
-  encoder.nulls(2); // rcv-settle-mode and state
-  encoder.boolean(false); // resume
-  encoder.boolean(false); // aborted
-  encoder.boolean(false); // batchable
+  const front = encoder.all(TRANSFER_FRONT);
+  encoder.setUint32(front + TransferHole.handle, transfer.handle);
+  encoder.setUint32(front + TransferHole.id, transfer.id);
+  encoder.bytes[front + TransferHole.tagSize] = tag.length;
+  encoder.all(tag);
+  const back = encoder.all(TRANSFER_BACK);
+  if (transfer.isSettled) encoder.bytes[back + TransferHole.settled] = Code.true;
   encoder.endCompound(mark, 11);
-  return moreAt;
+  return back + TransferHole.more;
 }
 
 export interface Disposition {

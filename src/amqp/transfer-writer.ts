@@ -7,6 +7,7 @@ import { writeTransfer } from "./performatives.ts";
 
 interface QueuedDelivery {
   readonly delivery: OutgoingDelivery;
+  readonly tag: Buffer;
   /** What is left to write. */
   readonly pieces: Buffer[];
   isBegun: boolean;
@@ -52,7 +53,7 @@ export class TransferWriter {
     const encoder = new Encoder();
     const { bytes, start, end, chunks } = message.encode(encoder);
     const pieces = [encoder.view(), bytes.subarray(start, end), ...chunks];
-    this.#queue.push({ delivery, pieces, isBegun: false });
+    this.#queue.push({ delivery, tag: Buffer.from(message.tag), pieces, isBegun: false });
     this.resume();
   }
 
@@ -82,7 +83,7 @@ export class TransferWriter {
     const { encoder } = output;
     const mark = output.beginFrame(this.#channel);
     delivery.id = this.#nextDeliveryId;
-    writeTransfer(encoder, delivery);
+    writeTransfer(encoder, delivery, message.tag);
     const rest: Payload = message.encode(encoder);
     const restBytes = rest.end - rest.start;
     if (rest.chunks.length > 0 || encoder.length - mark + restBytes > output.frameBytesMax) {
@@ -106,7 +107,7 @@ export class TransferWriter {
       if (!queued.isBegun) this.#begin(queued.delivery);
       queued.isBegun = true;
       const mark = output.beginFrame(this.#channel);
-      const moreAt = writeTransfer(encoder, queued.delivery);
+      const moreAt = writeTransfer(encoder, queued.delivery, queued.tag);
       const payload = takeBytes(queued.pieces, output.frameBytesMax - (encoder.length - mark));
       if (queued.pieces.length > 0) encoder.bytes[moreAt] = Code.true;
       const payloadBytes = payload.reduce((sum, piece) => sum + piece.length, 0);

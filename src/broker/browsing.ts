@@ -5,7 +5,7 @@ import { messagingErrors } from "../errors/messaging.ts";
 import type { Key } from "../store/store.ts";
 import type { Context } from "./context.ts";
 import type { ReceiveMode } from "./contract.ts";
-import { Delivery, NO_TAG } from "./delivery.ts";
+import { Delivery } from "./delivery.ts";
 import type { Entity } from "./entity.ts";
 import type { HeldSession } from "./held-session.ts";
 import { Lock } from "./locks.ts";
@@ -77,7 +77,7 @@ export async function peek(
     const ordered = [...new Set(found.flat())].sort((left, right) => left.sequence - right.sequence);
     const entries = withinBytes(ordered.slice(0, range.count), PEEK_BYTES_MAX);
     await loadBodies(context, entries);
-    return entries.filter(isPresent).map((entry) => new Delivery(entry, NO_TAG, undefined));
+    return entries.filter(isPresent).map((entry) => new Delivery(entry));
   });
 }
 

@@ -1,20 +1,23 @@
 import { Encoder } from "../amqp/encoder.ts";
 import type { Payload } from "../amqp/payload.ts";
-import { Message } from "../message/message.ts";
+import type { Message } from "../message/message.ts";
 import { writeOutgoing } from "../message/outgoing-message.ts";
 import { MessageState, type Stamp } from "../message/stamp.ts";
+import { readStored } from "../message/stored-message.ts";
 import type { Lock } from "./locks.ts";
 import { EntryState, type Envelope } from "./storage/entry.ts";
 import type { Entry } from "./storage/run.ts";
+import type { Tags } from "./tags.ts";
 
 /** The tag is the lock token, so as in Azure a message without a lock has none. */
-export const NO_TAG = new Uint8Array(0);
+const NO_TAG = new Uint8Array(0);
 
 /** A message on its way out, as it stood when it was taken. */
 export class Delivery implements Stamp {
-  readonly message: Message;
+  readonly stored: Payload;
   readonly size: number;
-  readonly tag: Uint8Array;
+  readonly tags: Tags | undefined;
+  readonly serial: number;
   readonly lock: Lock | undefined;
   readonly sequenceNumber: number;
   readonly enqueueSequenceNumber: number | undefined;
@@ -26,11 +29,12 @@ export class Delivery implements Stamp {
   readonly lockedUntilMs: number | undefined;
 
   /** The entry's block must be in memory. */
-  constructor(entry: Entry, tag: Uint8Array, lock: Lock | undefined) {
+  constructor(entry: Entry, lock?: Lock, tags?: Tags) {
     const { envelope } = entry;
-    this.message = storedMessage(envelope);
+    this.stored = storedBytes(envelope);
     this.size = envelope.size;
-    this.tag = tag;
+    this.tags = tags;
+    this.serial = lock ? lock.id : entry.sequence;
     this.lock = lock;
     this.sequenceNumber = entry.sequenceNumber;
     this.enqueueSequenceNumber = envelope.enqueueSequence || undefined;
@@ -42,8 +46,17 @@ export class Delivery implements Stamp {
     this.lockedUntilMs = lock?.untilMs;
   }
 
+  get message(): Message {
+    return readStored(this.stored);
+  }
+
+  /** Valid until the next tag is made. */
+  get tag(): Uint8Array {
+    return this.tags ? this.tags.tagOf(this.serial) : NO_TAG;
+  }
+
   encode(encoder: Encoder): Payload {
-    return writeOutgoing(encoder, this.message, this);
+    return writeOutgoing(encoder, this.stored, this);
   }
 
   /** The whole message, in pieces that a large body is not copied into. */
@@ -55,9 +68,13 @@ export class Delivery implements Stamp {
 }
 
 /** The envelope's block must be in memory. */
-export function storedMessage({ block, slot }: Envelope): Message {
+export function storedMessage(envelope: Envelope): Message {
+  return readStored(storedBytes(envelope));
+}
+
+function storedBytes({ block, slot }: Envelope): Payload {
   if (!block.content) throw new Error("A message was read before its block was loaded.");
-  return new Message(block.content.message(slot));
+  return block.content.message(slot);
 }
 
 /** In Azure a message still reads as scheduled after its time has come. */

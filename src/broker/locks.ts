@@ -1,10 +1,9 @@
 import type { Context } from "./context.ts";
 import { Alarm } from "./deadlines.ts";
+import { SerialMap } from "./serial-map.ts";
 import type { Entry, Hold } from "./storage/run.ts";
+import type { TagSource } from "./tags.ts";
 
-/** A tag is random bytes that its queue chose at start-up, then a serial number. */
-const PREFIX_BYTES = 10;
-const TAG_BYTES = 16;
 const EXPIRIES_PER_TURN = 4096;
 
 /** A locked session, whose own lock covers its messages. */
@@ -14,14 +13,18 @@ export interface LockGroup {
 }
 
 export class Lock implements Hold {
-  readonly serial: number;
+  /** The serial number in its tag. */
+  readonly id: number;
   readonly group: LockGroup | undefined;
   untilMs: number;
   /** Undefined once the lock has ended. */
   entry: Entry | undefined;
+  /** Its neighbours in order of expiry. A lock in a group has none, since it ends with the group. */
+  earlier: Lock | undefined = undefined;
+  later: Lock | undefined = undefined;
 
-  constructor(serial: number, entry: Entry, untilMs: number, group: LockGroup | undefined) {
-    this.serial = serial;
+  constructor(id: number, entry: Entry, untilMs: number, group: LockGroup | undefined) {
+    this.id = id;
     this.entry = entry;
     this.untilMs = untilMs;
     this.group = group;
@@ -31,44 +34,44 @@ export class Lock implements Hold {
 /** One queue's message locks. They live in memory, so a restart frees them. */
 export class Locks {
   readonly #context: Context;
+  readonly #tags: TagSource;
   readonly #onExpired: (lock: Lock) => void;
-  readonly #prefix: Buffer;
   readonly #alarm: Alarm;
-  /** In order of expiry, since each lock is taken or renewed for the same duration. */
-  readonly #bySerial = new Map<number, Lock>();
-  #nextSerial = 0;
-  #latestUntilMs = 0;
-  /** After the duration was shortened or the clock went back, that order is lost until this time. */
-  #unorderedUntilMs = 0;
+  readonly #bySerial = new SerialMap<Lock>();
+  #first: Lock | undefined;
+  #last: Lock | undefined;
+  /** Where the next lock will probably go. That is the end, unless the duration has been shortened. */
+  #newest: Lock | undefined;
 
-  constructor(context: Context, onExpired: (lock: Lock) => void) {
+  constructor(context: Context, tags: TagSource, onExpired: (lock: Lock) => void) {
     this.#context = context;
+    this.#tags = tags;
     this.#onExpired = onExpired;
-    this.#prefix = context.randomness.bytes(PREFIX_BYTES);
     this.#alarm = new Alarm(context.deadlines, () => this.#expire());
   }
 
   take(entry: Entry, untilMs: number, group: LockGroup | undefined): Lock {
-    const lock = new Lock(this.#nextSerial++, entry, untilMs, group);
+    const lock = new Lock(this.#tags.takeSerial(), entry, untilMs, group);
     entry.setHold(lock);
-    this.#bySerial.set(lock.serial, lock);
+    this.#bySerial.add(lock);
     if (group) group.locks.add(lock);
-    else this.#watch(untilMs);
+    else this.#link(lock);
     return lock;
   }
 
   renew(lock: Lock, untilMs: number): void {
+    this.#unlink(lock);
     lock.untilMs = untilMs;
-    this.#bySerial.delete(lock.serial);
-    this.#bySerial.set(lock.serial, lock);
-    this.#watch(untilMs);
+    this.#link(lock);
   }
 
   /** The entry is still held by the lock; the caller decides what becomes of it. */
   end(lock: Lock): void {
+    if (!lock.entry) return;
     lock.entry = undefined;
-    lock.group?.locks.delete(lock);
-    this.#bySerial.delete(lock.serial);
+    this.#bySerial.delete(lock);
+    if (lock.group) lock.group.locks.delete(lock);
+    else this.#unlink(lock);
   }
 
   endAll(): void {
@@ -79,41 +82,43 @@ export class Locks {
     }
   }
 
-  tagFor(lock: Lock): Uint8Array {
-    const tag = new Uint8Array(TAG_BYTES);
-    for (let at = 0; at < PREFIX_BYTES; at++) tag[at] = this.#prefix[at] as number;
-    let serial = lock.serial;
-    for (let at = TAG_BYTES - 1; serial > 0; at--) {
-      tag[at] = serial % 256;
-      serial = Math.floor(serial / 256);
-    }
-    return tag;
-  }
-
   find(tag: Buffer): Lock | undefined {
-    if (tag.length !== TAG_BYTES || !this.#prefix.equals(tag.subarray(0, PREFIX_BYTES))) return undefined;
-    return this.#bySerial.get(tag.readUIntBE(PREFIX_BYTES, TAG_BYTES - PREFIX_BYTES));
+    const serial = this.#tags.serialOf(tag);
+    return serial === undefined ? undefined : this.#bySerial.get(serial);
   }
 
-  #watch(untilMs: number): void {
-    if (untilMs < this.#latestUntilMs) this.#unorderedUntilMs = this.#latestUntilMs;
-    else this.#latestUntilMs = untilMs;
+  #link(lock: Lock): void {
+    const { untilMs } = lock;
+    let earlier = this.#last;
+    if (earlier && earlier.untilMs > untilMs) earlier = this.#newest;
+    while (earlier && earlier.untilMs > untilMs) earlier = earlier.earlier;
+    let later = earlier ? earlier.later : this.#first;
+    for (; later && later.untilMs <= untilMs; later = later.later) earlier = later;
+    this.#join(earlier, lock);
+    this.#join(lock, later);
+    this.#newest = lock;
     this.#alarm.ringBy(untilMs);
+  }
+
+  #unlink(lock: Lock): void {
+    if (lock === this.#newest) this.#newest = lock.earlier;
+    this.#join(lock.earlier, lock.later);
+    lock.earlier = undefined;
+    lock.later = undefined;
+  }
+
+  #join(earlier: Lock | undefined, later: Lock | undefined): void {
+    if (earlier) earlier.later = later;
+    else this.#first = later;
+    if (later) later.earlier = earlier;
+    else this.#last = earlier;
   }
 
   #expire(): void {
     const nowMs = this.#context.clock.now();
-    const expired: Lock[] = [];
-    let nextMs = Number.POSITIVE_INFINITY;
-    for (const lock of this.#bySerial.values()) {
-      if (lock.untilMs <= nowMs && expired.length < EXPIRIES_PER_TURN) {
-        expired.push(lock);
-        continue;
-      }
-      nextMs = Math.min(nextMs, lock.untilMs);
-      if (nextMs <= nowMs || nowMs >= this.#unorderedUntilMs) break;
+    for (let left = EXPIRIES_PER_TURN; left > 0 && this.#first && this.#first.untilMs <= nowMs; left--) {
+      this.#onExpired(this.#first);
     }
-    this.#alarm.ringBy(nextMs);
-    for (const lock of expired) this.#onExpired(lock);
+    this.#alarm.ringBy(this.#first?.untilMs ?? Number.POSITIVE_INFINITY);
   }
 }

@@ -7,7 +7,7 @@ import type { Subqueue } from "../resources/paths.ts";
 import type { Context } from "./context.ts";
 import type { ReceiveMode, Settlement } from "./contract.ts";
 import { reasons } from "./dead-letter-reasons.ts";
-import { Delivery, NO_TAG } from "./delivery.ts";
+import { Delivery } from "./delivery.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { SessionQueue } from "./held-session.ts";
 import { Lock, type LockGroup, Locks } from "./locks.ts";
@@ -16,6 +16,7 @@ import type { Settings } from "./settings.ts";
 import { EntryState, type Envelope, expiresAtMs } from "./storage/entry.ts";
 import type { Entry, Run } from "./storage/run.ts";
 import type { Table } from "./storage/table.ts";
+import { TagSource } from "./tags.ts";
 
 /** What a queue needs of its entity. */
 export interface QueueOwner {
@@ -40,6 +41,7 @@ export class MessageQueue implements SessionQueue {
   readonly dispatcher: Dispatcher;
   readonly sessions: Sessions | undefined;
   watchers: Set<QueueWatcher> | undefined = undefined;
+  readonly #tags: TagSource;
   readonly #context: Context;
   readonly #owner: QueueOwner;
   readonly #locks: Locks;
@@ -51,7 +53,8 @@ export class MessageQueue implements SessionQueue {
     this.table = table;
     this.dispatcher = new Dispatcher(context, this);
     this.sessions = table.hasSessions ? new Sessions(context, this) : undefined;
-    this.#locks = new Locks(context, (lock) => {
+    this.#tags = new TagSource(context.randomness);
+    this.#locks = new Locks(context, this.#tags, (lock) => {
       this.unlock(lock, true);
       this.#dispatchSoon(this.dispatcher);
     });
@@ -96,7 +99,7 @@ export class MessageQueue implements SessionQueue {
   handOut(entry: Entry, mode: ReceiveMode, nowMs: number, group: LockGroup | undefined): Delivery {
     const untilMs = group ? group.untilMs : nowMs + this.lockMs;
     const lock = mode === "peekLock" ? this.#locks.take(entry, untilMs, group) : undefined;
-    const delivery = new Delivery(entry, lock ? this.#locks.tagFor(lock) : NO_TAG, lock);
+    const delivery = new Delivery(entry, lock, lock && this.#tags);
     if (!lock) this.table.remove(entry);
     return delivery;
   }

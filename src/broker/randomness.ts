@@ -4,13 +4,16 @@ import { uuidToText } from "../amqp/uuid.ts";
 
 const POOL_BYTES = 16 * 1024;
 const ID_BYTES = 16;
-const HEX_DIGITS = Buffer.from("0123456789abcdef");
+const ID_DIGITS = 2 * ID_BYTES;
 
 /** Random bytes, drawn in bulk from the source that was passed in. */
 export class Randomness {
   readonly #fill: (buffer: Buffer) => void;
   readonly #pool = Buffer.alloc(POOL_BYTES);
   #used = POOL_BYTES;
+  /** Random hex digits, made in bulk too. */
+  #digits: DataView = new DataView(new ArrayBuffer(0));
+  #usedDigits = 0;
 
   constructor(fill: (buffer: Buffer) => void) {
     this.#fill = fill;
@@ -31,16 +34,17 @@ export class Randomness {
 
   /** A string of 32 hex digits, as Azure gives a message that came without an id. */
   writeMessageId(encoder: Encoder): void {
-    const start = this.#draw(ID_BYTES);
-    encoder.byte(Code.string8);
-    encoder.byte(ID_BYTES * 2);
-    const at = encoder.extend(ID_BYTES * 2);
-    const { bytes } = encoder;
-    for (let index = 0; index < ID_BYTES; index++) {
-      const value = this.#pool[start + index] as number;
-      bytes[at + 2 * index] = HEX_DIGITS[value >> 4] as number;
-      bytes[at + 2 * index + 1] = HEX_DIGITS[value & 0x0f] as number;
+    if (this.#usedDigits === this.#digits.byteLength) {
+      const digits = Buffer.from(this.bytes(POOL_BYTES).toString("hex"), "latin1");
+      this.#digits = new DataView(digits.buffer, digits.byteOffset, digits.length);
+      this.#usedDigits = 0;
     }
+    const at = encoder.extend(2 + ID_DIGITS);
+    encoder.numbers.setUint16(at, (Code.string8 << 8) | ID_DIGITS);
+    for (let step = 0; step < ID_DIGITS; step += 4) {
+      encoder.numbers.setInt32(at + 2 + step, this.#digits.getInt32(this.#usedDigits + step));
+    }
+    this.#usedDigits += ID_DIGITS;
   }
 
   #draw(count: number): number {

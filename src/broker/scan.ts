@@ -12,6 +12,7 @@ import { EntryState } from "./storage/entry.ts";
 import { keys } from "./storage/keys.ts";
 import type { Entry } from "./storage/run.ts";
 import type { View } from "./storage/view.ts";
+import { BROWSING_TAGS } from "./tags.ts";
 
 const STEP_ENTRIES = 256;
 const STEP_BYTES = 1024 * 1024;
@@ -130,7 +131,7 @@ export class Scan implements Receiver, QueueWatcher {
   }
 
   #take(entry: Entry): Delivery {
-    if (this.#options.isBrowsing) return new Delivery(entry, Buffer.from(String(entry.sequence)), undefined);
+    if (this.#options.isBrowsing) return new Delivery(entry, undefined, BROWSING_TAGS);
     return this.#queue.handOut(entry, this.#consumer.mode, this.#context.clock.now(), undefined);
   }
 }

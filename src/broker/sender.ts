@@ -23,6 +23,11 @@ export class Sender {
     this.route = route;
   }
 
+  /** When this is false, every message given to `send` has been copied or refused. */
+  get holdsMessages(): boolean {
+    return this.#waiting.length > 0;
+  }
+
   /** `done` is called once: when the messages are durable, or with the refusal. */
   send(messages: readonly IncomingMessage[], done: CommitCallback): void {
     const send = { route: this.route, messages, done };

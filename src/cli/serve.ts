@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import { startErrors } from "../errors/host.ts";
 import { type Host, startHost } from "../host/host.ts";
 import type { StartOptions } from "../host/options.ts";
+import { keepFreedMemory } from "./allocator.ts";
 import { details, sentence } from "./layout.ts";
 import { mayShowSecrets, print, printJson, printRefusal } from "./output.ts";
 import { removeServerFile, type ServerRecord, serverFilePath, writeServerFile } from "./server-file.ts";
@@ -13,6 +14,7 @@ import { stderrLog as log } from "./stderr-log.ts";
 const STOP_SECONDS_MAX = 8;
 
 export async function serve(options: StartOptions, isJson: boolean): Promise<void> {
+  keepFreedMemory();
   const stopAsked = nextStopSignal();
   void stopAsked.then(() => setTimeout(giveUp, STOP_SECONDS_MAX * 1000, isJson).unref());
 

@@ -1,19 +1,9 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Decoder } from "../amqp/decoder.ts";
-import type { Encoder } from "../amqp/encoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
 import { joinPayload, NO_CHUNKS, type Payload, payloadSize, splitPayload } from "../amqp/payload.ts";
 import { decodeError, ProtocolError } from "../amqp/protocol-error.ts";
-import {
-  type AmqpValue,
-  asInteger,
-  asText,
-  described,
-  type MapEntry,
-  map,
-  symbol,
-  timestamp,
-} from "../amqp/values.ts";
+import { type AmqpValue, asInteger, asText, type MapEntry, symbol, timestamp } from "../amqp/values.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import { Annotation, BROKER_ANNOTATIONS, HEADER_TTL_MS_MAX, TIME_MS_MAX } from "./annotations.ts";
 import { checkBody } from "./body-check.ts";
@@ -32,58 +22,38 @@ export class IncomingMessage extends Message {
   scheduledAtMs: number | undefined = undefined;
   partitionKey: string | undefined = undefined;
   viaPartitionKey: string | undefined = undefined;
-  #keptAnnotations: MapEntry[] | undefined;
-  #keptDeliveryAnnotations: MapEntry[] | undefined;
+  /** The sender's own annotations, if it sent any. */
+  keptAnnotations: MapEntry[] | undefined = undefined;
+  keptDeliveryAnnotations: MapEntry[] | undefined = undefined;
 
   constructor(payload: Payload) {
     super(payload);
     this.size = payloadSize(payload);
     checkPropertiesSize(this.bodyStart - payload.start);
     if (this.deliveryAnnotationsStart !== undefined)
-      this.#readDeliveryAnnotations(this.decoderAt(this.deliveryAnnotationsStart));
+      this.readDeliveryAnnotations(this.decoderAt(this.deliveryAnnotationsStart));
     const trailerStart = checkBody(payload, this.bodyStart);
-    if (trailerStart !== undefined) this.#takeTrailer(trailerStart);
-    this.#checkProperties();
-    this.#checkApplicationProperties();
-    if (this.annotationItemCount > 0) this.#readAnnotations();
-    this.ttlMs = this.#readTtl();
+    if (trailerStart !== undefined) this.takeTrailer(trailerStart);
+    this.checkProperties();
+    this.checkApplicationProperties();
+    if (this.annotationItemCount > 0) this.readAnnotations();
+    this.ttlMs = this.readTtl();
     this.sessionId = identifier("SessionId", this.property(Property.groupId));
   }
 
-  /** Writes the form that is stored: without what the broker writes on delivery, and always with an id. */
-  store(encoder: Encoder, writeNewId: (encoder: Encoder) => void): void {
-    const { bytes, end } = this.payload;
-    const header = encoder.beginCompound(Descriptor.header);
-    this.writeOwnHeaderFields(encoder);
-    encoder.endCompound(header, 2);
-
-    if (this.#keptDeliveryAnnotations)
-      encoder.value(described(Descriptor.deliveryAnnotations, map(this.#keptDeliveryAnnotations)));
-    if (this.#keptAnnotations)
-      encoder.value(described(Descriptor.messageAnnotations, map(this.#keptAnnotations)));
-
-    const properties = encoder.beginCompound(Descriptor.properties);
-    const { hasMessageId } = this;
-    if (!hasMessageId) writeNewId(encoder);
-    encoder.raw(bytes, hasMessageId ? this.fieldsStart : this.messageIdEnd, this.fieldsEnd);
-    encoder.endCompound(properties, Math.max(this.fieldCount, 1));
-
-    encoder.raw(bytes, this.applicationStart, end);
-  }
-
   /** Cuts off the delivery annotations that follow the body, so that they are stored in their proper place. */
-  #takeTrailer(start: number): void {
+  private takeTrailer(start: number): void {
     const [message, trailer] = splitPayload(this.payload, start);
     checkPropertiesSize(this.bodyStart - message.start + payloadSize(trailer));
     const decoder = new Decoder(joinPayload(trailer));
     decoder.descriptor();
-    this.#readDeliveryAnnotations(decoder);
+    this.readDeliveryAnnotations(decoder);
     if (!decoder.atEnd || this.deliveryAnnotationsStart !== undefined)
       throw decodeError("A section is unknown, repeated or out of order.");
     this.payload = message;
   }
 
-  #readDeliveryAnnotations(decoder: Decoder): void {
+  private readDeliveryAnnotations(decoder: Decoder): void {
     const items = new FieldReader(decoder, "map");
     const kept = new Map<string | AmqpValue, AmqpValue>();
     while (!decoder.atEnd) {
@@ -91,10 +61,10 @@ export class IncomingMessage extends Message {
       if (isKept(key, value)) kept.set(asText(key) ?? key, value);
     }
     items.finish();
-    if (kept.size > 0) this.#keptDeliveryAnnotations = withSymbolKeys(kept);
+    if (kept.size > 0) this.keptDeliveryAnnotations = withSymbolKeys(kept);
   }
 
-  #checkProperties(): void {
+  private checkProperties(): void {
     if (this.fieldCount === 0) return;
     const decoder = this.decoderAt(this.fieldsStart, this.fieldsEnd);
     while (!decoder.atEnd) decoder.check();
@@ -106,7 +76,7 @@ export class IncomingMessage extends Message {
     );
   }
 
-  #checkApplicationProperties(): void {
+  private checkApplicationProperties(): void {
     const items = this.applicationItems();
     if (!items) return;
     const { decoder } = items;
@@ -122,17 +92,17 @@ export class IncomingMessage extends Message {
   }
 
   /** A null or a wrong type under a known key would make the Go SDK panic, so none is kept. */
-  #readAnnotations(): void {
+  private readAnnotations(): void {
     const kept = new Map<string | AmqpValue, AmqpValue>();
     for (const [key, value] of this.annotations()) {
       if (!isKept(key, value)) continue;
       const name = asText(key);
-      kept.set(name ?? key, name === undefined ? value : this.#readAnnotation(name, value));
+      kept.set(name ?? key, name === undefined ? value : this.readAnnotation(name, value));
     }
-    this.#keptAnnotations = withSymbolKeys(kept);
+    this.keptAnnotations = withSymbolKeys(kept);
   }
 
-  #readAnnotation(name: string, value: AmqpValue): AmqpValue {
+  private readAnnotation(name: string, value: AmqpValue): AmqpValue {
     switch (name) {
       case Annotation.scheduledEnqueueTime:
       case Annotation.deliveryTime: {
@@ -152,7 +122,7 @@ export class IncomingMessage extends Message {
     }
   }
 
-  #readTtl(): number {
+  private readTtl(): number {
     if (this.headerTtlMs === undefined) return Number.POSITIVE_INFINITY;
     if (this.headerTtlMs === 0) throw messagingErrors.zeroTimeToLive();
     if (this.headerTtlMs < HEADER_TTL_MS_MAX) return this.headerTtlMs;

@@ -1,6 +1,5 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Decoder } from "../amqp/decoder.ts";
-import type { Encoder } from "../amqp/encoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
 import type { Payload } from "../amqp/payload.ts";
 import { decodeError } from "../amqp/protocol-error.ts";
@@ -66,22 +65,13 @@ export class Message {
       }
       if (section <= previous) throw decodeError("A section is unknown, repeated or out of order.");
       previous = section;
-      this.#readSection(section, sectionStart, decoder);
+      this.readSection(section, sectionStart, decoder);
     }
     if (this.applicationStart === ABSENT) this.applicationStart = this.bodyStart;
   }
 
   get hasMessageId(): boolean {
     return this.fieldCount > 0 && this.payload.bytes[this.fieldsStart] !== Code.null;
-  }
-
-  /** The header's first two fields, which are the sender's. One that it left unset stays null, as in Azure. */
-  writeOwnHeaderFields(encoder: Encoder): void {
-    const { isDurable, priority } = this;
-    if (isDurable === undefined) encoder.null();
-    else encoder.boolean(isDurable);
-    encoder.byte(priority === undefined ? Code.null : Code.ubyte);
-    if (priority !== undefined) encoder.byte(priority);
   }
 
   decoderAt(start: number, end = this.payload.end): Decoder {
@@ -105,11 +95,11 @@ export class Message {
 
   /** Reads the application properties' keys and values in turn. */
   applicationItems(): FieldReader | undefined {
-    return this.#applicationDecoder((decoder) => new FieldReader(decoder, "map"));
+    return this.applicationDecoder((decoder) => new FieldReader(decoder, "map"));
   }
 
   applicationProperties(): Map<string, AmqpValue> {
-    return asFields(this.#applicationDecoder((decoder) => decoder.value()));
+    return asFields(this.applicationDecoder((decoder) => decoder.value()));
   }
 
   /** The value of an amqp-value body, as requests to the broker have. */
@@ -118,17 +108,17 @@ export class Message {
     return !decoder.atEnd && decoder.descriptor() === Descriptor.amqpValue ? decoder.value() : null;
   }
 
-  #applicationDecoder<T>(read: (decoder: Decoder) => T): T | undefined {
+  private applicationDecoder<T>(read: (decoder: Decoder) => T): T | undefined {
     if (this.applicationStart === this.bodyStart) return undefined;
     const decoder = this.decoderAt(this.applicationStart);
     decoder.descriptor();
     return read(decoder);
   }
 
-  #readSection(section: number, sectionStart: number, decoder: Decoder): void {
+  private readSection(section: number, sectionStart: number, decoder: Decoder): void {
     switch (section) {
       case Descriptor.header:
-        this.#readHeader(new FieldReader(decoder));
+        this.readHeader(new FieldReader(decoder));
         break;
       case Descriptor.messageAnnotations: {
         const items = new FieldReader(decoder, "map");
@@ -139,7 +129,7 @@ export class Message {
         break;
       }
       case Descriptor.properties:
-        this.#findProperties(new FieldReader(decoder));
+        this.findProperties(new FieldReader(decoder));
         break;
       case Descriptor.applicationProperties:
         this.applicationStart = sectionStart;
@@ -154,7 +144,7 @@ export class Message {
     }
   }
 
-  #readHeader(fields: FieldReader): void {
+  private readHeader(fields: FieldReader): void {
     if (fields.remaining > 0 && fields.decoder.peek() !== Code.null) this.isDurable = fields.flag();
     else fields.skip();
     this.priority = fields.unsigned();
@@ -162,18 +152,17 @@ export class Message {
     fields.finish();
   }
 
-  #findProperties(fields: FieldReader): void {
+  private findProperties(fields: FieldReader): void {
     const { decoder } = fields;
     this.fieldCount = Math.min(fields.remaining, PROPERTY_COUNT);
     this.fieldsStart = decoder.offset;
     fields.skip();
     this.messageIdEnd = decoder.offset;
-    for (let at = 1; at < Property.absoluteExpiryTime; at++) fields.skip();
+    fields.skip(Property.absoluteExpiryTime - 1);
     this.timesStart = decoder.offset;
-    fields.skip();
-    fields.skip();
+    fields.skip(2);
     this.timesEnd = decoder.offset;
-    for (let at = Property.groupId; at < PROPERTY_COUNT; at++) fields.skip();
+    fields.skip(PROPERTY_COUNT - Property.groupId);
     this.fieldsEnd = decoder.offset;
     fields.finish();
   }

@@ -1,4 +1,5 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
+import { uint32At } from "../amqp/cursor.ts";
 import type { Encoder } from "../amqp/encoder.ts";
 import type { Payload } from "../amqp/payload.ts";
 import { type AmqpValue, asText, described, list, symbol, timestamp } from "../amqp/values.ts";
@@ -7,42 +8,45 @@ import { decodeAmendments } from "./amendments.ts";
 import { TIME_MS_MAX } from "./annotations.ts";
 import { type Message, PROPERTY_COUNT, Property } from "./message.ts";
 import { beginStamp, endStamp, type Stamp } from "./stamp.ts";
+import { Prefix, readStored, TIME_BYTES } from "./stored-message.ts";
 import { IN_ANNOTATIONS, IN_PROPERTIES } from "./system-properties.ts";
+
+/** A smaller message is copied whole, in one go; a larger one's body is passed on as it is. */
+const COPIED_BYTES_MAX = 8 * 1024;
 
 type SystemChanges = ReadonlyMap<SystemProperty, AmqpValue>;
 
 /** Writes the front of a stored message as a receiver gets it, and returns the rest, which is unchanged. */
-export function writeOutgoing(encoder: Encoder, message: Message, stamp: Stamp): Payload {
-  const { bytes, end, chunks } = message.payload;
-  const mark = beginStamp(encoder, message, stamp);
-  if (!stamp.amendments) {
-    encoder.raw(bytes, message.annotationsStart, message.annotationsEnd);
-    endStamp(encoder, mark, stamp, message.annotationItemCount);
-    writeProperties(encoder, message, stamp);
-    return { bytes, start: message.applicationStart, end, chunks };
-  }
+export function writeOutgoing(encoder: Encoder, stored: Payload, stamp: Stamp): Payload {
+  const mark = beginStamp(encoder, stored, stamp);
+  if (stamp.amendments) return writeAmended(encoder, readStored(stored), stamp, mark);
+
+  const { bytes, start, end, chunks } = stored;
+  const timesOffset = uint32At(bytes, start + Prefix.timesOffset);
+  const from = start + uint32At(bytes, start + Prefix.annotationsOffset);
+  const copiedEnd = end - from < COPIED_BYTES_MAX ? end : start + timesOffset + 2 * TIME_BYTES;
+  // Where the stored message would start in the encoder, had all of it been copied.
+  const at = encoder.length - (from - start);
+  encoder.raw(bytes, from, copiedEnd);
+  const annotationsEnd = at + uint32At(bytes, start + Prefix.propertiesOffset);
+  endStamp(encoder, mark, stamp, uint32At(bytes, start + Prefix.annotationItemCount), annotationsEnd);
+  // .NET and JS take the time to live from the distance between the two times, so both are ours.
+  encoder.setInt64(at + timesOffset + 1, expiresAtMs(stamp));
+  encoder.setInt64(at + timesOffset + TIME_BYTES + 1, stamp.enqueuedAtMs);
+  return { bytes, start: copiedEnd, end, chunks };
+}
+
+function writeAmended(encoder: Encoder, message: Message, stamp: Stamp, mark: number): Payload {
   const { user, system } = decodeAmendments(stamp.amendments);
-  endStamp(encoder, mark, stamp, writeAmendedAnnotations(encoder, message, system));
+  const itemCount = writeAmendedAnnotations(encoder, message, system);
+  endStamp(encoder, mark, stamp, itemCount, encoder.length);
   writeAmendedProperties(encoder, message, stamp, system);
   writeAmendedApplicationProperties(encoder, message, user);
-  return { bytes, start: message.bodyStart, end, chunks };
+  return { ...message.payload, start: message.bodyStart };
 }
 
 function expiresAtMs(stamp: Stamp): number {
   return Math.min(stamp.enqueuedAtMs + stamp.ttlMs, TIME_MS_MAX);
-}
-
-/** .NET and JS take the time to live from the distance between the two times, so both are ours. */
-function writeProperties(encoder: Encoder, message: Message, stamp: Stamp): void {
-  const { fieldCount, payload } = message;
-  const mark = encoder.beginCompound(Descriptor.properties);
-  encoder.raw(payload.bytes, message.fieldsStart, message.timesStart);
-  encoder.nulls(Property.absoluteExpiryTime - fieldCount);
-  encoder.timestamp(expiresAtMs(stamp));
-  encoder.timestamp(stamp.enqueuedAtMs);
-  encoder.raw(payload.bytes, message.timesEnd, message.fieldsEnd);
-  encoder.nulls(PROPERTY_COUNT - Math.max(fieldCount, Property.groupId));
-  encoder.endCompound(mark, PROPERTY_COUNT);
 }
 
 /** Returns how many keys and values it wrote. */

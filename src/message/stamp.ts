@@ -3,9 +3,10 @@
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Encoder } from "../amqp/encoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
+import type { Payload } from "../amqp/payload.ts";
 import { Annotation, HEADER_TTL_MS_MAX } from "./annotations.ts";
-import { GUID_ORDER } from "./lock-token.ts";
-import type { Message } from "./message.ts";
+import { swapGuidOrder } from "./lock-token.ts";
+import { deliveryAnnotationsOf, Prefix } from "./stored-message.ts";
 
 export const MessageState = { active: 0, deferred: 1, scheduled: 2 } as const;
 
@@ -72,21 +73,19 @@ const UNLOCKED = makeTemplate(false);
  * Leaves the message annotations open for the sender's own. Pass the mark to `endStamp`.
  * As in Azure, what has its default value is left out.
  */
-export function beginStamp(encoder: Encoder, message: Message, stamp: Stamp): number {
-  const { lockedUntilMs, tag } = stamp;
-  writeHeader(encoder, message, stamp);
+export function beginStamp(encoder: Encoder, stored: Payload, stamp: Stamp): number {
+  const { lockedUntilMs } = stamp;
+  writeHeader(encoder, stored, stamp);
 
   const template = lockedUntilMs === undefined ? UNLOCKED : LOCKED;
-  let start = encoder.length;
-  encoder.raw(template.bytes);
+  let start = encoder.all(template.bytes);
   if (lockedUntilMs !== undefined) {
-    const { bytes } = encoder;
-    const tokenStart = start + template.lockToken;
-    for (let at = 0; at < 16; at++) bytes[tokenStart + at] = tag[GUID_ORDER[at] as number] as number;
+    encoder.bytes.set(stamp.tag, start + template.lockToken);
+    swapGuidOrder(encoder.numbers, start + template.lockToken);
   }
-  if (message.deliveryAnnotationsStart !== undefined) {
+  const decoder = deliveryAnnotationsOf(stored);
+  if (decoder) {
     encoder.length = start + template.deliveryAnnotationsEnd;
-    const decoder = message.decoderAt(message.deliveryAnnotationsStart);
     const itemCount = new FieldReader(decoder, "map").remaining + (template === LOCKED ? 2 : 0);
     encoder.raw(decoder.bytes, decoder.offset, decoder.end);
     encoder.endCompound(start + template.deliveryAnnotations, itemCount);
@@ -108,16 +107,19 @@ export function beginStamp(encoder: Encoder, message: Message, stamp: Stamp): nu
   return start + template.annotations;
 }
 
-export function endStamp(encoder: Encoder, mark: number, stamp: Stamp, furtherItemCount: number): void {
-  let itemCount = furtherItemCount + (stamp.lockedUntilMs === undefined ? 4 : 6);
-  if (stamp.enqueueSequenceNumber !== undefined) itemCount += 2;
-  if (stamp.state !== MessageState.active) itemCount += 2;
-  encoder.endCompound(mark, itemCount);
+/** The sender's annotations end at `end`, which may be before what has been written since. */
+export function endStamp(encoder: Encoder, mark: number, stamp: Stamp, itemCount: number, end: number): void {
+  let ownItemCount = stamp.lockedUntilMs === undefined ? 4 : 6;
+  if (stamp.enqueueSequenceNumber !== undefined) ownItemCount += 2;
+  if (stamp.state !== MessageState.active) ownItemCount += 2;
+  encoder.setUint32(mark, end - mark - 4);
+  encoder.setUint32(mark + 4, ownItemCount + itemCount);
 }
 
-function writeHeader(encoder: Encoder, message: Message, { ttlMs, deliveryCount }: Stamp): void {
+function writeHeader(encoder: Encoder, { bytes, start }: Payload, { ttlMs, deliveryCount }: Stamp): void {
   const mark = encoder.beginCompound(Descriptor.header);
-  message.writeOwnHeaderFields(encoder);
+  const isPrioritySet = bytes[start + Prefix.priorityCode] !== Code.null;
+  encoder.raw(bytes, start, start + Prefix.priority + Number(isPrioritySet));
   encoder.uint(ttlMs === Number.POSITIVE_INFINITY ? undefined : Math.min(ttlMs, HEADER_TTL_MS_MAX));
   encoder.null(); // first-acquirer
   // Even a count of 0 is written, since .NET throws on null.

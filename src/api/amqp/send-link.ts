@@ -85,6 +85,7 @@ class SendLink {
       if (error) this.#refuse(id, isSettled, error);
       else this.#link.settle({ id, isSettled }, ACCEPTED);
     });
+    if (!this.#sender.holdsMessages) this.#link.freePayload();
   }
 
   #read(delivery: IncomingDelivery): IncomingMessage[] {

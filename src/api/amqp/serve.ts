@@ -1,3 +1,4 @@
+import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
@@ -70,9 +71,11 @@ class Pump implements Transport {
     const { connection } = this.client;
     const chunks = connection.takeOutput();
     if (this.#isEnded || stream.destroyed) return;
-    stream.cork();
+    if (chunks.length > 1) stream.cork();
     for (const chunk of chunks) stream.write(chunk);
-    stream.uncork();
+    if (chunks.length > 1) stream.uncork();
+    // Any other kind of stream may have passed the buffers on and still be using them.
+    if (stream instanceof Socket && stream.writableLength === 0) connection.output.reuseTaken();
     if (connection.isClosed) {
       this.#end();
       return;

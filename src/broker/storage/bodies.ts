@@ -1,6 +1,7 @@
 import { Encoder } from "../../amqp/encoder.ts";
 import { NO_CHUNKS } from "../../amqp/payload.ts";
 import type { IncomingMessage } from "../../message/incoming-message.ts";
+import { writeStored } from "../../message/stored-message.ts";
 import { CHECKSUM_BYTES } from "../../store/checksum.ts";
 import type { Background } from "../background.ts";
 import type { Randomness } from "../randomness.ts";
@@ -83,7 +84,7 @@ export class Bodies implements BlockOwner {
       this.#encoder.length + message.size > BLOCK_BYTES_MAX || this.#ends.length === BLOCK_SLOTS_MAX;
     if (this.#open && (isLarge || isFull)) this.seal(this.#open);
     const block = this.#open ?? this.#openBlock(isLarge ? this.#publishStaged(message) : this.#nextBlockId++);
-    message.store(this.#encoder, this.#writeNewId);
+    writeStored(this.#encoder, message, this.#writeNewId);
     this.#ends.push(this.#encoder.length);
     const slot = block.addSlot(message.size);
     if (isLarge) {

@@ -7,6 +7,7 @@ import { View } from "./view.ts";
 
 /** How long a write that nobody waits for may wait for company, so that it needs no sync of its own. */
 const UNHURRIED_MS = 2;
+const EARLY_COMMIT_BYTES = 192 * 1024;
 
 /** Something in memory that is written once a commit, however often it changed. */
 export interface Flushable {
@@ -47,6 +48,7 @@ export class Journal {
   #gathering = new Batch();
   #inFlight: Batch | undefined;
   #isScheduled = false;
+  #isEarlyScheduled = false;
   #unhurried: Timer | undefined;
   #stoppedBy: BuswayError | undefined;
 
@@ -73,6 +75,7 @@ export class Journal {
     const record = sealRecord(key, ...parts);
     this.#gathering.writes.set(key, record);
     this.#gathering.bytes += record.length;
+    if (this.#gathering.bytes >= EARLY_COMMIT_BYTES) this.#commitEarly();
     this.#commitInTime();
     return record;
   }
@@ -138,6 +141,16 @@ export class Journal {
     this.#stoppedBy ??= error;
     this.#unhurried?.cancel();
     for (const callback of this.#gathering.callbacks.splice(0)) callback(error);
+  }
+
+  /** A long burst of input would otherwise leave the disk idle until it ends, and the processor after. */
+  #commitEarly(): void {
+    if (this.#inFlight || this.#isEarlyScheduled) return;
+    this.#isEarlyScheduled = true;
+    process.nextTick(() => {
+      this.#isEarlyScheduled = false;
+      this.#commit();
+    });
   }
 
   #commitInTime(): void {
