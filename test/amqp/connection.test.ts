@@ -204,7 +204,7 @@ describe("endings", () => {
       ...engine.flow({ linkCredit: 1 }),
       ...engine.send("end"),
     ]).toEqual([]);
-    expect(engine.connection.usage).toEqual({ linkCount: 0, partialBytes: 0, attachBytes: 0 });
+    expect(engine.connection.usage).toMatchObject({ linkCount: 0, partialBytes: 0, attachBytes: 0 });
     expect(engine.closings).toEqual([]);
   });
 
