@@ -24,6 +24,7 @@ const NEW_NAMESPACE = new Shape("a namespace", [
   "name",
   "tier",
   "units",
+  "tags",
   "authorizationRules",
   "port",
   "queues",

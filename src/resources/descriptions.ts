@@ -15,11 +15,15 @@ export interface AuthorizationRule {
   readonly secondaryKey: string;
 }
 
+export type Tags = Readonly<Record<string, string>>;
+
 export interface NamespaceDescription {
   readonly name: string;
   readonly tier: Tier;
   /** Messaging units; only Premium has them. */
   readonly units?: number;
+  /** Left out when there are none. Those that begin `busway.` hold what Azure has no field for. */
+  readonly tags?: Tags;
   readonly authorizationRules: readonly AuthorizationRule[];
 }
 

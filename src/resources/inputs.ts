@@ -19,6 +19,7 @@ export interface NamespaceInput {
   readonly name: string;
   readonly tier?: Tier | Lowercase<Tier>;
   readonly units?: number;
+  readonly tags?: Readonly<Record<string, string | number>>;
   readonly authorizationRules?: readonly AuthorizationRuleInput[];
 }
 

@@ -3,9 +3,11 @@
 import { oneOf, resourceErrors } from "../errors/resources.ts";
 import { AUTHORIZATION_RULES_MAX, RIGHTS, readAuthorizationRules } from "./authorization-rules.ts";
 import type { AuthorizationRule, NamespaceDescription, Tier } from "./descriptions.ts";
-import { readChoice, readInteger, Shape } from "./fields.ts";
+import { readAt, readChoice, readInteger, Shape } from "./fields.ts";
 import { readNamespaceName } from "./names.ts";
 import { pathKey } from "./paths.ts";
+import { checkQuotaTags } from "./quotas/limits.ts";
+import { readTags } from "./tags.ts";
 
 export const TIERS: readonly Tier[] = ["Basic", "Standard", "Premium"];
 export const DEFAULT_TIER: Tier = "Premium";
@@ -13,13 +15,19 @@ export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];
 export const ROOT_RULE_NAME = "RootManageSharedAccessKey";
 
 const DEFAULT_UNITS = 16;
-const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "authorizationRules"]);
+const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "tags", "authorizationRules"]);
 
 function readUnits(value: unknown): number {
   const units = readInteger("units", value);
   if (!MESSAGING_UNITS.includes(units))
     throw resourceErrors.invalidValue("units", units, oneOf(MESSAGING_UNITS));
   return units;
+}
+
+function readNamespaceTags(value: unknown): Pick<NamespaceDescription, "tags"> {
+  const tags = readTags(value ?? {});
+  checkQuotaTags(tags);
+  return Object.keys(tags).length > 0 ? { tags } : {};
 }
 
 function withRootRule(rules: AuthorizationRule[], newKey: () => string): AuthorizationRule[] {
@@ -35,11 +43,12 @@ export function describeNamespace(input: unknown, newKey: () => string): Namespa
   const fields = NAMESPACE.read(input);
   const name = readNamespaceName(NAMESPACE.required(fields, "name"));
   const tier = readChoice("tier", fields.tier ?? DEFAULT_TIER, TIERS);
+  const tagged = readAt(["tags"], () => readNamespaceTags(fields.tags));
   const authorizationRules = withRootRule(readAuthorizationRules(fields.authorizationRules, newKey), newKey);
 
   if (tier === "Premium") {
-    return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), authorizationRules };
+    return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), ...tagged, authorizationRules };
   }
   if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier);
-  return { name, tier, authorizationRules };
+  return { name, tier, ...tagged, authorizationRules };
 }

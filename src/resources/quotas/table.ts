@@ -1,0 +1,125 @@
+/** Every quota, with Azure's figure for each tier. The broker, the command line and the docs all read this. */
+
+import type { Tier } from "../descriptions.ts";
+
+const KB = 1024;
+const MB = 1024 * KB;
+const GB = 1024 * MB;
+const TB = 1024 * GB;
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+const UNLIMITED = Number.POSITIVE_INFINITY;
+
+export type QuotaUnit = "count" | "bytes" | "ms";
+
+export interface Quota {
+  /** What is limited, and within what. */
+  readonly title: string;
+  /** The namespace's tag that sets it. */
+  readonly tag: string;
+  readonly unit: QuotaUnit;
+  readonly defaults: Readonly<Record<Tier, number>>;
+  /** Premium's figure is for each messaging unit. */
+  readonly isPerUnit?: true;
+  /** What it may be set to: from zero to unlimited, where left out. */
+  readonly min?: number;
+  readonly max?: number;
+  /** Why it limits nothing here. It cannot be set. */
+  readonly inapplicable?: string;
+}
+
+type Extras = Pick<Quota, "isPerUnit" | "min" | "max" | "inapplicable">;
+type Figures = number | readonly [belowPremium: number, premium: number] | Quota["defaults"];
+
+function byTier(figures: Figures): Quota["defaults"] {
+  if (typeof figures === "number") return byTier([figures, figures]);
+  return "Basic" in figures ? figures : { Basic: figures[0], Standard: figures[0], Premium: figures[1] };
+}
+
+function rowOf(unit: QuotaUnit) {
+  return (tagStem: string, title: string, figures: Figures, extras?: Extras): Quota => {
+    return { title, tag: `busway.${tagStem}Quota`, unit, defaults: byTier(figures), ...extras };
+  };
+}
+
+const count = rowOf("count");
+const size = rowOf("bytes");
+const time = rowOf("ms");
+
+export const QUOTAS = {
+  connections: count("connection", "AMQP connections to the namespace", 5000),
+  links: count("link", "Links on one connection", 5000, { min: 4, max: 65_536 }),
+  receivers: count("receiver", "Concurrent receivers of one queue or topic", 5000),
+  credits: count("credit", "Credits a second", [1000, UNLIMITED], { min: 1 }),
+
+  entities: count("entity", "Queues and topics", [10_000, 1000], { isPerUnit: true }),
+  partitionedEntities: count("partitionedEntity", "Partitioned queues and topics", [100, UNLIMITED]),
+  subscriptions: count("subscription", "Subscriptions of one topic", 2000),
+  sqlFilters: count("sqlFilter", "SQL filters of one topic", 2000),
+  correlationFilters: count("correlationFilter", "Correlation filters of one topic", 100_000),
+  authorizationRules: count("authorizationRule", "Keys of the namespace, a queue or a topic", 12, {
+    min: 1,
+    max: 1000,
+  }),
+  sessionStates: count("sessionState", "Session states of one entity", 1_000_000),
+
+  namespaceSize: size("namespaceSize", "Size of the namespace", [400 * GB, TB], { isPerUnit: true }),
+  entitySize: size("entitySize", "Size of one queue or topic", [5 * GB, 80 * GB], { max: 64 * TB }),
+  messageSize: size("messageSize", "Size of one message", [256 * KB, 100 * MB], { min: KB, max: 100 * MB }),
+  httpMessageSize: size("httpMessageSize", "Size of one message over HTTP", [256 * KB, MB], {
+    min: KB,
+    max: 16 * MB,
+  }),
+  batchSize: size("batchSize", "Size of one batch", [256 * KB, MB], { min: KB, max: MB }),
+  propertySize: size("propertySize", "Size of one property", 32 * KB, { min: 64, max: 256 * KB }),
+  propertiesSize: size("propertiesSize", "Size of a message's properties", 64 * KB, {
+    min: KB,
+    max: 256 * KB,
+  }),
+
+  transactionMessages: count("transactionMessage", "Messages sent in one transaction", 100, { max: 10_000 }),
+  peekMessages: count("peekMessage", "Messages in one peek", 250, { min: 1, max: 10_000 }),
+  deleteMessages: count("deleteMessage", "Messages in one batch delete", 500, { min: 1, max: 10_000 }),
+
+  pathLength: count("pathLength", "Characters in a queue's or topic's path", 260, { min: 1, max: 400 }),
+  nameLength: count("nameLength", "Characters in a subscription's or rule's name", 50, { min: 1, max: 260 }),
+  idLength: count("idLength", "Characters in a message id or session id", 128, { min: 1, max: 256 }),
+  expressionLength: count("expressionLength", "Characters in a filter or action", 1024, {
+    min: 3,
+    max: 8192,
+  }),
+  actionExpressions: count("actionExpression", "Expressions in one action", 32, { max: 256 }),
+
+  timeToLive: time(
+    "timeToLive",
+    "Time to live of a message",
+    {
+      Basic: 14 * DAY,
+      Standard: UNLIMITED,
+      Premium: UNLIMITED,
+    },
+    { min: 1000 },
+  ),
+  idleLink: time("idleLink", "Time that a link may be idle", 10 * MINUTE, { min: 1000 }),
+  idleConnection: time("idleConnection", "Time that a connection may have no link", 5 * MINUTE, {
+    min: 1000,
+  }),
+  idleNewConnection: time("idleNewConnection", "Time until a connection's first link", MINUTE, { min: 1000 }),
+
+  namespaces: count("namespace", "Namespaces of the server", 1000, { min: 1 }),
+  namespacePartitions: count("namespacePartition", "Partitions of the namespace", [1, 4], {
+    inapplicable: "Busway does not partition a namespace",
+  }),
+  networkRules: count("networkRule", "Virtual network and IP rules", 128, {
+    inapplicable: "Busway has no network rules",
+  }),
+} as const satisfies Record<string, Quota>;
+
+export type QuotaName = keyof typeof QUOTAS;
+
+export const QUOTA_NAMES = Object.keys(QUOTAS) as QuotaName[];
+
+/** As people type and read it: `entity-size`. */
+export function quotaLabel(name: QuotaName): string {
+  return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
