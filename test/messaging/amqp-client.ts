@@ -10,6 +10,7 @@ import { onTestFinished, vi } from "vitest";
 const { types } = rhea;
 const Code = { coordinator: 0x30, declare: 0x31, discharge: 0x32, declared: 0x33, transactional: 0x34 };
 const AMQP_VALUE_SECTION = Buffer.from([0x00, 0x53, 0x77]);
+const TRANSFER_STATE_FIELD = 7;
 const OUTCOMES = { 36: "accepted", 37: "rejected", 38: "released", 39: "modified" };
 
 const composite = (code, ...fields) => types.described(types.wrap_ulong(code), types.wrap_list(fields));
@@ -75,7 +76,8 @@ export async function useAmqp({ bus, connectionString }) {
   const output = session.output.bind(session);
   session.output = (frame, payload) => {
     const transactionId = transactionOfTag.get(frame.delivery_tag?.toString());
-    if (transactionId) frame.state = inTransaction(transactionId);
+    // rhea's own setter for this field throws.
+    if (transactionId) frame.value[TRANSFER_STATE_FIELD] = inTransaction(transactionId);
     output(frame, payload);
   };
 

@@ -70,14 +70,14 @@ describe("an entity that is missing, deleted or disabled", () => {
     ["ReceiveDisabled", true, false],
     ["Disabled", false, false],
   ])("%s applies to attached links, and keeps the messages", async (status, canSend, canReceive) => {
-    const { send, sender, receiver, updateQueue, after, counts } = await useQueue();
+    const { send, sender, receiver, updateQueue, fromNow, counts } = await useQueue();
     const from = receiver("q");
     await send("q", "a", "b");
     await takeOne(from);
     await updateQueue("q", { status });
     const check = (isAllowed, call) => (isAllowed ? call : refused(call, "MessagingEntityDisabled"));
     await check(canSend, send("q", "c"));
-    await check(canSend, sender("q").scheduleMessages({ body: "d" }, after(HOUR)));
+    await check(canSend, sender("q").scheduleMessages({ body: "d" }, fromNow(HOUR)));
     await check(canReceive, takeOne(from));
     await check(canReceive, from.peekMessages(1));
     await updateQueue("q", { status: "Active" });
@@ -134,8 +134,8 @@ describe("deletion when idle", () => {
   });
 
   test("a scheduled message keeps it", async () => {
-    const { sender, after, clock, admin } = await useQueue(IDLE);
-    await sender("q").scheduleMessages({ body: "a" }, after(HOUR));
+    const { sender, fromNow, clock, admin } = await useQueue(IDLE);
+    await sender("q").scheduleMessages({ body: "a" }, fromNow(HOUR));
     await clock.advance(HOUR + 4 * MINUTE);
     expect(await admin.queueExists("q")).toBe(true);
     await clock.advance(MINUTE);
@@ -184,9 +184,9 @@ describe("a partitioned queue", () => {
   });
 
   test("its numbers serve for cancelling and for deferral", async () => {
-    const { send, sender, receiver, after, counts } = await useQueue({ enablePartitioning: true });
+    const { send, sender, receiver, fromNow, counts } = await useQueue({ enablePartitioning: true });
     const message = { body: "a", partitionKey: "k" };
-    const [number] = await sender("q").scheduleMessages(message, after(HOUR));
+    const [number] = await sender("q").scheduleMessages(message, fromNow(HOUR));
     expect(partitionOf({ sequenceNumber: number })).toBeGreaterThan(0);
     await refused(
       sender("q").cancelScheduledMessages(Long.MAX_VALUE),
@@ -223,11 +223,11 @@ describe("sizes", () => {
   });
 
   test("a large body survives scheduling, fan-out, peeking and deferral", async () => {
-    const { sender, receiver, clock, after, peek } = await useMessaging({
+    const { sender, receiver, clock, fromNow, peek } = await useMessaging({
       topics: [{ name: "t", maxMessageSizeInKilobytes: 4096, subscriptions: [{ name: "a" }, { name: "b" }] }],
     });
     const body = randomBytes(3_000_000);
-    await sender("t").scheduleMessages({ body }, after(MINUTE));
+    await sender("t").scheduleMessages({ body }, fromNow(MINUTE));
     await clock.advance(MINUTE);
     const from = receiver("t/a");
     const message = await takeOne(from);
@@ -239,7 +239,7 @@ describe("sizes", () => {
   });
 
   test("300 KB is too large on Standard, however it is sent, and the sender carries on", async () => {
-    const { bus, after } = await useMessaging();
+    const { bus, fromNow } = await useMessaging();
     const namespace = await bus.createNamespace({
       name: "standard",
       tier: "Standard",
@@ -248,7 +248,7 @@ describe("sizes", () => {
     const sender = useClient(namespace.connectionString).createSender("q");
     const message = { body: Buffer.alloc(300_000) };
     await refused(sender.sendMessages(message), "MessageSizeExceeded", "262144");
-    await refused(sender.scheduleMessages(message, after(HOUR)), "MessageSizeExceeded", "262144");
+    await refused(sender.scheduleMessages(message, fromNow(HOUR)), "MessageSizeExceeded", "262144");
     await sender.sendMessages({ body: Buffer.alloc(250_000) });
   });
 

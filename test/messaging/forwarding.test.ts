@@ -44,11 +44,11 @@ describe("forwarding", () => {
   });
 
   test("a scheduled message waits in the source, and the target drops duplicates", async () => {
-    const { send, clock, after, counts, peek } = await useQueues(
+    const { send, clock, fromNow, counts, peek } = await useQueues(
       { name: "from", forwardTo: "to" },
       { name: "to", requiresDuplicateDetection: true },
     );
-    const later = { messageId: "m", scheduledEnqueueTimeUtc: after(SECOND) };
+    const later = { messageId: "m", scheduledEnqueueTimeUtc: fromNow(SECOND) };
     await send("from", { body: 1, ...later }, { body: 2, ...later });
     expect(await counts("from")).toMatchObject({ scheduled: 2 });
     await clock.advance(SECOND);

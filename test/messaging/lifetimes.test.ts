@@ -20,12 +20,12 @@ const KEEPS_EXPIRED = { deadLetteringOnMessageExpiration: true };
 
 describe("time to live", () => {
   test("the queue's cuts the message's, and the message is dead-lettered with no receiver", async () => {
-    const { send, clock, peek, deadLetters, after } = await useQueue({
+    const { send, clock, peek, deadLetters, fromNow } = await useQueue({
       defaultMessageTimeToLive: "PT2S",
       ...KEEPS_EXPIRED,
     });
     await send("q", { body: "a", timeToLive: HOUR });
-    expect(await peek("q")).toMatchObject([{ timeToLive: 2000, expiresAtUtc: after(2000) }]);
+    expect(await peek("q")).toMatchObject([{ timeToLive: 2000, expiresAtUtc: fromNow(2000) }]);
     await clock.advance(1999);
     expect(await deadLetters("q")).toEqual([]);
     await clock.advance(1);
@@ -50,7 +50,8 @@ describe("time to live", () => {
 
   test("one too long for the AMQP header is kept whole", async () => {
     const { send, clock, peek } = await useQueue();
-    await send("q", { body: "a", timeToLive: 100 * DAY });
+    // The SDK sends it whole only in this form: it cuts a plain message's to what the header holds.
+    await send("q", { bodyType: "data", body: "a", header: { timeToLive: 100 * DAY } });
     await clock.advance(100 * DAY - 1);
     expect(await peek("q")).toMatchObject([{ timeToLive: 100 * DAY }]);
     await clock.advance(1);
@@ -103,8 +104,8 @@ describe("time to live", () => {
 
 describe("scheduling", () => {
   test("at its time a message joins the back, with a new number and its whole time to live", async () => {
-    const { send, sender, receiver, clock, after, counts } = await useQueue();
-    const time = after(HOUR);
+    const { send, sender, receiver, clock, fromNow, counts } = await useQueue();
+    const time = fromNow(HOUR);
     const [number] = await sender("q").scheduleMessages({ body: "later", timeToLive: MINUTE }, time);
     await send("q", "now");
     await clock.advance(HOUR - 1);
@@ -117,27 +118,27 @@ describe("scheduling", () => {
       state: "scheduled",
       enqueuedTimeUtc: time,
       scheduledEnqueueTimeUtc: time,
-      expiresAtUtc: after(MINUTE),
+      expiresAtUtc: fromNow(MINUTE),
     });
   });
 
   test("messages arrive in order of their times, and a past time means now", async () => {
-    const { send, sender, receiver, clock, after } = await useQueue();
+    const { send, sender, receiver, clock, fromNow } = await useQueue();
     const from = receiver("q");
     await send(
       "q",
-      ...[3, 1, -1, 2].map((body) => ({ body, scheduledEnqueueTimeUtc: after(body * SECOND) })),
+      ...[3, 1, -1, 2].map((body) => ({ body, scheduledEnqueueTimeUtc: fromNow(body * SECOND) })),
     );
-    await sender("q").scheduleMessages({ body: 0 }, after(-HOUR));
+    await sender("q").scheduleMessages({ body: 0 }, fromNow(-HOUR));
     expect(bodies(await take(from, 2))).toEqual([-1, 0]);
     await clock.advance(3 * SECOND);
     expect(bodies(await take(from, 3))).toEqual([1, 2, 3]);
   });
 
   test("cancelling twice succeeds, and an unknown number fails the whole request", async () => {
-    const { sender, clock, after, peek } = await useQueue();
+    const { sender, clock, fromNow, peek } = await useQueue();
     const to = sender("q");
-    const [first, second] = await to.scheduleMessages([{ body: "a" }, { body: "b" }], after(MINUTE));
+    const [first, second] = await to.scheduleMessages([{ body: "a" }, { body: "b" }], fromNow(MINUTE));
     await to.cancelScheduledMessages([first, first]);
     await to.cancelScheduledMessages(first);
     await refused(to.cancelScheduledMessages([second, Long.fromInt(99)]), "GeneralError", "99");
@@ -147,10 +148,10 @@ describe("scheduling", () => {
   });
 
   test("a topic holds them, and routes by the subscriptions that exist at their time", async () => {
-    const { sender, admin, clock, after, peek } = await useMessaging({
+    const { sender, admin, clock, fromNow, peek } = await useMessaging({
       topics: [{ name: "t", subscriptions: [{ name: "early" }] }],
     });
-    const [cancelled] = await sender("t").scheduleMessages([{ body: "a" }, { body: "b" }], after(MINUTE));
+    const [cancelled] = await sender("t").scheduleMessages([{ body: "a" }, { body: "b" }], fromNow(MINUTE));
     await sender("t").cancelScheduledMessages(cancelled);
     expect(await admin.getTopicRuntimeProperties("t")).toMatchObject({ scheduledMessageCount: 1 });
     expect(await peek("t/early")).toEqual([]);
@@ -160,8 +161,8 @@ describe("scheduling", () => {
   });
 
   test("thousands due at once all arrive, in order", async () => {
-    const { send, receiver, clock, after, counts } = await useQueue();
-    await send("q", ...range(4200).map((body) => ({ body, scheduledEnqueueTimeUtc: after(SECOND) })));
+    const { send, receiver, clock, fromNow, counts } = await useQueue();
+    await send("q", ...range(4200).map((body) => ({ body, scheduledEnqueueTimeUtc: fromNow(SECOND) })));
     await clock.advance(SECOND);
     expect(await counts("q")).toMatchObject({ active: 4200, scheduled: 0 });
     const last = await receiver("q").peekMessages(250, { fromSequenceNumber: Long.fromInt(4200 + 4001) });
@@ -262,9 +263,9 @@ describe("duplicate detection", () => {
   });
 
   test("scheduled messages take part, and are not their own repeats", async () => {
-    const { send, sender, after, clock, receiver, counts } = await useQueue(DETECTS);
-    await sender("q").scheduleMessages(withId("m", 1), after(SECOND));
-    await sender("q").scheduleMessages(withId("m", 2), after(SECOND));
+    const { send, sender, fromNow, clock, receiver, counts } = await useQueue(DETECTS);
+    await sender("q").scheduleMessages(withId("m", 1), fromNow(SECOND));
+    await sender("q").scheduleMessages(withId("m", 2), fromNow(SECOND));
     await send("q", withId("m", 3));
     await clock.advance(SECOND);
     expect(await counts("q")).toMatchObject({ total: 1 });

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import Long from "long";
 import { describe, expect, test } from "vitest";
 import { useAmqp } from "./amqp-client.ts";
@@ -5,7 +6,7 @@ import { bodies, eventually, MINUTE, numbers, range, refused, take, takeOne, use
 
 describe("sending and receiving", () => {
   test("a message comes back with all that it was sent with, and the broker's stamps", async () => {
-    const { send, receiver, clock, after } = await useQueue();
+    const { send, receiver, clock, fromNow } = await useQueue();
     const message = {
       body: { order: 7, note: "größer 🚌" },
       messageId: "m",
@@ -26,7 +27,7 @@ describe("sending and receiving", () => {
       deliveryCount: 0,
       state: "active",
       enqueuedTimeUtc: new Date(clock.now()),
-      lockedUntilUtc: after(MINUTE),
+      lockedUntilUtc: fromNow(MINUTE),
     });
     expect(numbers([received])).toEqual([1]);
   });
@@ -46,8 +47,10 @@ describe("sending and receiving", () => {
   ])("a body of type %s keeps its type", async (bodyType, body) => {
     const { send, receiver } = await useQueue();
     await send("q", { bodyType, body, messageAnnotations: { "x-mine": 1 } });
-    const { _rawAmqpMessage: raw } = await takeOne(receiver("q"));
-    expect(raw).toMatchObject({ bodyType, body, messageAnnotations: { "x-mine": 1 } });
+    expect(await takeOne(receiver("q"))).toMatchObject({
+      body,
+      _rawAmqpMessage: { bodyType, messageAnnotations: { "x-mine": 1 } },
+    });
   });
 
   test("single sends and batches keep their order, numbered without gaps", async () => {
@@ -147,7 +150,10 @@ describe("sending and receiving", () => {
     const handlers = {
       async processMessage({ body }) {
         seen.push(body);
-        if (body === 13) throw new Error("unlucky");
+        if (body !== 13) return;
+        // rhea gives the first outcome of a turn to the next delivery too, so this one gets a turn to itself.
+        await setImmediate();
+        throw new Error("unlucky");
       },
       processError: async ({ error }) => void errors.push(error.message),
     };
@@ -197,12 +203,12 @@ describe("settling", () => {
   });
 
   test("a renewed lock ends one lock duration from now", async () => {
-    const { send, receiver, clock, after, peek } = await useQueue();
+    const { send, receiver, clock, fromNow, peek } = await useQueue();
     await send("q", "a", "b");
     const from = receiver("q");
     const [renewed] = await take(from, 2);
     await clock.advance(50_000);
-    expect(await from.renewMessageLock(renewed)).toEqual(after(MINUTE));
+    expect(await from.renewMessageLock(renewed)).toEqual(fromNow(MINUTE));
     await clock.advance(MINUTE - 1);
     expect((await peek("q")).map(({ deliveryCount }) => deliveryCount)).toEqual([0, 1]);
     await from.completeMessage(renewed);
@@ -303,10 +309,10 @@ describe("dead letters", () => {
 
 describe("peeking and counting", () => {
   test("a peek shows locked, deferred, active and scheduled messages, and changes nothing", async () => {
-    const { send, receiver, peek, after } = await useQueue();
+    const { send, receiver, peek, fromNow } = await useQueue();
     await send("q", "locked", "deferred", "active", {
       body: "later",
-      scheduledEnqueueTimeUtc: after(MINUTE),
+      scheduledEnqueueTimeUtc: fromNow(MINUTE),
     });
     const from = receiver("q");
     await from.deferMessage((await take(from, 2))[1]);
@@ -340,9 +346,9 @@ describe("peeking and counting", () => {
   });
 
   test("the runtime properties count each kind of message", async () => {
-    const { send, sender, receiver, counts, after } = await useQueue();
+    const { send, sender, receiver, counts, fromNow } = await useQueue();
     await send("q", "a", "b", "c");
-    await sender("q").scheduleMessages({ body: "d" }, after(MINUTE));
+    await sender("q").scheduleMessages({ body: "d" }, fromNow(MINUTE));
     const from = receiver("q");
     await from.deadLetterMessage(await takeOne(from));
     expect(await counts("q")).toEqual({ active: 2, scheduled: 1, dead: 1, transferDead: 0, total: 4 });
@@ -352,14 +358,14 @@ describe("peeking and counting", () => {
 describe("deleting in bulk", () => {
   test("a batch delete takes the oldest unlocked messages, up to a count and a time", async () => {
     const busway = await useQueue();
-    const { send, receiver, clock, peek, after } = busway;
+    const { send, receiver, clock, peek, fromNow } = busway;
     await send("q", "locked", "a", "b", "c");
     await takeOne(receiver("q"));
     await clock.advance(2000);
     await send("q", "new");
     const call = await (await useAmqp(busway)).management("q");
     const remove = (count) =>
-      call("batch-delete-messages", { "message-count": count, "enqueued-time-utc": after(-1000) });
+      call("batch-delete-messages", { "message-count": count, "enqueued-time-utc": fromNow(-1000) });
     expect(await remove(2)).toEqual({ status: 200, "message-count": 2 });
     expect(bodies(await peek("q"))).toEqual(["locked", "c", "new"]);
     expect(await remove(500)).toEqual({ status: 200, "message-count": 1 });
@@ -369,8 +375,11 @@ describe("deleting in bulk", () => {
   });
 
   test("a purge spares locked, deferred and scheduled messages, and receivers carry on", async () => {
-    const { send, receiver, act, peek, after } = await useQueue();
-    await send("q", "locked", "deferred", "dead", { body: "later", scheduledEnqueueTimeUtc: after(MINUTE) });
+    const { send, receiver, act, peek, fromNow } = await useQueue();
+    await send("q", "locked", "deferred", "dead", {
+      body: "later",
+      scheduledEnqueueTimeUtc: fromNow(MINUTE),
+    });
     await send("q", ...range(4500));
     const from = receiver("q");
     const [, deferred, dead] = await take(from, 3);

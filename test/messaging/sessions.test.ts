@@ -32,17 +32,17 @@ describe("accepting a session", () => {
   });
 
   test("an empty session can be held, and gets its later arrivals alone", async () => {
-    const { send, session, after } = await useSessions();
+    const { send, session, fromNow } = await useSessions();
     const held = await session("q", "A");
-    expect(held.sessionLockedUntilUtc).toEqual(after(MINUTE));
+    expect(held.sessionLockedUntilUtc).toEqual(fromNow(MINUTE));
     await send("q", ...inSessions("B1", "a1", "A1"));
     expect((await takeOne(held)).body).toBe("A1");
   });
 
   test("the next session is awaited until one is sent to, falls due or is freed", async () => {
-    const { send, sender, nextSession, clock, after } = await useSessions();
+    const { send, sender, nextSession, clock, fromNow } = await useSessions();
     const [first] = await Promise.all([nextSession("q"), send("q", ...inSessions("A1"))]);
-    await sender("q").scheduleMessages(inSessions("B1"), after(SECOND));
+    await sender("q").scheduleMessages(inSessions("B1"), fromNow(SECOND));
     const [second] = await Promise.all([nextSession("q"), clock.advance(SECOND)]);
     const [third] = await Promise.all([nextSession("q"), first.close()]);
     expect([first, second, third].map(({ sessionId }) => sessionId)).toEqual(["A", "B", "A"]);
@@ -115,13 +115,13 @@ describe("a held session", () => {
   });
 
   test("a handler that only renews for six minutes can still complete", async () => {
-    const { send, session, clock, after, counts } = await useSessions();
+    const { send, session, clock, fromNow, counts } = await useSessions();
     await send("q", ...inSessions("A1"));
     const held = await session("q", "A");
     const message = await takeOne(held);
     for (const _ of range(12)) {
       await clock.advance(30 * SECOND);
-      expect(await held.renewSessionLock()).toEqual(after(MINUTE));
+      expect(await held.renewSessionLock()).toEqual(fromNow(MINUTE));
     }
     await held.completeMessage(message);
     expect(await counts("q")).toMatchObject({ total: 0 });
@@ -199,7 +199,7 @@ test("a session subscription dead-letters a copy without a session, unless a rul
 
 test("sessions are listed if they have messages or state, or by when their state changed, in pages", async () => {
   const busway = await useSessions();
-  const { send, session, clock, after } = busway;
+  const { send, session, clock, fromNow } = busway;
   await send("q", ...inSessions("C1", "A1", "B1", "A2"));
   await (await session("q", "old")).setSessionState(1);
   await clock.advance(2 * SECOND);
@@ -211,11 +211,11 @@ test("sessions are listed if they have messages or state, or by when their state
   expect(await list(everything, 2, 2)).toEqual({ status: 200, "sessions-ids": ["C", "new"], skip: 4 });
   expect(await list(everything, 5, 2)).toEqual({ status: 204 });
   expect(await list(everything, 1, 1)).toMatchObject({ "sessions-ids": ["B"] });
-  expect(await list(after(-SECOND), 0, 10)).toMatchObject({ "sessions-ids": ["new"] });
+  expect(await list(fromNow(-SECOND), 0, 10)).toMatchObject({ "sessions-ids": ["new"] });
 
   await call("batch-delete-messages", {
     "message-count": 9,
-    "enqueued-time-utc": after(0),
+    "enqueued-time-utc": fromNow(0),
     "session-id": "A",
   });
   expect(await list(everything, 0, 9)).toMatchObject({ "sessions-ids": ["B", "C", "new", "old"] });

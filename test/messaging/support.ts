@@ -95,7 +95,7 @@ export async function useMessaging(options = {}) {
       from.acceptSession(...path.split("/"), id, settings(more)),
     nextSession: (path, from = client) => from.acceptNextSession(...path.split("/"), settings()),
     updateQueue: async (name, changes) => admin.updateQueue({ ...(await admin.getQueue(name)), ...changes }),
-    after: (durationMs) => new Date(busway.clock.now() + durationMs),
+    fromNow: (durationMs) => new Date(busway.clock.now() + durationMs),
   };
 }
 

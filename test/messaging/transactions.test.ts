@@ -108,10 +108,10 @@ describe("a cross-entity session", () => {
 
 describe("a transaction on one entity", () => {
   test("sends, defers, dead-letters, abandons, schedules and cancels together", async () => {
-    const { send, sender, amqp, toIn, begin, commit, peek, deadLetters, after } =
+    const { send, sender, amqp, toIn, begin, commit, peek, deadLetters, fromNow } =
       await useTransactions("plain");
     await send("in", "deferred", "dead", "abandoned", "completed");
-    await sender("in").scheduleMessages({ body: "cancelled" }, after(HOUR));
+    await sender("in").scheduleMessages({ body: "cancelled" }, fromNow(HOUR));
     const before = await peek("in");
     const [{ next }, call, id] = [await amqp.receiver("in"), await amqp.management("in"), await begin()];
     await (await next()).settle("modified", id, { undeliverable_here: true });
@@ -120,7 +120,7 @@ describe("a transaction on one entity", () => {
     const tokens = rhea.types.wrap_array([(await next()).lockToken], 0x98);
     await call("update-disposition", { "lock-tokens": tokens, "disposition-status": "completed" }, id);
     await toIn.send({ body: "sent" }, id);
-    const message_annotations = { "x-opt-scheduled-enqueue-time": after(HOUR) };
+    const message_annotations = { "x-opt-scheduled-enqueue-time": fromNow(HOUR) };
     const message = rhea.message.encode({ body: "later", message_annotations });
     await call("schedule-message", { messages: [{ message }] }, id);
     await call("cancel-scheduled-message", { "sequence-numbers": [5] }, id);
