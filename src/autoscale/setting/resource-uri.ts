@@ -1,0 +1,28 @@
+/** What a setting's `targetResourceUri` and `metricResourceUri` name. */
+
+export interface BusResource {
+  readonly namespaceName: string;
+  /** A queue or topic, or `topic/subscriptions/name`. */
+  readonly entityPath?: string;
+}
+
+const BUS_URI =
+  /\/providers\/Microsoft\.ServiceBus\/namespaces\/([^/]+)(?:\/(?:queues|topics)\/([^/]+(?:\/subscriptions\/[^/]+)?))?\/?$/i;
+
+/** Undefined for a resource of another service. The subscription and the group make no difference here. */
+export function parseBusUri(uri: string): BusResource | undefined {
+  const [, namespaceName, entity] = BUS_URI.exec(uri.trim()) ?? [];
+  if (namespaceName === undefined) return undefined;
+  // Resource Manager writes the slashes of an entity's name as tildes.
+  return { namespaceName, entityPath: entity?.replaceAll("~", "/") };
+}
+
+/** The namespace that a setting scales, or undefined if it scales something else or does not say. */
+export function targetNamespace({
+  targetResourceUri,
+}: {
+  readonly targetResourceUri?: string;
+}): string | undefined {
+  const target = parseBusUri(targetResourceUri ?? "");
+  return target?.entityPath === undefined ? target?.namespaceName : undefined;
+}
