@@ -3,10 +3,10 @@
 import { readFile } from "node:fs/promises";
 import type { AdminCredential } from "../api/host/contract.ts";
 import { isSameSecret } from "../auth/same-secret.ts";
+import { newSecret } from "../auth/secrets.ts";
 import { hostErrors, startErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
 import type { Registry } from "./registry.ts";
-import { newSecret } from "./secrets.ts";
 
 const LENGTH_MIN = 16;
 const LENGTH_MAX = 1024;

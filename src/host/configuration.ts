@@ -1,5 +1,6 @@
 /** Gathers what the config files and the caller declare into one list of namespaces. */
 
+import { newKey } from "../auth/secrets.ts";
 import { startErrors } from "../errors/host.ts";
 import { ResourceError } from "../errors/resources.ts";
 import { declareEntities } from "../resources/declarations.ts";
@@ -10,7 +11,6 @@ import { DEFAULT_TIER } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import type { HostedNamespace } from "./hosted-namespace.ts";
 import { retier } from "./retier.ts";
-import { newKey } from "./secrets.ts";
 
 /** The entities that one source declares for one namespace, described for the default tier. */
 export interface Declared {

@@ -2,6 +2,7 @@
 
 import { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { openCertificates } from "../auth/certificates/certificates.ts";
+import { newSecret } from "../auth/secrets.ts";
 import { userFolder } from "../auth/user-folder.ts";
 import { BuswayError } from "../errors/busway-error.ts";
 import { startErrors } from "../errors/host.ts";
@@ -18,7 +19,6 @@ import type { StartOptions } from "./options.ts";
 import { ANY_PORT } from "./ports.ts";
 import { Registry } from "./registry.ts";
 import { restoreNamespaces } from "./restore.ts";
-import { newSecret } from "./secrets.ts";
 import { readSettings } from "./settings.ts";
 
 export interface Host {

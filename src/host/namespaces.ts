@@ -1,6 +1,7 @@
 /** The namespaces of a running host, and their creation, change and deletion. */
 
 import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
+import { newKey } from "../auth/secrets.ts";
 import type { Administration } from "../broker/contract.ts";
 import { hostErrors } from "../errors/host.ts";
 import { ResourceError } from "../errors/resources.ts";
@@ -18,7 +19,6 @@ import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted
 import { OneAtATime } from "./one-at-a-time.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 import { retier } from "./retier.ts";
-import { newKey } from "./secrets.ts";
 
 const NEW_NAMESPACE = new Shape("a namespace", [
   "name",

@@ -1,10 +1,10 @@
 /** What the host itself must remember: its secrets and its namespaces. It lives in keyspace 0. */
 
+import { newSecret } from "../auth/secrets.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import { openRecord, sealRecord } from "../store/checksum.ts";
 import type { Key, Keyspace, Store, Writes } from "../store/store.ts";
 import { OneAtATime } from "./one-at-a-time.ts";
-import { newSecret } from "./secrets.ts";
 
 export interface HostRecord {
   readonly adminToken: string;

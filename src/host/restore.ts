@@ -1,5 +1,6 @@
 /** Brings up the stored namespaces and the declared ones at the start. */
 
+import { newKey } from "../auth/secrets.ts";
 import { startErrors } from "../errors/host.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { pathKey } from "../resources/paths.ts";
@@ -8,7 +9,6 @@ import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted
 import { type Namespaces, reserveNamespace } from "./namespaces.ts";
 import { ANY_PORT } from "./ports.ts";
 import type { NamespaceRecord } from "./registry.ts";
-import { newKey } from "./secrets.ts";
 
 const DEFAULT_NAME = "busway";
 

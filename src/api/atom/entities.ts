@@ -1,7 +1,7 @@
 /** Reads, creates, replaces and deletes one queue, topic or subscription. */
 
-import { randomBytes } from "node:crypto";
 import type { Grant } from "../../auth/authenticator.ts";
+import { newKey } from "../../auth/secrets.ts";
 import type { EntityInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
@@ -79,7 +79,6 @@ function readDescription(
 
   const input = { ...properties, name, ...(topicName && { topicName }) };
   const { name: namespaceName, tier } = call.namespace.description;
-  const newKey = () => randomBytes(32).toString("base64");
   return describeEntity(kind, input, tier, { namespaceName, newKey });
 }
 

@@ -4,8 +4,8 @@ import type { IncomingMessage } from "node:http";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { hostApi } from "../../api/host/host-api.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
+import { newKey } from "../../auth/secrets.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
-import { newKey } from "../secrets.ts";
 import { requestPeer } from "../transport/requests.ts";
 import type { Site } from "./site.ts";
 
