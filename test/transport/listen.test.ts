@@ -137,6 +137,16 @@ describe("unfinished handshakes", () => {
     expect(await echoed(finished)).toEqual(AMQP_HEADER);
   });
 
+  test("make room for a newcomer at their limit, oldest first, and finished ones do not count", async () => {
+    const { port, log } = await startPort({ handshakesMax: 2 });
+    const finished = await dial(port);
+    await echoed(finished);
+    const [oldest, younger, newcomer] = [await dial(port), await dial(port), await dial(port)];
+    expect(await remainder(oldest)).toHaveLength(0);
+    for (const socket of [finished, younger, newcomer]) expect(await echoed(socket)).toEqual(AMQP_HEADER);
+    expect(log.lines).toHaveLength(1);
+  });
+
   test("may be reset by the client", async () => {
     const server = await startPort({ proxies: ["127.0.0.1"] });
     for (const socket of (await openStalled(server)).slice(0, -1)) socket.resetAndDestroy();

@@ -14,6 +14,8 @@ import { TrustedProxies } from "./trusted-proxies.ts";
 
 /** From the TCP connection until its protocol is known, a PROXY header and TLS included. */
 export const HANDSHAKE_MS_MAX = 15_000;
+/** For each port. One inside TLS holds some tens of kilobytes. */
+const HANDSHAKES_MAX = 4096;
 const WARNING_INTERVAL_MS = 10_000;
 
 export interface HandshakeOptions {
@@ -21,6 +23,7 @@ export interface HandshakeOptions {
   readonly trustedProxies?: TrustedProxies;
   /** For `--emulator`: plain traffic is taken from anywhere. */
   readonly allowsPlainText?: boolean;
+  readonly handshakesMax?: number;
   readonly realClock: Clock;
   readonly log: Log;
   /** Each is handed a paused stream with its first bytes put back. It must resume it, and close it in the end. */
@@ -51,6 +54,7 @@ export class Handshakes {
     const deadline = realClock.at(realClock.now() + HANDSHAKE_MS_MAX, () => void socket.destroy());
     // A reset is followed by `close`, which is all that anyone needs to know.
     socket.on("error", () => {});
+    this.#makeRoom();
     this.#pending.add(socket);
     try {
       const identified = await this.#identify(socket);
@@ -68,6 +72,16 @@ export class Handshakes {
   /** Ends the connections that have not been handed on. */
   close(): void {
     for (const socket of this.#pending) socket.destroy();
+  }
+
+  /** The oldest goes, not the newcomer, so that stalled connections cannot lock the prompt ones out. */
+  #makeRoom(): void {
+    const { handshakesMax = HANDSHAKES_MAX } = this.#options;
+    const [oldest] = this.#pending;
+    if (!oldest || this.#pending.size < handshakesMax) return;
+    this.#warn({ address: oldest.remoteAddress, handshakesMax }, "Dropped the oldest unfinished handshake");
+    this.#pending.delete(oldest);
+    oldest.destroy();
   }
 
   #handOn({ protocol, socket, peer }: Identified): void {
