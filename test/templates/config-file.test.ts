@@ -223,7 +223,7 @@ test("the manual's example loads, and its tables name every property", async () 
   const [namespace] = await read(/```jsonc\r?\n(.*?)```/s.exec(manual)[1]);
   expect(paths(namespace)).toContain("events/Subscriptions/large");
   for (const name of ["queue", "subscription"].flatMap(propertyNames)) {
-    expect(manual.toLowerCase()).toContain(`| \`${name.toLowerCase()}\` |`);
+    expect(manual.toLowerCase()).toMatch(new RegExp(`^\\| \`${name.toLowerCase()}\` +\\|`, "m"));
   }
 });
 
