@@ -1,0 +1,112 @@
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { unitErrors } from "../../errors/units.ts";
+import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { limitOf } from "../../resources/quotas/limits.ts";
+import type { Clock } from "../../time/clock.ts";
+import { CpuBudget } from "./cpu-budget.ts";
+import type { CpuMeter } from "./cpu-meter.ts";
+import { Credits } from "./credits.ts";
+import { type CountedBroker, MemoryBudget } from "./memory-budget.ts";
+import type { UnitSettings } from "./unit-settings.ts";
+
+/** Back-pressure that has lasted this long turns into server-busy. */
+const PATIENCE_MS = 10_000;
+/** A CPU overload is refused in spells, since the budget would go unused if it were refused for good. */
+const BUSY_SPELL_MS = 2000;
+const RECOUNT_MS = 1000;
+
+export interface BudgetServices {
+  readonly meter: CpuMeter;
+  readonly unitSettings: UnitSettings;
+  readonly realClock: Clock;
+}
+
+export interface BudgetOwner {
+  readonly description: NamespaceDescription;
+  /** Undefined while the namespace is being loaded. */
+  runningBroker(): CountedBroker | undefined;
+}
+
+/** What one namespace may use, what it does use, and what is refused for that. */
+export class Budget {
+  readonly cpu: CpuBudget;
+  readonly memory: MemoryBudget;
+  readonly credits: Credits;
+  readonly #owner: BudgetOwner;
+  readonly #meter: CpuMeter;
+  readonly #isEnforced: boolean;
+  #units: number | undefined;
+  /** As last reviewed, so that a send that is let through reads no clock. */
+  #exhausted: "CPU" | "memory" | undefined;
+
+  constructor({ meter, unitSettings: settings, realClock }: BudgetServices, owner: BudgetOwner) {
+    this.#owner = owner;
+    this.#meter = meter;
+    this.#isEnforced = settings.isEnforced;
+    this.cpu = new CpuBudget({ meter, settings, realClock, onMeasured: () => this.#review() });
+    this.memory = new MemoryBudget(settings.unitBytes, () => owner.runningBroker());
+    this.credits = new Credits(realClock, settings.isEnforced);
+  }
+
+  /** Senders then wait for the disk before they are read from again. */
+  get isShortOfMemory(): boolean {
+    return this.#isEnforced && this.memory.overBudgetSinceMs !== undefined;
+  }
+
+  /** Takes up the namespace's description as it is now. */
+  refit(): void {
+    const { description } = this.#owner;
+    this.credits.limit = limitOf(description, "credits").limit;
+    this.credits.wakeAll();
+    if (description.units === this.#units) return;
+    this.#units = description.units;
+    this.cpu.setUnits(description.units);
+    this.memory.setUnits(description.units, this.#meter.nowMs());
+    this.#review();
+  }
+
+  /** Call it before the send has any effect. Each message is charged for each of the topic's filters. */
+  admitSend(messageCount: number, filterCount: number, canBeRefused = true): void {
+    if (this.#exhausted && canBeRefused) this.#refuseIfExhausted();
+    if (this.credits.areCounted) this.charge(messageCount * (1 + filterCount));
+  }
+
+  charge(cost: number): void {
+    this.requireCredits(cost);
+    this.credits.spend(cost);
+  }
+
+  /** For a request whose cost is known only once it has been served. */
+  requireCredits(cost = 1): void {
+    if (!this.credits.canAfford(cost)) throw unitErrors.creditsSpent(this.#owner.description.name);
+  }
+
+  close(): void {
+    this.cpu.close();
+    this.credits.forgetWaiting();
+  }
+
+  #refuseIfExhausted(): void {
+    this.#review();
+    if (this.#exhausted) throw this.#overBudget(this.#exhausted);
+  }
+
+  #overBudget(what: "CPU" | "memory"): BuswayError {
+    const { name, units = 0 } = this.#owner.description;
+    const nextUnits = MESSAGING_UNITS.find((size) => size > units);
+    return unitErrors.overBudget(name, what, units, nextUnits);
+  }
+
+  #review(): void {
+    const { memory, cpu } = this;
+    const nowMs = this.#meter.nowMs();
+    if (nowMs - memory.countedAtMs >= RECOUNT_MS) memory.recount(nowMs);
+    if (!this.#isEnforced) return;
+    cpu.pacer.refill(nowMs);
+    const overMemoryMs = nowMs - (memory.overBudgetSinceMs ?? nowMs);
+    const overCpuMs = nowMs - (cpu.pacer.overBudgetSinceMs ?? nowMs);
+    if (overMemoryMs >= PATIENCE_MS) this.#exhausted = "memory";
+    else this.#exhausted = overCpuMs % (PATIENCE_MS + BUSY_SPELL_MS) >= PATIENCE_MS ? "CPU" : undefined;
+  }
+}

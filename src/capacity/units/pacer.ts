@@ -1,0 +1,141 @@
+import type { Clock, Timer } from "../../time/clock.ts";
+
+/** A namespace may save up this long a stretch of its rate, and receivers may borrow as much again. */
+const BURST_MS = 250;
+/** On an overloaded host, savings would be spent at the others' cost. */
+const SHARED_BURST_MS = 20;
+/** So that one costly request cannot shut everyone out for long. */
+const DEBT_MS_MAX = 2000;
+/** The CPU time saved up before a line moves. Longer slices make larger commits, and delay the neighbours more. */
+const SLICE_CPU_MS = 1;
+
+export interface PacerOptions {
+  readonly realClock: Clock;
+  /** The stopwatch by which `spend` is told the time. */
+  nowMs(): number;
+  /** Runs a task whose turn has come, and spends what it cost. */
+  run(task: () => void): void;
+}
+
+/**
+ * Holds work back until the namespace's rate has paid for what it has done. Senders wait first, and all other
+ * work only in deeper debt, so a flood cannot keep receivers from draining.
+ */
+export class Pacer {
+  /** When senders began to wait for the namespace's own budget, if it has not recovered since. */
+  overBudgetSinceMs: number | undefined;
+  wasHeld = false;
+  readonly #options: PacerOptions;
+  readonly #senders: (() => void)[] = [];
+  readonly #others: (() => void)[] = [];
+  #ownCores = Number.POSITIVE_INFINITY;
+  #sharedCores = Number.POSITIVE_INFINITY;
+  #cores = Number.POSITIVE_INFINITY;
+  #balanceMs = Number.POSITIVE_INFINITY;
+  #refilledAtMs = 0;
+  #timer: Timer | undefined;
+
+  constructor(options: PacerOptions) {
+    this.#options = options;
+  }
+
+  /** New units start afresh: the debt and the overload were those of the old ones. */
+  setBudget(cores: number): void {
+    this.#ownCores = cores;
+    this.#balanceMs = Number.POSITIVE_INFINITY;
+    this.overBudgetSinceMs = undefined;
+    this.#applyRate();
+  }
+
+  setShare(cores: number): void {
+    if (cores === this.#sharedCores) return;
+    this.refill();
+    this.#sharedCores = cores;
+    this.#applyRate();
+  }
+
+  spend(cpuMs: number, nowMs: number): void {
+    if (this.#isFree) return;
+    this.refill(nowMs);
+    this.#balanceMs = Math.max(this.#balanceMs - cpuMs, -this.#cores * DEBT_MS_MAX);
+  }
+
+  mustWait(isSender: boolean): boolean {
+    if (this.#isFree) return false;
+    if (this.#others.length > 0 || (isSender && this.#senders.length > 0)) return true;
+    if (this.#balanceMs > this.#floorMs(isSender)) return false;
+    this.refill();
+    return this.#balanceMs <= this.#floorMs(isSender);
+  }
+
+  /** Runs the task when its turn comes, and never from inside this call. */
+  wait(isSender: boolean, task: () => void): void {
+    this.wasHeld = true;
+    if (isSender && !this.#isShared) this.overBudgetSinceMs ??= this.#options.nowMs();
+    const length = (isSender ? this.#senders : this.#others).push(task);
+    if (length === 1) this.#schedule();
+  }
+
+  refill(nowMs = this.#options.nowMs()): void {
+    if (this.#isFree) return;
+    const savedMsMax = Math.max(this.#cores * (this.#isShared ? SHARED_BURST_MS : BURST_MS), SLICE_CPU_MS);
+    this.#balanceMs = Math.min(this.#balanceMs + (nowMs - this.#refilledAtMs) * this.#cores, savedMsMax);
+    this.#refilledAtMs = nowMs;
+    if (this.#balanceMs === savedMsMax && this.#senders.length === 0) this.overBudgetSinceMs = undefined;
+  }
+
+  /** Lets all that waits go now. */
+  close(): void {
+    this.#sharedCores = Number.POSITIVE_INFINITY;
+    this.setBudget(Number.POSITIVE_INFINITY);
+    this.#serve();
+  }
+
+  get #isFree(): boolean {
+    return this.#cores === Number.POSITIVE_INFINITY;
+  }
+
+  get #isShared(): boolean {
+    return this.#sharedCores < this.#ownCores;
+  }
+
+  #floorMs(isSender: boolean): number {
+    return isSender || this.#isFree ? 0 : -this.#cores * BURST_MS;
+  }
+
+  #applyRate(): void {
+    this.#cores = Math.min(this.#ownCores, this.#sharedCores);
+    if (this.#isFree) this.#balanceMs = Number.POSITIVE_INFINITY;
+    this.refill();
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    if (this.#senders.length === 0 && this.#others.length === 0) return;
+    const { realClock } = this.#options;
+    this.refill();
+    const lackingMs = this.#floorMs(this.#others.length === 0) + SLICE_CPU_MS - this.#balanceMs;
+    const waitMs = lackingMs > 0 ? Math.ceil(lackingMs / this.#cores) : 0;
+    this.#timer = realClock.at(realClock.now() + waitMs, () => this.#serve());
+  }
+
+  #serve(): void {
+    this.refill();
+    // One sender goes with each slice of the others, or a long drain would shut the senders out.
+    const isDraining = this.#others.length > 0 && this.#balanceMs > this.#floorMs(false);
+    const escorted = isDraining ? this.#senders.shift() : undefined;
+    this.#serveLine(this.#others, this.#floorMs(false));
+    if (escorted) this.#options.run(escorted);
+    this.#serveLine(this.#senders, this.#floorMs(true));
+    this.#schedule();
+  }
+
+  #serveLine(line: (() => void)[], floorMs: number): void {
+    for (let count = line.length; count > 0 && this.#balanceMs > floorMs; count--) {
+      const task = line.shift();
+      if (task) this.#options.run(task);
+    }
+  }
+}
