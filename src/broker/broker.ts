@@ -27,6 +27,9 @@ import { Transaction } from "./transaction.ts";
 
 /** Past this much gathered for the next commit, senders are ahead of the disk. */
 const SATURATED_BYTES = 16 * 1024 * 1024;
+/** What these take of the heap, an entry with its envelope and a lock. */
+const ENTRY_BYTES = 256;
+const ENTITY_BYTES = 3 * 1024;
 
 export interface BrokerOptions {
   readonly keyspace: Keyspace;
@@ -99,6 +102,18 @@ export class Broker {
 
   get isSaturated(): boolean {
     return this.#context.journal.gatheredBytes > SATURATED_BYTES;
+  }
+
+  get cachedBytes(): number {
+    return this.#context.storage.bodies.cache.bytes;
+  }
+
+  countIndexBytes(): number {
+    return this.#context.storage.runs.countWeight() * ENTRY_BYTES + this.#entities.count * ENTITY_BYTES;
+  }
+
+  trimCache(): void {
+    this.#context.storage.bodies.cache.trim();
   }
 
   sender(address: Address, viaEntity?: Entity): Sender {

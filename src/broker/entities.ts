@@ -34,6 +34,10 @@ export class Entities {
     this.#duplicates = duplicates;
   }
 
+  get count(): number {
+    return this.#byId.size;
+  }
+
   find(path: string): Entity | undefined {
     return this.#byPath.get(pathKey(path));
   }

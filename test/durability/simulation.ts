@@ -50,7 +50,10 @@ class Simulation {
     const random = seededRandom(seed);
     this.random = random;
     // With no memory to spare, everything is evicted and read again all the time.
-    const budgets = { idleEntries: random.pick([0, 40, 10_000]), cacheBytes: random.pick([0, 30_000, 1e8]) };
+    const budgets = {
+      idleEntries: random.pick([0, 40, 10_000]),
+      cacheBytesMax: random.pick([0, 30_000, 1e8]),
+    };
     this.rig = new Rig({ budgets });
     const slowness = random.pick([1, 3, 12]);
     this.rig.disk.delay = () => random.below(random.below(10) === 0 ? 4 * slowness : slowness);

@@ -3,7 +3,7 @@ import { audit, MESSAGE_KEYS } from "./audit.ts";
 import { idsOf, numbered, useRig } from "./rig.ts";
 
 const QUEUE = { queues: [{ name: "q", maxMessageSizeInKilobytes: 8192 }] };
-const NO_MEMORY = { budgets: { idleEntries: 0, cacheBytes: 0 } };
+const NO_MEMORY = { budgets: { idleEntries: 0, cacheBytesMax: 0 } };
 const LARGE = { id: 1, size: 5_000_000 };
 
 function blockBytes({ disk }) {
@@ -44,7 +44,7 @@ test.each([
 });
 
 test("a backlog beyond the lane's window and the cache drains whole and in order", async () => {
-  const rig = await useRig(QUEUE, { budgets: { idleEntries: 1000, cacheBytes: 300_000 } });
+  const rig = await useRig(QUEUE, { budgets: { idleEntries: 1000, cacheBytesMax: 300_000 } });
   // A receiver that takes nothing keeps the lane open while it fills.
   rig.broker.endpoint({ entity: "q", subqueue: "main" }).receive({ wants: () => false, onClosed() {} });
   expect(await rig.receive("q", 1)).toEqual([]);

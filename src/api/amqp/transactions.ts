@@ -106,10 +106,14 @@ export class Transactions {
     else this.#endListeners.set(transaction, [listener]);
   }
 
-  checkHeldBytes(): void {
+  get heldBytes(): number {
     let bytes = 0;
     for (const { transaction } of this.#open.values()) bytes += transaction.bytes;
-    if (bytes > BYTES_MAX) throw messagingErrors.transactionsTooLarge(`${BYTES_MAX} bytes`);
+    return bytes;
+  }
+
+  checkHeldBytes(): void {
+    if (this.heldBytes > BYTES_MAX) throw messagingErrors.transactionsTooLarge(`${BYTES_MAX} bytes`);
   }
 
   #rollBack(transaction: Transaction): void {

@@ -7,7 +7,7 @@ import type { Background } from "../background.ts";
 import type { Randomness } from "../randomness.ts";
 import { Block, type BlockOwner, deleteChunks } from "./block.ts";
 import { BlockContent, writeEnds } from "./block-format.ts";
-import { BodyCache } from "./body-cache.ts";
+import { BodyCache, type CacheBudget } from "./body-cache.ts";
 import type { Journal } from "./journal.ts";
 import { after, keys, lastNumberOf } from "./keys.ts";
 import { Pool } from "./pool.ts";
@@ -37,10 +37,10 @@ export class Bodies implements BlockOwner {
   /** The block reserved for each large message whose chunks have been written ahead. */
   readonly #staged = new Map<IncomingMessage, number>();
 
-  constructor(journal: Journal, background: Background, randomness: Randomness, cacheBytes: number) {
+  constructor(journal: Journal, background: Background, randomness: Randomness, budget: CacheBudget) {
     this.journal = journal;
     this.pool = new Pool(journal, 0);
-    this.cache = new BodyCache(journal, cacheBytes);
+    this.cache = new BodyCache(journal, budget);
     this.#background = background;
     this.#writeNewId = (encoder) => randomness.writeMessageId(encoder);
   }

@@ -9,18 +9,27 @@ import { keys } from "./keys.ts";
 /** What a cached block costs beyond its bytes, so that tiny ones are bounded too. */
 const BLOCK_OVERHEAD_BYTES = 512;
 
+export interface CacheBudget {
+  /** Read anew for each trim. */
+  readonly cacheBytesMax: number;
+}
+
 /** The blocks whose bytes are in memory. It is bounded, so a backlog costs disk and not memory. */
 export class BodyCache {
   readonly #journal: Journal;
-  readonly #bytesMax: number;
+  readonly #budget: CacheBudget;
   /** Oldest first. */
   readonly #cached = new Set<Block>();
   readonly #loading = new Map<Block, Promise<void>>();
   #bytes = 0;
 
-  constructor(journal: Journal, bytesMax: number) {
+  constructor(journal: Journal, budget: CacheBudget) {
     this.#journal = journal;
-    this.#bytesMax = bytesMax;
+    this.#budget = budget;
+  }
+
+  get bytes(): number {
+    return this.#bytes;
   }
 
   set(block: Block, content: BlockContent): void {
@@ -39,11 +48,12 @@ export class BodyCache {
 
   /** Runs in a turn of its own, so whoever has just loaded a block gets to use it. */
   trim(): void {
-    if (this.#bytes <= this.#bytesMax) return;
+    const { cacheBytesMax } = this.#budget;
+    if (this.#bytes <= cacheBytesMax) return;
     // A large message goes first: it would otherwise push out everyone else's blocks.
     const blocks = [...this.#cached];
     for (const block of [...blocks.filter(({ chunkCount }) => chunkCount > 0), ...blocks]) {
-      if (this.#bytes <= this.#bytesMax * 0.9) return;
+      if (this.#bytes <= cacheBytesMax * 0.9) return;
       if (block.uncommittedCount === 0) this.drop(block);
     }
   }

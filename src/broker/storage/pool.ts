@@ -34,6 +34,13 @@ export class Pool<Id, Item extends Pooled<Id>> {
     return item;
   }
 
+  /** The weight of all that is in memory, pinned or not. */
+  countWeight(): number {
+    let weight = 0;
+    for (const item of this.#items.values()) weight += item.weight;
+    return weight;
+  }
+
   add(item: Item): void {
     this.#items.set(item.id, item);
     this.#rest(item);

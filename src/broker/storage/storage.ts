@@ -4,6 +4,7 @@ import type { Background } from "../background.ts";
 import type { Randomness } from "../randomness.ts";
 import { Block } from "./block.ts";
 import { Bodies } from "./bodies.ts";
+import type { CacheBudget } from "./body-cache.ts";
 import { Journal, type JournalOptions } from "./journal.ts";
 import { keys, withNumber } from "./keys.ts";
 import { Pool } from "./pool.ts";
@@ -12,12 +13,12 @@ import { blockIdOfRun, decodeRun } from "./run-format.ts";
 import type { View } from "./view.ts";
 
 /** What stays in memory when nothing uses it. */
-export interface Budgets {
-  readonly idleEntries: number;
-  readonly cacheBytes: number;
+export interface Budgets extends CacheBudget {
+  readonly idleEntries?: number;
 }
 
-const DEFAULT_BUDGETS: Budgets = { idleEntries: 32_768, cacheBytes: 32 * 1024 * 1024 };
+const IDLE_ENTRIES = 32_768;
+const DEFAULT_BUDGETS: Budgets = { cacheBytesMax: 32 * 1024 * 1024 };
 
 export interface StorageOptions extends Omit<JournalOptions, "onReleased"> {
   readonly background: Background;
@@ -40,10 +41,10 @@ export class Storage implements RunStorage {
   #isSweepScheduled = false;
 
   constructor(options: StorageOptions) {
-    const { idleEntries, cacheBytes } = options.budgets ?? DEFAULT_BUDGETS;
+    const { budgets = DEFAULT_BUDGETS } = options;
     this.journal = new Journal({ ...options, onReleased: () => this.sweepSoon() });
-    this.bodies = new Bodies(this.journal, options.background, options.randomness, cacheBytes);
-    this.runs = new Pool(this.journal, idleEntries);
+    this.bodies = new Bodies(this.journal, options.background, options.randomness, budgets);
+    this.runs = new Pool(this.journal, budgets.idleEntries ?? IDLE_ENTRIES);
     this.blocks = this.bodies.pool;
   }
 

@@ -9,12 +9,12 @@ import type { CpuMeter } from "./cpu-meter.ts";
 import { Credits } from "./credits.ts";
 import { type CountedBroker, MemoryBudget } from "./memory-budget.ts";
 import type { UnitSettings } from "./unit-settings.ts";
+import { UsageWatch } from "./usage-watch.ts";
 
 /** Back-pressure that has lasted this long turns into server-busy. */
 const PATIENCE_MS = 10_000;
 /** A CPU overload is refused in spells, since the budget would go unused if it were refused for good. */
 const BUSY_SPELL_MS = 2000;
-const RECOUNT_MS = 1000;
 
 export interface BudgetServices {
   readonly meter: CpuMeter;
@@ -22,10 +22,18 @@ export interface BudgetServices {
   readonly realClock: Clock;
 }
 
+/** The percentages are undefined for a namespace without messaging units. */
+export interface Usage {
+  readonly cpuPercent: number | undefined;
+  readonly memoryPercent: number | undefined;
+  readonly memoryBytes: number;
+}
+
 export interface BudgetOwner {
   readonly description: NamespaceDescription;
   /** Undefined while the namespace is being loaded. */
   runningBroker(): CountedBroker | undefined;
+  onUsage(usage: Usage): void;
 }
 
 /** What one namespace may use, what it does use, and what is refused for that. */
@@ -36,7 +44,7 @@ export class Budget {
   readonly #owner: BudgetOwner;
   readonly #meter: CpuMeter;
   readonly #isEnforced: boolean;
-  #units: number | undefined;
+  readonly #watch: UsageWatch;
   /** As last reviewed, so that a send that is let through reads no clock. */
   #exhausted: "CPU" | "memory" | undefined;
 
@@ -44,7 +52,8 @@ export class Budget {
     this.#owner = owner;
     this.#meter = meter;
     this.#isEnforced = settings.isEnforced;
-    this.cpu = new CpuBudget({ meter, settings, realClock, onMeasured: () => this.#review() });
+    this.cpu = new CpuBudget({ meter, settings, realClock, onWork: () => this.#watch.noteWork() });
+    this.#watch = new UsageWatch({ meter, cpu: this.cpu, realClock, onSample: () => this.#report() });
     this.memory = new MemoryBudget(settings.unitBytes, () => owner.runningBroker());
     this.credits = new Credits(realClock, settings.isEnforced);
   }
@@ -59,11 +68,18 @@ export class Budget {
     const { description } = this.#owner;
     this.credits.limit = limitOf(description, "credits").limit;
     this.credits.wakeAll();
-    if (description.units === this.#units) return;
-    this.#units = description.units;
-    this.cpu.setUnits(description.units);
-    this.memory.setUnits(description.units, this.#meter.nowMs());
-    this.#review();
+    if (description.units !== this.memory.units) this.cpu.setUnits(description.units);
+    this.memory.units = description.units;
+    this.#report();
+  }
+
+  usage(): Usage {
+    const { units, usedBytes, budgetBytes } = this.memory;
+    return {
+      cpuPercent: units && this.#watch.cpuPercent,
+      memoryPercent: units && Math.min(100, (usedBytes / budgetBytes) * 100),
+      memoryBytes: usedBytes,
+    };
   }
 
   /** Call it before the send has any effect. Each message is charged for each of the topic's filters. */
@@ -83,8 +99,15 @@ export class Budget {
   }
 
   close(): void {
+    this.#watch.close();
     this.cpu.close();
     this.credits.forgetWaiting();
+  }
+
+  #report(): void {
+    this.memory.recount(this.#meter.nowMs());
+    this.#review();
+    this.#owner.onUsage(this.usage());
   }
 
   #refuseIfExhausted(): void {
@@ -100,9 +123,8 @@ export class Budget {
 
   #review(): void {
     const { memory, cpu } = this;
-    const nowMs = this.#meter.nowMs();
-    if (nowMs - memory.countedAtMs >= RECOUNT_MS) memory.recount(nowMs);
     if (!this.#isEnforced) return;
+    const nowMs = this.#meter.nowMs();
     cpu.pacer.refill(nowMs);
     const overMemoryMs = nowMs - (memory.overBudgetSinceMs ?? nowMs);
     const overCpuMs = nowMs - (cpu.pacer.overBudgetSinceMs ?? nowMs);

@@ -10,8 +10,7 @@ export interface CpuBudgetOptions {
   readonly meter: CpuMeter;
   readonly settings: UnitSettings;
   readonly realClock: Clock;
-  /** A window in which the namespace worked has been measured. */
-  onMeasured(): void;
+  onWork(): void;
 }
 
 /** The CPU time that a namespace takes, against what its units allow. */
@@ -20,7 +19,6 @@ export class CpuBudget implements CpuAccount {
   /** A namespace without units has the weight of one on an overloaded host. */
   units = 1;
   budgetCores = Number.POSITIVE_INFINITY;
-  usedMs = 0;
   /** How long what was available would have been in full use. Its rise over a time is the usage. */
   busyMs = 0;
   readonly #options: CpuBudgetOptions;
@@ -45,6 +43,7 @@ export class CpuBudget implements CpuAccount {
 
   enter(): void {
     this.#meter.enter(this);
+    this.#options.onWork();
   }
 
   addWeight(weightMs: number): void {
@@ -79,9 +78,7 @@ export class CpuBudget implements CpuAccount {
   }
 
   record(cpuMs: number, availableCores: number): void {
-    this.usedMs += cpuMs;
     if (cpuMs > 0) this.busyMs += cpuMs / Math.min(availableCores, this.budgetCores);
-    this.#options.onMeasured();
   }
 
   setShare(cores: number): void {

@@ -47,6 +47,11 @@ export class CpuMeter {
     this.#windowStart = read(gauges);
   }
 
+  /** The end of the last window. What was done since has only been estimated. */
+  get measuredUntilMs(): number {
+    return this.#windowStart.elapsedMs;
+  }
+
   nowMs(): number {
     return this.#gauges.elapsedMs();
   }

@@ -19,13 +19,12 @@ export interface MemoryHolder {
 
 /** The bytes that a namespace holds, against what its units allow. */
 export class MemoryBudget {
+  units: number | undefined;
   readonly holders = new Set<MemoryHolder>();
   /** When it was first found over its budget, if it still is. */
   overBudgetSinceMs: number | undefined;
-  countedAtMs = Number.NEGATIVE_INFINITY;
   readonly #unitBytes: number;
   readonly #broker: () => CountedBroker | undefined;
-  #units: number | undefined;
   #indexBytes = 0;
   #heldBytes = 0;
 
@@ -35,7 +34,7 @@ export class MemoryBudget {
   }
 
   get budgetBytes(): number {
-    return this.#unitBytes * (this.#units ?? Number.POSITIVE_INFINITY);
+    return this.#unitBytes * (this.units ?? Number.POSITIVE_INFINITY);
   }
 
   get usedBytes(): number {
@@ -44,19 +43,16 @@ export class MemoryBudget {
 
   /** Messages never take more than they would on one unit, so a backlog costs the same on any number. */
   get cacheBytesMax(): number {
-    if (this.#units === undefined) return SHARED_TIER_CACHE_BYTES;
-    const messageBytes = Math.min(this.#unitBytes * TRIMMED_AT, this.budgetBytes * TRIMMED_AT - this.#heldBytes);
+    if (this.units === undefined) return SHARED_TIER_CACHE_BYTES;
+    const messageBytes = Math.min(
+      this.#unitBytes * TRIMMED_AT,
+      this.budgetBytes * TRIMMED_AT - this.#heldBytes,
+    );
     return Math.max(messageBytes - this.#indexBytes, this.#unitBytes * CACHE_PART_MIN);
-  }
-
-  setUnits(units: number | undefined, nowMs: number): void {
-    this.#units = units;
-    this.recount(nowMs);
   }
 
   recount(nowMs: number): void {
     const broker = this.#broker();
-    this.countedAtMs = nowMs;
     this.#indexBytes = broker?.countIndexBytes() ?? 0;
     this.#heldBytes = 0;
     for (const { heldBytes } of this.holders) this.#heldBytes += heldBytes;
