@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { Code, Descriptor } from "../amqp/codes.ts";
 import { Decoder } from "../amqp/decoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
@@ -112,10 +113,10 @@ export class IncomingMessage extends Message {
         return name === Annotation.deliveryTime ? value : timestamp(this.scheduledAtMs);
       }
       case Annotation.partitionKey:
-        this.partitionKey = identifier("PartitionKey", value);
+        this.partitionKey = identifier("PartitionKey", binaryAsText(value));
         return this.partitionKey ?? null;
       case Annotation.viaPartitionKey:
-        this.viaPartitionKey = identifier("ViaPartitionKey", value);
+        this.viaPartitionKey = identifier("ViaPartitionKey", binaryAsText(value));
         return this.viaPartitionKey ?? null;
       default:
         return value;
@@ -146,6 +147,11 @@ function isKept(key: AmqpValue, value: AmqpValue): boolean {
 
 function withSymbolKeys(annotations: ReadonlyMap<AmqpValue, AmqpValue>): MapEntry[] {
   return [...annotations].map(([key, value]) => [typeof key === "string" ? symbol(key) : key, value]);
+}
+
+/** Python reads every string as bytes, and so sends a received message on with binary annotations. */
+function binaryAsText(value: AmqpValue): AmqpValue {
+  return Buffer.isBuffer(value) && isUtf8(value) ? value.toString() : value;
 }
 
 function identifier(name: string, value: AmqpValue): string | undefined {

@@ -120,6 +120,15 @@ describe("a delivered message", () => {
     });
   });
 
+  test.each(["x-opt-partition-key", "x-opt-via-partition-key"])(
+    "has %s as a string, though Python passed it on as bytes",
+    async (name) => {
+      const annotations = symbolMap({ [name]: Buffer.from("clé") });
+      const { delivery } = await useDelivery({ annotations, value: "body" });
+      expect(bySymbol(delivery.message.annotations)[name]).toBe("clé");
+    },
+  );
+
   test("has its lock token as its tag, in .NET's byte order", async () => {
     const { delivery } = await useDelivery();
     expect(tokenOf(Buffer.from([...Array(16).keys()])).value).toBe("03020100-0504-0706-0809-0a0b0c0d0e0f");
