@@ -211,6 +211,20 @@ describe("versions and pages", () => {
     expect((await call("GET", "$Resources/Queues?$top=-1")).status).toBe(400);
   });
 
+  test("a rule with no name in its URL takes its body's, and is refused if that has none", async () => {
+    const { call, admin } = await useHttp(TOPIC);
+    const update = (name) => {
+      const filter = `<Filter i:type="SqlFilter"><SqlExpression>a = 1</SqlExpression></Filter>`;
+      const body = entry("RuleDescription", `${filter}${name}`);
+      return call("PUT", "t/Subscriptions/s/Rules/", { headers: { "If-Match": "*" }, body });
+    };
+    const defaultFilter = async () => (await admin.getRule("t", "s", "$Default")).filter.sqlExpression;
+    for (const name of ["", "<Name/>"]) expect((await update(name)).status).toBe(400);
+    expect(await defaultFilter()).toBe("1=1");
+    expect((await update("<Name>$Default</Name>")).status).toBe(200);
+    expect(await defaultFilter()).toBe("a = 1");
+  });
+
   test("a list cannot be written or deleted", async () => {
     const { call, admin } = await useHttp(TOPIC);
     for (const path of [

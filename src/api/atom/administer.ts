@@ -2,7 +2,6 @@
 
 import { atomErrors, httpErrors } from "../../errors/http.ts";
 import { barePath } from "../../resources/paths.ts";
-import { DEFAULT_RULE } from "../../rules/description.ts";
 import { type Answer, type Call, requireRight } from "../http/call.ts";
 import { elements } from "../http/xml-writer.ts";
 import { apiVersion, entityTag, entryAnswer, feedAnswer, xmlTime } from "./atom.ts";
@@ -21,10 +20,8 @@ export async function administer(call: Call): Promise<Answer> {
   if (call.method === "GET") return get(call, path, target);
   if (call.method === "PUT") {
     if (target.kind === "entity") return putEntity(call, path, target);
-    if (target.kind === "rule") return putRule(call, path, target);
-    // Go leaves the name out of the URL when a rule is given none.
-    if (target.kind === "rules")
-      return putRule(call, path, { ...target, kind: "rule", name: DEFAULT_RULE.name });
+    if (target.kind === "rule") return putRule(call, path, target.subscriptionPath, target.name);
+    if (target.kind === "rules") return putRule(call, path, target.subscriptionPath, undefined);
   }
   if (call.method === "DELETE") {
     if (target.kind === "entity") return deleteEntity(call, path);

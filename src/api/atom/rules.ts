@@ -2,6 +2,7 @@
 
 import type { RuleInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
+import { readRuleName } from "../../resources/names.ts";
 import { entityPath } from "../../resources/paths.ts";
 import { type Answer, type Call, requireRight } from "../http/call.ts";
 import { entityTag, entryAnswer, feedAnswer, readContent } from "./atom.ts";
@@ -25,15 +26,22 @@ export function getRule(call: Call, path: string, target: RuleTarget): Answer {
   return ruleAnswer(call, 200, owner, info);
 }
 
-export async function putRule(call: Call, path: string, target: RuleTarget): Promise<Answer> {
-  const content = await readContent(call);
+/** Go names the default rule only in the body, and leaves it out of the URL. */
+export async function putRule(
+  call: Call,
+  path: string,
+  subscriptionPath: string,
+  nameInUrl: string | undefined,
+): Promise<Answer> {
+  const description = (await readContent(call)).required("RuleDescription");
+  const name = nameInUrl ?? readRuleName(description.optional("Name")?.text ?? "");
 
   // The key may have been revoked while the body arrived.
   requireRight(call.grant, path, "Manage");
-  const { owner, info } = findRule(call, target);
+  const { owner, info } = findRule(call, { kind: "rule", subscriptionPath, name });
   checkPut(call, path, info && entityTag(info));
 
-  const rule = readRule(target.name, content.required("RuleDescription"));
+  const rule = readRule(name, description);
   const { admin } = call.namespace.broker;
   if (info) return ruleAnswer(call, 200, owner, await admin.updateRule(owner, rule));
   return ruleAnswer(call, 201, owner, await admin.createRule(owner, rule));
