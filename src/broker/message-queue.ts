@@ -220,7 +220,8 @@ export class MessageQueue implements SessionQueue {
 
   #onPublished(run: Run): void {
     if (this.watchers) for (const watcher of this.watchers) watcher.onPublished(run.first);
-    if (this.sessions) {
+    // A forwarder takes the messages of all sessions, through the queue's own dispatcher.
+    if (this.sessions && this.#owner.settings.forwardTo === undefined) {
       this.sessions.onPublished(run);
       return;
     }

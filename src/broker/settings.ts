@@ -10,7 +10,8 @@ export function settingsOf(description: EntityDescription) {
     canSend: status === "Active" || status === "ReceiveDisabled",
     canReceive: status === "Active" || status === "SendDisabled",
     ttlMs: Math.ceil(durationMs(description.defaultMessageTimeToLive)),
-    autoDeleteMs: Math.ceil(durationMs(description.autoDeleteOnIdle)),
+    // Forwarding is a receive that never ends, so its source is never idle.
+    autoDeleteMs: receiving?.forwardTo ? Infinity : Math.ceil(durationMs(description.autoDeleteOnIdle)),
     bytesMax: (sending?.maxSizeInMegabytes ?? 0) * 1024 * 1024,
     messageBytesMax: (sending?.maxMessageSizeInKilobytes ?? 0) * 1024,
     isPartitioned: sending?.enablePartitioning ?? false,

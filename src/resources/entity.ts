@@ -150,19 +150,19 @@ function readSendProperties(fields: EntityFields, tier: Tier, { newKey }: Descri
   };
 }
 
-/** Comes after the common properties in a description, because forwarding overrides `autoDeleteOnIdle`. */
-function readReceiveProperties(fields: EntityFields) {
+function readReceiveProperties(fields: EntityFields, isPartitioned: boolean) {
   const requiresSession = readFlag(fields, "requiresSession", false);
   const forwardTo = readForwardTarget(fields, "forwardTo");
   const forwardDeadLetteredMessagesTo = readForwardTarget(fields, "forwardDeadLetteredMessagesTo");
-  if (forwardTo && requiresSession) throw resourceErrors.forwardingWithSessions();
+  // Azure lets a partitioned queue have both, and Microsoft's own tests create one.
+  if (forwardTo && requiresSession && !isPartitioned) throw resourceErrors.forwardingWithSessions();
 
   return {
     lockDuration: readDuration(fields, "lockDuration", "PT1M"),
     maxDeliveryCount: readInRange("maxDeliveryCount", fields.maxDeliveryCount ?? 10, 1, INT32_MAX),
     requiresSession,
     deadLetteringOnMessageExpiration: readFlag(fields, "deadLetteringOnMessageExpiration", false),
-    ...(forwardTo && { forwardTo, autoDeleteOnIdle: MAX_DURATION }),
+    ...(forwardTo && { forwardTo }),
     ...(forwardDeadLetteredMessagesTo && { forwardDeadLetteredMessagesTo }),
   };
 }
@@ -193,7 +193,7 @@ function describeQueue(fields: EntityFields, tier: Tier, options: DescribeOption
     name,
     ...readCommonProperties(fields, "queue", tier),
     ...sendProperties,
-    ...readReceiveProperties(fields),
+    ...readReceiveProperties(fields, sendProperties.enablePartitioning),
     supportOrdering: sendProperties.supportOrdering && !sendProperties.enablePartitioning,
   };
   if (tier === "Basic") checkBasicQueue(queue, options);
@@ -215,7 +215,7 @@ function describeSubscription(fields: EntityFields, tier: Tier): SubscriptionDes
     topicName: readPathName("topicName", SHAPES.subscription.required(fields, "topicName")),
     name: readName(SHAPES.subscription.required(fields, "name")),
     ...readCommonProperties(fields, "subscription", tier),
-    ...readReceiveProperties(fields),
+    ...readReceiveProperties(fields, false),
     deadLetteringOnFilterEvaluationExceptions: readFlag(
       fields,
       "deadLetteringOnFilterEvaluationExceptions",

@@ -2,7 +2,9 @@ import { describe, expect, test } from "vitest";
 import {
   bodies,
   eventually,
+  HOUR,
   MEGABYTE_MESSAGE,
+  MINUTE,
   multiplier,
   range,
   refused,
@@ -27,6 +29,38 @@ describe("forwarding", () => {
     expect(received[0]).toMatchObject({ ...shared, timeToLive: 9000, deliveryCount: 0 });
     expect(await counts("from")).toMatchObject({ total: 0 });
     await refused(takeOne(receiver("from")), "GeneralError", "auto-forwarding enabled");
+  });
+
+  test("a partitioned queue forwards its sessions, from its backlog and as they arrive", async () => {
+    const { send, session, updateQueue, peek } = await useQueues(
+      { name: "from", requiresSession: true, enablePartitioning: true },
+      { name: "to", requiresSession: true },
+    );
+    await send("from", { body: 1, sessionId: "S" }, { body: 2, sessionId: "S" });
+    await takeOne(await session("from", "S"));
+    await updateQueue("from", { forwardTo: "to" });
+    const held = await session("to", "S");
+    expect(bodies(await take(held, 2))).toEqual([1, 2]);
+    await send("from", { body: 3, sessionId: "S" });
+    expect(bodies(await take(held))).toEqual([3]);
+
+    await updateQueue("from", { forwardTo: "" });
+    const source = await session("from", "S");
+    await send("from", { body: 4, sessionId: "S" });
+    expect(bodies(await take(source))).toEqual([4]);
+    expect(bodies(await peek("to"))).toEqual([1, 2, 3]);
+  });
+
+  test("a source keeps its idle time, which runs only once forwarding is off", async () => {
+    const { admin, clock, updateQueue } = await useQueues(
+      { name: "from", forwardTo: "to", autoDeleteOnIdle: "PT5M" },
+      { name: "to" },
+    );
+    await clock.advance(HOUR);
+    expect(await admin.getQueue("from")).toMatchObject({ autoDeleteOnIdle: "PT5M" });
+    await updateQueue("from", { forwardTo: "" });
+    await clock.advance(5 * MINUTE);
+    expect(await admin.queueExists("from")).toBe(false);
   });
 
   test("a subscription forwards into a topic, whose rules see the first one's edits", async () => {

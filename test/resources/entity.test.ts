@@ -142,12 +142,13 @@ describe("values", () => {
     expect(refusalOf(() => subscription({ requiresSession: true, forwardTo: "q" })).path).toEqual([
       "forwardTo",
     ]);
+    expect(refusalOf(() => queue({ requiresSession: true, forwardTo: "q" })).path).toEqual(["forwardTo"]);
   });
 
-  test("a forwarding target loses its URL, and its source is never idle", () => {
+  test("a forwarding target loses its URL, and its source keeps its idle time", () => {
     expect(queue({ forwardTo: "sb://localhost:5672/a/b/", autoDeleteOnIdle: "PT5M" })).toMatchObject({
       forwardTo: "a/b",
-      autoDeleteOnIdle: MAX_DURATION,
+      autoDeleteOnIdle: "PT5M",
     });
   });
 
