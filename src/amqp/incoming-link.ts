@@ -41,11 +41,16 @@ const NOTHING: Payload = { bytes: Buffer.alloc(0), start: 0, end: 0, chunks: NO_
 
 /** A link on which the peer sends and we receive. */
 export class IncomingLink extends Link<IncomingSession> {
+  deliveryCount = this.remote.initialDeliveryCount ?? 0;
   #options: IncomingOptions | undefined;
-  #deliveryCount = this.remote.initialDeliveryCount ?? 0;
   #credit = 0;
   #unsettledCount = 0;
   #partial: PartialDelivery | undefined;
+
+  /** A message is on its way in, or waits for its outcome. */
+  get isBusy(): boolean {
+    return this.#partial !== undefined || this.#unsettledCount > 0;
+  }
 
   accept(options: IncomingOptions): void {
     if (this.state !== "requested") return;
@@ -90,7 +95,7 @@ export class IncomingLink extends Link<IncomingSession> {
     }
     if (!this.#partial) {
       this.#credit--;
-      this.#deliveryCount = (this.#deliveryCount + 1) >>> 0;
+      this.deliveryCount = (this.deliveryCount + 1) >>> 0;
     }
     if (transfer.aborted) {
       this.discard();
@@ -175,7 +180,7 @@ export class IncomingLink extends Link<IncomingSession> {
     const { handle } = this.remote;
     this.session.sendFlow({
       handle,
-      deliveryCount: this.#deliveryCount,
+      deliveryCount: this.deliveryCount,
       linkCredit: this.#credit,
       drain: false,
     });

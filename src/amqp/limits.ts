@@ -8,8 +8,8 @@ export const limits = {
   valuesMax: 1024 * 1024,
   valueBytes: 64,
   channelMax: 4999,
-  /** On the whole connection. */
-  linksMax: 5000,
+  /** On the whole connection, refused ones included. A namespace's quota is lower, and refuses only the link. */
+  linksMax: 20_000,
   /** Memory held by the attach frames of all the connection's links. */
   attachBytesMax: 32 * 1024 * 1024,
   /** What we advertise. We wait five times as long, since some clients fall silent between calls. */

@@ -45,9 +45,14 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   unwrittenCount = 0;
   /** Kept by the session. */
   unsettledCount = 0;
+  deliveryCount = 0;
   #options: OutgoingOptions<Context> | undefined;
-  #deliveryCount = 0;
   #owedFlow: "drain" | "echo" | undefined;
+
+  /** The peer waits for a message, or holds one that it has not settled. */
+  get isBusy(): boolean {
+    return this.credit > 0 || this.unwrittenCount > 0 || this.unsettledCount > 0;
+  }
 
   accept(options: OutgoingOptions<Context>): void {
     if (this.state !== "requested") return;
@@ -68,7 +73,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   /** Uses one credit. Each call is followed, at once or later, by one `send`. */
   useCredit(): void {
     this.credit--;
-    this.#deliveryCount = (this.#deliveryCount + 1) >>> 0;
+    this.deliveryCount = (this.deliveryCount + 1) >>> 0;
     this.unwrittenCount++;
   }
 
@@ -85,7 +90,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   finishDrain(): void {
     if (!this.isDraining || this.state !== "open") return;
     this.isDraining = false;
-    this.#deliveryCount = (this.#deliveryCount + this.credit) >>> 0;
+    this.deliveryCount = (this.deliveryCount + this.credit) >>> 0;
     this.credit = 0;
     this.#owedFlow = "drain";
     this.#sendOwedFlow();
@@ -94,7 +99,7 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
   handleFlow(flow: Flow): void {
     if (flow.linkCredit !== undefined) {
       // Counts wrap at 2^32, so what is on its way to the peer is a distance (2.6.7).
-      const inFlight = (this.#deliveryCount - (flow.deliveryCount ?? 0)) | 0;
+      const inFlight = (this.deliveryCount - (flow.deliveryCount ?? 0)) | 0;
       this.credit = Math.min(Math.max(0, flow.linkCredit - inFlight), UINT_MAX);
     }
     this.isDraining = flow.drain;
@@ -130,6 +135,6 @@ export class OutgoingLink<Context = unknown> extends Link<OutgoingSession> {
     const drain = this.#owedFlow === "drain";
     this.#owedFlow = undefined;
     const { handle } = this.remote;
-    this.session.sendFlow({ handle, deliveryCount: this.#deliveryCount, linkCredit: this.credit, drain });
+    this.session.sendFlow({ handle, deliveryCount: this.deliveryCount, linkCredit: this.credit, drain });
   }
 }

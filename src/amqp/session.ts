@@ -76,8 +76,8 @@ export class Session implements IncomingSession, OutgoingSession {
       throw new ProtocolError("amqp:session:handle-in-use", `Handle ${attach.handle} is in use.`);
     }
     if (previous) this.#remove(previous);
-    // The Python SDK never answers a refusal, so refused links count too, up to a second limit.
-    if (++this.usage.linkCount > 2 * limits.linksMax) throw tooManyLinks();
+    // The Python SDK never answers a refusal, so refused links count too.
+    if (++this.usage.linkCount > limits.linksMax) throw tooManyLinks();
     this.usage.attachBytes += attach.heldBytes;
     if (this.usage.attachBytes > limits.attachBytesMax) {
       const text = `The attach frames of one connection may hold at most ${limits.attachBytesMax} bytes.`;
@@ -85,8 +85,7 @@ export class Session implements IncomingSession, OutgoingSession {
     }
     const link = attach.role === "sender" ? new IncomingLink(this, attach) : new OutgoingLink(this, attach);
     this.#links.set(attach.handle, link);
-    if (this.usage.linkCount > limits.linksMax) link.close(tooManyLinks());
-    else this.#connection.onAttach(link);
+    this.#connection.onAttach(link);
   }
 
   handleDetach(handle: number, isClosing: boolean): void {

@@ -1,6 +1,8 @@
 import type { Authenticator } from "../auth/authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
+import type { Connections } from "../capacity/quotas/connections.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
+import type { Quotas } from "../resources/quotas/quotas.ts";
 
 /** A namespace as the protocols see it. */
 export interface ServedNamespace {
@@ -8,6 +10,8 @@ export interface ServedNamespace {
   readonly createdAtMs: number;
   readonly updatedAtMs: number;
   readonly authenticator: Authenticator;
+  readonly quotas: Quotas;
+  readonly connections: Connections;
   /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
   readonly broker: Broker;
 }

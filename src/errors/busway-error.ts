@@ -43,6 +43,11 @@ export class BuswayError extends Error {
     this.condition = KINDS[kind].condition;
     this.status = KINDS[kind].status;
   }
+
+  /** Adds a sentence to a refusal that nobody has seen yet. */
+  append(sentence: string): void {
+    this.message += ` ${sentence}`;
+  }
 }
 
 /** Any other error is a fault of ours, and its text stays out of replies. */

@@ -15,13 +15,18 @@ interface Details {
 /** A refusal that knows which part of the input it is about, so that a file's reader can point to the line. */
 export class ResourceError extends BuswayError {
   /** The cause and the cure on one line, without Azure's subcode. */
-  readonly reason: string;
+  reason: string;
   readonly path: InputPath;
 
   constructor(reason: string, { kind = "argument", prefix = "SubCode=40000. ", path = [] }: Details = {}) {
     super(kind, prefix + reason);
     this.reason = reason;
     this.path = path;
+  }
+
+  override append(sentence: string): void {
+    super.append(sentence);
+    this.reason += ` ${sentence}`;
   }
 
   /** The same refusal, seen from an input that holds this one's at `outerPath`. */

@@ -105,9 +105,9 @@ export class Gateway {
     let namespace: HostedNamespace | undefined;
     const connection = serveAmqp(stream, {
       resolveNamespace: (hostname) => {
-        namespace?.connections.delete(connection);
+        namespace?.clients.delete(connection);
         namespace = site.addresses.namespaceAt(owner, hostname || dialledHost);
-        namespace.connections.add(connection);
+        namespace.clients.add(connection);
         return namespace;
       },
       realClock: this.#realClock,
@@ -117,7 +117,7 @@ export class Gateway {
     this.#amqpConnections.add(connection);
     stream.once("close", () => {
       this.#amqpConnections.delete(connection);
-      namespace?.connections.delete(connection);
+      namespace?.clients.delete(connection);
     });
   }
 

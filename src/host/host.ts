@@ -49,7 +49,7 @@ export interface Surroundings {
 export async function startHost(options: StartOptions, surroundings: Surroundings = {}): Promise<Host> {
   const { realClock = systemClock, onCredentialsChanged = () => {} } = surroundings;
   const settings = readSettings(options);
-  const { log, adminTokenFile } = settings;
+  const { log, adminTokenFile, quotaPreset } = settings;
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
   const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
   const declared = await readConfiguration(settings.configFiles, settings.entities);
@@ -77,7 +77,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   try {
     const registry = await Registry.open(store);
     const listen: NamespaceServices["listen"] = (port, owner) => gateway.listen(port, owner);
-    const services = { store, registry, clock, realClock, log, openId, listen };
+    const services = { store, registry, clock, realClock, log, openId, quotaPreset, listen };
     namespaces = new Namespaces(services, onCredentialsChanged);
     const request = { declared, sharedPorts: settings.ports, namespacePorts: settings.namespacePorts };
     const restored = await restoreNamespaces(services, namespaces, request);

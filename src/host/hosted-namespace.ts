@@ -6,7 +6,10 @@ import { type BearerTokens, createBearerTokens } from "../auth/bearer/bearer-tok
 import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { createAuthenticator } from "../auth/namespace-authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
+import { Connections } from "../capacity/quotas/connections.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
+import type { QuotaPreset } from "../resources/quotas/packs.ts";
+import { Quotas } from "../resources/quotas/quotas.ts";
 import { BrokerKeeper, type BrokerServices } from "./broker-keeper.ts";
 import type { NamespaceRecord, Registry } from "./registry.ts";
 
@@ -18,24 +21,30 @@ export interface OpenPort {
 
 export interface NamespaceServices extends BrokerServices {
   readonly registry: Registry;
+  readonly quotaPreset: QuotaPreset;
   readonly openId: OpenIdIssuer | undefined;
   /** Opens a port for one namespace, or a shared one. */
   listen(port: number, owner?: HostedNamespace): Promise<OpenPort>;
 }
 
 export class HostedNamespace implements ManagedNamespace {
-  record: NamespaceRecord;
   readonly isDefault: boolean;
   readonly authenticator: Authenticator;
   readonly bearer: BearerTokens;
-  readonly connections = new Set<{ close(): void }>();
+  readonly quotas: Quotas;
+  readonly connections: Connections;
+  /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
+  readonly clients = new Set<{ close(): void }>();
   readonly #keeper: BrokerKeeper;
+  #record: NamespaceRecord;
   #ownPort: OpenPort | undefined;
 
   constructor(services: NamespaceServices, record: NamespaceRecord, isDefault: boolean) {
     const { registry, realClock, openId } = services;
     const namespace = () => this.description;
-    this.record = record;
+    this.#record = record;
+    this.quotas = new Quotas(record.description, services);
+    this.connections = new Connections(this.quotas);
     this.isDefault = isDefault;
     this.#keeper = new BrokerKeeper(services, record.keyspaceId, namespace);
     this.bearer = createBearerTokens({
@@ -48,6 +57,15 @@ export class HostedNamespace implements ManagedNamespace {
     });
     const entityRules = (path: string) => this.#entityRules(path);
     this.authenticator = createAuthenticator({ namespace, entityRules, realClock, bearer: this.bearer });
+  }
+
+  get record(): NamespaceRecord {
+    return this.#record;
+  }
+
+  set record(record: NamespaceRecord) {
+    this.#record = record;
+    this.quotas.update(record.description);
   }
 
   get description(): NamespaceDescription {
@@ -93,7 +111,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.#ownPort?.close();
     this.#ownPort = undefined;
     await this.#keeper.finishCommits();
-    for (const connection of this.connections) connection.close();
+    for (const client of this.clients) client.close();
     await this.#keeper.close();
   }
 

@@ -1,5 +1,6 @@
 import type { Log } from "../log.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
+import type { QuotaPreset } from "../resources/quotas/packs.ts";
 
 /** How to start a Busway. `queues` and `topics` go into the default namespace. */
 export interface StartOptions extends EntitiesInput {
@@ -30,6 +31,8 @@ export interface StartOptions extends EntitiesInput {
   readonly allowedOrigins?: readonly string[];
   /** A file that holds the admin token. Writing another token to it rotates the token. */
   readonly adminTokenFile?: string;
+  /** The connection quota of namespaces that set neither a preset nor a quota: `current` if left out. */
+  readonly quotaPreset?: QuotaPreset;
   /** Nothing is logged if left out. A pino logger fits. */
   readonly log?: Log;
 }

@@ -3,7 +3,8 @@
 import { isLoopback } from "../auth/loopback.ts";
 import { startErrors } from "../errors/host.ts";
 import { silentLog } from "../log.ts";
-import { Shape } from "../resources/fields.ts";
+import { readChoice, Shape } from "../resources/fields.ts";
+import { DEFAULT_PRESET, QUOTA_PRESETS } from "../resources/quotas/packs.ts";
 import type { StartOptions } from "./options.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 import { TrustedProxies } from "./transport/trusted-proxies.ts";
@@ -25,6 +26,7 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "openidAudience",
   "allowedOrigins",
   "adminTokenFile",
+  "quotaPreset",
   "log",
 ]);
 
@@ -53,6 +55,7 @@ export function readSettings(input: StartOptions) {
     openId: readOpenId(options),
     allowedOrigins: (options.allowedOrigins ?? []).map(readOrigin),
     adminTokenFile: options.adminTokenFile,
+    quotaPreset: readChoice("quotaPreset", options.quotaPreset ?? DEFAULT_PRESET, QUOTA_PRESETS),
     log: options.log ?? silentLog,
   };
 }

@@ -306,9 +306,9 @@ describe("back-pressure", () => {
 test("a fault inside a timer ends that connection, not the process", async () => {
   const server = await useServer();
   const allows = vi.fn(() => true);
-  const { description, broker } = server.host.defaultNamespace;
+  const { description, broker, quotas, connections } = server.host.defaultNamespace;
   const authenticator = { password: async () => ({ expiresAtMs: Infinity, allows }) };
-  const { client } = await useStallable(server, { description, broker, authenticator });
+  const { client } = await useStallable(server, { description, broker, quotas, connections, authenticator });
   await client.sender("q");
   allows.mockImplementation(() => JSON.parse("{"));
   await server.realClock.advance(60_000);
@@ -322,5 +322,5 @@ test("a client that vanishes in the middle of a message leaves nothing behind", 
   client.transfer(await client.sender("q"), { value: "half" }, { more: true });
   await client.roundTrip();
   client.socket.resetAndDestroy();
-  await expect.poll(() => host.defaultNamespace.connections.size).toBe(0);
+  await expect.poll(() => host.defaultNamespace.clients.size).toBe(0);
 });

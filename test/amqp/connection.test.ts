@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { encode } from "../../src/amqp/encoder.ts";
 import { limits } from "../../src/amqp/limits.ts";
-import { array, list, symbol, symbolMap, ubyte, ulong } from "../../src/amqp/values.ts";
+import { array, list, symbol, symbolMap, ubyte } from "../../src/amqp/values.ts";
 import {
   AMQP_HEADER,
   attachFields,
@@ -285,16 +285,11 @@ describe("a breach closes the connection with its condition", () => {
   });
 });
 
-test("a link past the limit is refused, and the others stay", () => {
+test("a link past the engine's limit closes the connection", () => {
   const engine = opened();
-  for (let handle = 0; handle < limits.linksMax; handle++) {
+  for (let handle = 0; handle <= limits.linksMax; handle++) {
+    expect(engine.connection.isClosed).toBe(false);
     engine.connection.receive(frame("attach", { name: "link", handle, role: true }));
   }
-  engine.connection.takeOutput();
-  const [, detach] = engine.send(
-    "attach",
-    attachFields(limits.linksMax, true, "q", { maxMessageSize: ulong(2n ** 63n) }),
-  );
-  expect(detach.error.condition).toBe("amqp:resource-limit-exceeded");
-  expect(engine.closings).toEqual([]);
+  expect(engine.closings).toEqual(["amqp:resource-limit-exceeded"]);
 });

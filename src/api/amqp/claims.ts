@@ -18,14 +18,21 @@ export interface Need {
 export class Claims {
   hasHadGrant = false;
   readonly #realClock: Clock;
+  readonly #onFirstGrant: () => void;
   /** By audience: a later token for the same one replaces the earlier. */
   readonly #grants = new Map<string, Grant>();
   readonly #guarded = new Map<Link, readonly Need[]>();
   #expiry: { readonly atMs: number; readonly timer: Timer } | undefined;
   #isClosed = false;
 
-  constructor(realClock: Clock) {
+  constructor(realClock: Clock, onFirstGrant: () => void) {
     this.#realClock = realClock;
+    this.#onFirstGrant = onFirstGrant;
+  }
+
+  /** What its links reach. */
+  get paths(): string[] {
+    return [...this.#guarded.values()].flat().map(({ path }) => path);
   }
 
   put(audience: string, grant: Grant): void {
@@ -35,7 +42,10 @@ export class Claims {
       throw messagingErrors.tooMany("tokens", GRANTS_MAX);
     const isReplacement = this.#grants.has(key);
     this.#grants.set(key, grant);
-    this.hasHadGrant = true;
+    if (!this.hasHadGrant) {
+      this.hasHadGrant = true;
+      this.#onFirstGrant();
+    }
     // The new token may give less than the one that it replaces.
     if (isReplacement) this.#closeUnauthorized((path) => key === "" || pathKey(path).startsWith(key));
     this.#reviewAt(grant.expiresAtMs);

@@ -12,6 +12,7 @@ import type { Clock, Timer } from "../../time/clock.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import { attachLink } from "./attach.ts";
 import { Claims } from "./claims.ts";
+import { ConnectionQuotas } from "./connection-quotas.ts";
 import { JMS_CAPABILITIES } from "./jms/attach-jms.ts";
 import { JmsClient } from "./jms/jms-client.ts";
 import type { LinkContext } from "./link-context.ts";
@@ -34,6 +35,7 @@ export interface ClientOptions {
   resolveNamespace(hostname: string | undefined): ServedNamespace;
   readonly realClock: Clock;
   readonly log: Log;
+  readonly remoteAddress: string | undefined;
 }
 
 export interface Transport {
@@ -55,6 +57,7 @@ export class Client implements ConnectionHandler, LinkContext {
   readonly #transport: Transport;
   readonly #options: ClientOptions;
   readonly #tokenDeadline: Timer;
+  #quotas: ConnectionQuotas | undefined;
   #heartbeat: Timer | undefined;
   #namespace: ServedNamespace | undefined;
   /** The description that the claims were last checked against. */
@@ -66,7 +69,7 @@ export class Client implements ConnectionHandler, LinkContext {
     const { realClock } = options;
     this.#transport = transport;
     this.#options = options;
-    this.claims = new Claims(realClock);
+    this.claims = new Claims(realClock, () => this.#quotas?.admit());
     this.#tokenDeadline = realClock.at(realClock.now() + TOKEN_WAIT_SECONDS * 1000, () => {
       if (this.claims.hasHadGrant && this.#heartbeat) return;
       this.connection.close(messagingErrors.noTokenInTime(TOKEN_WAIT_SECONDS));
@@ -76,6 +79,11 @@ export class Client implements ConnectionHandler, LinkContext {
   get namespace(): ServedNamespace {
     if (!this.#namespace) throw new Error("A link came before the connection was open.");
     return this.#namespace;
+  }
+
+  get quotas(): ConnectionQuotas {
+    if (!this.#quotas) throw new Error("A link came before the connection was open.");
+    return this.#quotas;
   }
 
   get broker(): Broker {
@@ -123,13 +131,17 @@ export class Client implements ConnectionHandler, LinkContext {
       .catch((error) => this.guarded(() => this.connection.close(this.refusal(error))));
   }
 
-  onOpen({ hostname, containerId, properties }: Open): void {
+  onOpen(open: Open): void {
+    const { hostname, containerId, properties } = open;
+    const { realClock, remoteAddress } = this.#options;
     this.jms.identify(containerId, properties);
     try {
       const namespace = this.#options.resolveNamespace(hostname);
       // A password was checked for one namespace, and must not open another.
       if (this.#namespace && namespace !== this.#namespace) throw messagingErrors.otherNamespace();
       this.#namespace = namespace;
+      this.#quotas = new ConnectionQuotas(this, open, remoteAddress, realClock.now());
+      this.#quotas.admit();
       this.#beat();
     } catch (error) {
       this.connection.close(this.refusal(error));
@@ -158,6 +170,7 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#tokenDeadline.cancel();
     this.#heartbeat?.cancel();
     this.claims.close();
+    this.#quotas?.release();
     this.#transport.flushSoon();
   }
 
@@ -183,7 +196,8 @@ export class Client implements ConnectionHandler, LinkContext {
 
   #beat(): void {
     const { realClock } = this.#options;
-    const nextMs = this.connection.tick(realClock.now());
+    const nowMs = realClock.now();
+    const nextMs = Math.min(this.connection.tick(nowMs), this.quotas.closeIdle(nowMs));
     if (this.connection.isClosed) return;
     this.#heartbeat = realClock.at(nextMs, () => this.#beat());
     this.claims.review();

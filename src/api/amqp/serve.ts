@@ -12,12 +12,8 @@ const UNREAD_BYTES_MAX = 4 * 1024 * 1024;
 /** How long the peer has to read our close and end its side. */
 const LINGER_MS = 2000;
 
-export interface AmqpOptions extends ClientOptions {
-  readonly remoteAddress: string | undefined;
-}
-
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
-export function serveAmqp(stream: Duplex, options: AmqpOptions): { close(): void } {
+export function serveAmqp(stream: Duplex, options: ClientOptions): { close(): void } {
   const pump = new Pump(stream, options);
   return { close: () => pump.guarded(() => pump.client.connection.close(messagingErrors.stopping())) };
 }
@@ -26,12 +22,12 @@ export function serveAmqp(stream: Duplex, options: AmqpOptions): { close(): void
 class Pump implements Transport {
   readonly client: Client;
   readonly #stream: Duplex;
-  readonly #options: AmqpOptions;
+  readonly #options: ClientOptions;
   #isResumeScheduled = false;
   #isEnded = false;
   readonly #guardedFlush = () => this.guarded(() => this.#flush());
 
-  constructor(stream: Duplex, options: AmqpOptions) {
+  constructor(stream: Duplex, options: ClientOptions) {
     this.#stream = stream;
     this.#options = options;
     const realClock: Clock = {

@@ -53,9 +53,8 @@ export function checkQuotaTags(tags: Tags): void {
       throw resourceErrors.invalidValue(name, value, `left out, since ${quota.inapplicable}`);
     }
     if (quota) readAmount(name, value, quota);
-    if (KNOWN_TAGS.some(isNamed)) continue;
+    if (KNOWN_TAGS.some(isNamed) || !/quota|qouta|(pack|connection)s?$/i.test(name)) continue;
     const closest = closestChoice(name, KNOWN_TAGS);
-    if (closest === undefined && !/quota/i.test(name)) continue;
     const cure = closest ? `Did you mean '${closest}'?` : "'busway quota --json' lists each quota's tag.";
     throw resourceErrors.unknownProperty(name, "Busway's tags", cure);
   }

@@ -21,6 +21,8 @@ export interface Quota {
   readonly defaults: Readonly<Record<Tier, number>>;
   /** Premium's figure is for each messaging unit. */
   readonly isPerUnit?: true;
+  /** It bounds each request by itself, so nothing is held against it. */
+  readonly isPerRequest?: true;
   /** What it may be set to: from zero to unlimited, where left out. */
   readonly min?: number;
   readonly max?: number;
@@ -36,19 +38,21 @@ function byTier(figures: Figures): Quota["defaults"] {
   return "Basic" in figures ? figures : { Basic: figures[0], Standard: figures[0], Premium: figures[1] };
 }
 
-function rowOf(unit: QuotaUnit) {
+function rowOf(unit: QuotaUnit, common?: Pick<Quota, "isPerRequest">) {
   return (tagStem: string, title: string, figures: Figures, extras?: Extras): Quota => {
-    return { title, tag: `busway.${tagStem}Quota`, unit, defaults: byTier(figures), ...extras };
+    return { title, tag: `busway.${tagStem}Quota`, unit, defaults: byTier(figures), ...common, ...extras };
   };
 }
 
 const count = rowOf("count");
 const size = rowOf("bytes");
-const time = rowOf("ms");
+const countEach = rowOf("count", { isPerRequest: true });
+const sizeEach = rowOf("bytes", { isPerRequest: true });
+const time = rowOf("ms", { isPerRequest: true });
 
 export const QUOTAS = {
   connections: count("connection", "AMQP connections to the namespace", 5000),
-  links: count("link", "Links on one connection", 5000, { min: 4, max: 65_536 }),
+  links: count("link", "Links on one connection", 5000, { min: 4, max: 15_000 }),
   receivers: count("receiver", "Concurrent receivers of one queue or topic", 5000),
   credits: count("credit", "Credits a second", [1000, UNLIMITED], { min: 1 }),
 
@@ -65,30 +69,41 @@ export const QUOTAS = {
 
   namespaceSize: size("namespaceSize", "Size of the namespace", [400 * GB, TB], { isPerUnit: true }),
   entitySize: size("entitySize", "Size of one queue or topic", [5 * GB, 80 * GB], { max: 64 * TB }),
-  messageSize: size("messageSize", "Size of one message", [256 * KB, 100 * MB], { min: KB, max: 100 * MB }),
-  httpMessageSize: size("httpMessageSize", "Size of one message over HTTP", [256 * KB, MB], {
+  messageSize: sizeEach("messageSize", "Size of one message", [256 * KB, 100 * MB], {
+    min: KB,
+    max: 100 * MB,
+  }),
+  httpMessageSize: sizeEach("httpMessageSize", "Size of one message over HTTP", [256 * KB, MB], {
     min: KB,
     max: 16 * MB,
   }),
-  batchSize: size("batchSize", "Size of one batch", [256 * KB, MB], { min: KB, max: MB }),
-  propertySize: size("propertySize", "Size of one property", 32 * KB, { min: 64, max: 256 * KB }),
-  propertiesSize: size("propertiesSize", "Size of a message's properties", 64 * KB, {
+  batchSize: sizeEach("batchSize", "Size of one batch", [256 * KB, MB], { min: KB, max: MB }),
+  propertySize: sizeEach("propertySize", "Size of one property", 32 * KB, { min: 64, max: 256 * KB }),
+  propertiesSize: sizeEach("propertiesSize", "Size of a message's properties", 64 * KB, {
     min: KB,
     max: 256 * KB,
   }),
 
-  transactionMessages: count("transactionMessage", "Messages sent in one transaction", 100, { max: 10_000 }),
-  peekMessages: count("peekMessage", "Messages in one peek", 250, { min: 1, max: 10_000 }),
-  deleteMessages: count("deleteMessage", "Messages in one batch delete", 500, { min: 1, max: 10_000 }),
+  transactionMessages: countEach("transactionMessage", "Messages sent in one transaction", 100, {
+    max: 10_000,
+  }),
+  peekMessages: countEach("peekMessage", "Messages in one peek", 250, { min: 1, max: 10_000 }),
+  deleteMessages: countEach("deleteMessage", "Messages in one batch delete", [500, 4000], {
+    min: 1,
+    max: 10_000,
+  }),
 
-  pathLength: count("pathLength", "Characters in a queue's or topic's path", 260, { min: 1, max: 400 }),
-  nameLength: count("nameLength", "Characters in a subscription's or rule's name", 50, { min: 1, max: 260 }),
-  idLength: count("idLength", "Characters in a message id or session id", 128, { min: 1, max: 256 }),
-  expressionLength: count("expressionLength", "Characters in a filter or action", 1024, {
+  pathLength: countEach("pathLength", "Characters in a queue's or topic's path", 260, { min: 1, max: 400 }),
+  nameLength: countEach("nameLength", "Characters in a subscription's or rule's name", 50, {
+    min: 1,
+    max: 260,
+  }),
+  idLength: countEach("idLength", "Characters in a message id or session id", 128, { min: 1, max: 256 }),
+  expressionLength: countEach("expressionLength", "Characters in a filter or action", 1024, {
     min: 3,
     max: 8192,
   }),
-  actionExpressions: count("actionExpression", "Expressions in one action", 32, { max: 256 }),
+  actionExpressions: countEach("actionExpression", "Expressions in one action", 32, { max: 256 }),
 
   timeToLive: time(
     "timeToLive",
