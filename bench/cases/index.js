@@ -7,9 +7,11 @@ import { deferred, duplicates, scheduled, sessions } from "./indexes.js";
 import { largeMessage } from "./large-message.js";
 import { latency } from "./latency.js";
 import { launch } from "./launch.js";
+import { metering } from "./metering.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
 import { correlationRules, fanOut, sqlRules } from "./topics.js";
+import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
 
 export const GROUPS = {
   queues: [...rateCases, launch, backlog, spaceReuse, latency, diskSync, sdk],
@@ -24,6 +26,7 @@ export const GROUPS = {
     idleQueues,
     largeMessage,
   ],
+  capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering],
 };
 
 /** The cases that have these names or are in these groups; without names, all. */

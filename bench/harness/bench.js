@@ -44,15 +44,15 @@ export class Bench {
   }
 
   /** One that has never been started. It is removed when the case ends. */
-  newBusway(entities = {}) {
-    const nodeArgs = this.settings.nodeArg;
-    const busway = new Busway({ core: this.#core, nodeArgs, parentFolder: this.folder, entities });
+  newBusway(entities = {}, flags = [], extraNodeArgs = []) {
+    const nodeArgs = [...this.settings.nodeArg, ...extraNodeArgs];
+    const busway = new Busway({ core: this.#core, nodeArgs, parentFolder: this.folder, entities, flags });
     this.#busways.push(busway);
     return busway;
   }
 
-  async startBusway(entities) {
-    const busway = this.newBusway(entities);
+  async startBusway(entities, flags) {
+    const busway = this.newBusway(entities, flags);
     await busway.start();
     return busway;
   }

@@ -15,16 +15,25 @@ export function requireBuild() {
   if (!existsSync(MAIN)) throw new Error("Busway is not built. Run npm run build.");
 }
 
+function loginOf(connectionString) {
+  const { endpoint, sharedAccessKeyName, sharedAccessKey } =
+    parseServiceBusConnectionString(connectionString);
+  return { port: new URL(endpoint).port, user: sharedAccessKeyName, password: sharedAccessKey };
+}
+
 export class Busway {
   process;
   login;
   #core;
   #nodeArgs;
+  #flags;
   #folder;
+  #api;
   #connectionString;
   #client;
 
-  constructor({ core, nodeArgs, parentFolder, entities }) {
+  constructor({ core, nodeArgs, parentFolder, entities, flags }) {
+    this.#flags = flags;
     this.#core = core;
     this.#nodeArgs = nodeArgs;
     this.#folder = mkdtempSync(join(parentFolder, "busway-"));
@@ -34,7 +43,7 @@ export class Busway {
   /** Starts it, or starts it again, and returns the milliseconds from launch until a send was accepted. */
   async start() {
     await this.#stop();
-    const serve = ["serve", "--json", "--port", "0"];
+    const serve = ["serve", "--json", "--port", "0", ...this.#flags];
     const files = ["--data", this.#path("data"), "--config", this.#path("Config.json")];
     this.process = await this.#core.launch({
       name: "Busway",
@@ -42,12 +51,24 @@ export class Busway {
       env: { BUSWAY_HOME: this.#path("home") },
     });
     const [line] = await this.process.started(once(createInterface(this.process.stdout), "line"));
-    const { port, connectionString } = JSON.parse(line);
-    const { sharedAccessKeyName, sharedAccessKey } = parseServiceBusConnectionString(connectionString);
-    this.login = { port, user: sharedAccessKeyName, password: sharedAccessKey };
+    const { url, adminToken, connectionString } = JSON.parse(line);
+    this.login = loginOf(connectionString);
+    this.#api = { url, adminToken };
     this.#connectionString = connectionString;
     await load(this, { mode: "send", target: PROBE_QUEUE, count: 1 });
     return performance.now() - this.process.launchedAtMs;
+  }
+
+  /** The load generator takes the result as it takes a broker. */
+  async createNamespace(namespace) {
+    const response = await fetch(`${this.#api.url}/$busway/namespaces`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${this.#api.adminToken}`, "content-type": "application/json" },
+      body: JSON.stringify(namespace),
+    });
+    if (!response.ok) throw new Error(`The namespace was refused: ${await response.text()}`);
+    const { connectionString } = await response.json();
+    return { process: this.process, login: loginOf(connectionString) };
   }
 
   get client() {

@@ -22,6 +22,7 @@ export const goals = {
   under: (max) => ({ on: "value", max }),
   ratioAtLeast: (min) => ({ on: "ratio", min }),
   ratioAtMost: (max) => ({ on: "ratio", max }),
+  ratioWithin: (part) => ({ on: "ratio", min: 1 - part, max: 1 + part }),
   excessUnder: (max) => ({ on: "excess", max }),
 };
 

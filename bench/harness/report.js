@@ -9,7 +9,8 @@ function formatReading(reading, unit) {
 function formatGoal({ on, min, max }, unit) {
   if (on === "value") return `under ${formatAmount(max, unit)}`;
   if (on === "excess") return `within ${formatAmount(max, unit)}`;
-  return min === undefined ? `at most ${max}x` : `${min}x`;
+  if (min === undefined) return `at most ${max}x`;
+  return max === undefined ? `${min}x` : `${min}x to ${max}x`;
 }
 
 function formatResult({ met }, isJudged) {
