@@ -136,6 +136,15 @@ test("an offer to upgrade to HTTP/2 is passed over, and the request served", asy
   expect((await api("POST", "/namespaces", { name: "sales" })).body.name).toBe("sales");
 });
 
+test("a request may name a whole URL", async () => {
+  const { bus } = await useBusway({ queues });
+  const { token } = (await hostApi(bus)("POST", "/namespaces/busway/tokens", { role: "Owner" })).body;
+  const headers = { authorization: `Bearer ${token}` };
+  const get = async (path) => (await http(bus.port, "GET", `http://localhost${path}`, { headers })).body;
+  expect(await get("/orders?api-version=2021-05")).toContain("<QueueDescription");
+  expect(await get("/health")).toEqual({ status: "healthy" });
+});
+
 test("a queue may be named health", async () => {
   const { bus } = await useBusway({ queues: [{ name: "health" }] });
   const { token } = (await hostApi(bus)("POST", "/namespaces/busway/tokens", { role: "Owner" })).body;

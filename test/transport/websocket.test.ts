@@ -28,6 +28,18 @@ test.each([
 });
 
 describe("an upgrade", () => {
+  test("may name a whole URL, as the Java SDK's does", async () => {
+    const { port } = await startPort();
+    const finishRequest = (request) => {
+      request.path = "https://localhost/$servicebus/websocket";
+      request.end();
+    };
+    const client = new WebSocket(`ws://localhost:${port}`, ["AMQPWSB10"], { finishRequest });
+    onTestFinished(() => client.terminate());
+    await once(client, "open");
+    expect(await echoed(createWebSocketStream(client))).toEqual(AMQP_HEADER);
+  });
+
   test.each([
     [{}, { offers: ["mqtt"] }, 400],
     [{}, { path: "$servicebus/websockets" }, 404],

@@ -9,7 +9,7 @@ import { transportErrors } from "../../errors/access.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
-import { hasForeignOrigin, type RequestPeer, requestPeer } from "../transport/requests.ts";
+import { hasForeignOrigin, localTarget, type RequestPeer, requestPeer } from "../transport/requests.ts";
 import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
 import type { Site } from "./site.ts";
 
@@ -77,6 +77,7 @@ export class HttpServer {
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { settings } = this.#site;
+    request.url = localTarget(request);
     response.once("close", () => this.#isStopping && this.#server.closeIdleConnections());
     if (hasForeignOrigin(request, settings.allowedOrigins)) {
       return sendJson(response, 403, errorBody(transportErrors.foreignOrigin()));

@@ -9,6 +9,7 @@ import type { Peer } from "./peer.ts";
 import type { TrustedProxies } from "./trusted-proxies.ts";
 
 const HOST = /^(?:[\w.-]{1,253}|\[[\da-f:.]{2,45}\])(?::\d{1,5})?$/i;
+const SCHEME_AND_HOST = /^[a-z]+:\/\/[^/?]*\/?/i;
 
 const connections = new WeakMap<Socket, { peer: Peer; proxies: TrustedProxies }>();
 
@@ -37,6 +38,11 @@ export function requestPeer({ socket, headers }: IncomingMessage): RequestPeer {
     isSecure: proto === undefined ? peer.isSecure : /^(?:https|wss)$/i.test(proto),
     host: validHost(host),
   };
+}
+
+/** The path and query. A request may name a whole URL (RFC 9112, 3.2.2), as the Java SDK's WebSocket does. */
+export function localTarget({ url = "" }: IncomingMessage): string {
+  return url.replace(SCHEME_AND_HOST, "/");
 }
 
 function validHost(host: string | undefined): string | undefined {

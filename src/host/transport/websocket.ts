@@ -4,7 +4,7 @@ import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import { transportErrors } from "../../errors/access.ts";
-import { hasForeignOrigin, requestPeer } from "./requests.ts";
+import { hasForeignOrigin, localTarget, requestPeer } from "./requests.ts";
 
 const PATH = /^\/(?:\$|%24)servicebus\/websocket\/?(?:\?|$)/i;
 const SUBPROTOCOLS = ["amqp", "AMQPWSB10"];
@@ -21,7 +21,7 @@ export interface Upgrade {
 }
 
 export function isAmqpWebSocket(request: IncomingMessage): boolean {
-  return PATH.test(request.url ?? "");
+  return PATH.test(localTarget(request));
 }
 
 /** Resolves to the AMQP stream, or to nothing once the upgrade has been refused or the client has gone. */
