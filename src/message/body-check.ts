@@ -2,13 +2,14 @@ import { Code, Descriptor } from "../amqp/codes.ts";
 import { Cursor } from "../amqp/cursor.ts";
 import { type Payload, payloadSize } from "../amqp/payload.ts";
 import { decodeError } from "../amqp/protocol-error.ts";
+import { isEmptyFooter, makeFooterKeysSymbols } from "./footer.ts";
 import { messageLimits } from "./message-limits.ts";
 
 /** Holds any section's descriptor, format code and size. */
 const SECTION_START_BYTES_MAX = 512;
 
 /**
- * Checks that the body is whole sections in a legal order. What is inside them is the sender's affair.
+ * Checks that the body is whole sections in a legal order. Only a footer is looked into.
  * Python writes delivery annotations after the body, and Azure takes them: their position is returned.
  */
 export function checkBody(payload: Payload, bodyStart: number): number | undefined {
@@ -27,6 +28,8 @@ export function checkBody(payload: Payload, bodyStart: number): number | undefin
     let code = cursor.byte();
     for (; code === Code.described; code = cursor.byte()) cursor.skip();
     const contentBytes = cursor.contentSize(code);
+    if (section === Descriptor.footer && !isEmptyFooter(code, contentBytes))
+      makeFooterKeysSymbols(payload, at);
     at += cursor.offset - start + contentBytes;
   }
   if (at > end) throw decodeError("The body is cut short.");
