@@ -1,35 +1,16 @@
-import { readdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
+import { mavenProject } from "../jvm/maven.js";
 import { microsoftScenarios, scenarios } from "./scenarios.js";
 
-const JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
-
 export default ({ cache, checkout }) => {
-  const librariesFolder = join(cache, "libraries");
-  const classes = join(cache, "classes");
-  const libraries = join(librariesFolder, "*");
-  const sources = readdirSync(new URL("src", import.meta.url)).map((name) => join("src", name));
-  const driver = (name, list) => ({
-    name,
-    command: [...JAVA, "-cp", [classes, libraries].join(delimiter), "Driver", name],
-    scenarios: list,
-  });
+  const { steps, driver, example } = mavenProject(import.meta.dirname, cache);
+  const library = (name, list) => ({ name, command: [...driver, name], scenarios: list });
   return {
-    toolchain: [
-      ["javac", "-version"],
-      ["mvn", "-version"],
-    ],
-    fetch: [
-      // A library of an earlier version must not stay on the class path.
-      () => rm(librariesFolder, { recursive: true, force: true }),
-      ["mvn", "-B", "-q", "dependency:copy-dependencies", `-DoutputDirectory=${librariesFolder}`],
-    ],
-    build: [["javac", "-proc:none", "-cp", libraries, "-d", classes, ...sources]],
+    ...steps,
     drivers: [
-      driver("qpid-jms", scenarios),
-      driver("azure-servicebus-jms", [...scenarios, ...microsoftScenarios]),
+      library("qpid-jms", scenarios),
+      library("azure-servicebus-jms", [...scenarios, ...microsoftScenarios]),
     ],
-    example: { command: [...JAVA, "-cp", libraries, "Hello.java"], cwd: join(checkout, "examples/jms") },
+    example: { command: example, cwd: join(checkout, "examples/jms") },
   };
 };
