@@ -19,11 +19,14 @@ import { START_MS, useServer } from "../amqp/raw-client.ts";
 
 export const FRAME_BYTES = 65_536;
 export const UNLIMITED = 0xffff_ffff;
+export const IDLE_TIMEOUT_MS = 60_000;
+export const SESSION_FILTER = "com.microsoft:session-filter";
 const WINDOW = 5000;
 const REPLY_CREDIT = 50;
 const TIMEOUT = { "com.microsoft:timeout": uint(59_000) };
 
 export const text = (body: string, sections = {}) => ({ ...sections, data: Buffer.from(body) });
+export const inSession = (groupId) => text(groupId, { properties: { groupId } });
 export const bodyOf = ({ message }) => message.data.toString();
 export const inTransaction = (id, outcome = null) => described(0x34, list([id, outcome]));
 
@@ -43,7 +46,7 @@ export async function useDotnet(options = {}) {
   return { ...server, connect, dotnet: await connect() };
 }
 
-class DotnetClient {
+export class DotnetClient {
   #sas;
   #cbs;
   #nextChannel = 0;
@@ -66,14 +69,14 @@ class DotnetClient {
     const limits = {
       maxFrameSize: FRAME_BYTES,
       channelMax: { type: "ushort", value: 8191 },
-      idleTimeOut: 60_000,
+      idleTimeOut: IDLE_TIMEOUT_MS,
     };
     const properties = symbolMap({ product: "Azure.Messaging.ServiceBus", version: "7.20.1" });
     raw.write(
       AMQP_HEADER,
       frame("open", { containerId: "dotnet", hostname: "localhost", ...limits, properties }),
     );
-    await raw.next("open");
+    this.opened = await raw.next("open");
   }
 
   /** Transfer ids start at 1, though delivery ids start at 0. */

@@ -181,6 +181,21 @@ describe("receiving", () => {
     });
   });
 
+  test("the annotations of a forwarded dead letter have the types that .NET casts them to", async () => {
+    const queues = [{ name: "graveyard" }, { name: "q", forwardDeadLetteredMessagesTo: "graveyard" }];
+    const { dotnet } = await useDotnet({ queues });
+    const sent = { "x-opt-partition-key": "key", "x-opt-scheduled-enqueue-time": timestamp(START_MS - 1) };
+    await dotnet.send(await dotnet.sender("q"), text("bad", { annotations: symbolMap(sent) }));
+    const receiver = await dotnet.receiver("q");
+    await dotnet.settle(receiver, await dotnet.receive(receiver), composite("rejected"));
+    const [{ message }] = await dotnet.receive(await dotnet.receiver("graveyard"));
+    expect(bySymbol(message.annotations)).toMatchObject({
+      ...sent,
+      "x-opt-deadletter-source": "q",
+      "x-opt-enqueue-sequence-number": long(1),
+    });
+  });
+
   test("receive-and-delete echoes its mode, which .NET adopts, and settles the transfer", async () => {
     const { dotnet } = await useQueue([text("once")]);
     const receiver = await dotnet.receiver("q", { deletes: true });
@@ -249,6 +264,15 @@ describe("settling", () => {
     const [{ message }] = await dotnet.receive(receiver);
     expect(message.header.deliveryCount).toEqual(uint(1));
     expect(byString(message.application)).toEqual(TYPED_PROPERTIES);
+  });
+
+  test.each([
+    ["modified", { undeliverableHere: true }],
+    ["released", {}],
+  ])("the outcome %s %j is answered in kind", async (kind, fields) => {
+    const { dotnet, receiver } = await useQueue([text("back")]);
+    const states = await dotnet.settle(receiver, await dotnet.receive(receiver), composite(kind, fields));
+    expect(states).toMatchObject([{ kind }]);
   });
 
   const reasons = { DeadLetterReason: "why", DeadLetterErrorDescription: "how", attempt: int(3) };

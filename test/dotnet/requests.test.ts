@@ -14,14 +14,11 @@ import {
 } from "../../src/amqp/values.ts";
 import { composite, decodeMessage, encodeMessage } from "../amqp/frames.ts";
 import { bySymbol, START_MS, tokenOf } from "../amqp/raw-client.ts";
-import { bodyOf, byString, text, useDotnet } from "./client.ts";
+import { bodyOf, byString, inSession, SESSION_FILTER, text, useDotnet } from "./client.ts";
 
 const OK = { statusCode: int(200) };
 const LOCK_MS = 60_000;
-const SESSION_FILTER = "com.microsoft:session-filter";
 const PEEK = { "from-sequence-number": long(1), "message-count": int(10) };
-
-const inSession = (groupId) => text(groupId, { properties: { groupId } });
 
 /** .NET casts `messages` and `rules` to a list of maps. */
 function entriesOf(value) {
@@ -183,6 +180,30 @@ describe("$management", () => {
       list([listedFilter, described(0x13700000005, list([])), "sales", timestamp(START_MS)]),
     );
     expect(entriesOf(body.rules)).toEqual([{ "rule-description": listed }]);
+  });
+
+  test.each([
+    ["a > 1", described(0x1370000006, list(["a > 1", int(20)]))],
+    ["1=1", described(0x1370000007, list([]))],
+    ["1=0", described(0x1370000008, list([]))],
+  ])("the filter %s and an action are listed by their codes, and removed", async (expression, filter) => {
+    const { dotnet } = await useDotnet({
+      topics: [{ name: "t", subscriptions: [{ name: "s", rules: [] }] }],
+    });
+    const request = await dotnet.management("t/Subscriptions/s");
+    const description = stringMap({
+      "sql-filter": stringMap({ expression }),
+      "sql-rule-action": stringMap({ expression: "SET b = 2" }),
+    });
+    await request("add-rule", { "rule-name": "r", "rule-description": description });
+    const listRules = async () =>
+      entriesOf((await request("enumerate-rules", { top: int(2 ** 31 - 1), skip: int(0) })).body.rules);
+    const action = described(0x13700000006, list(["SET b = 2", int(20)]));
+    expect(await listRules()).toEqual([
+      { "rule-description": described(0x13700000004, list([filter, action, "r", timestamp(START_MS)])) },
+    ]);
+    expect(await request("remove-rule", { "rule-name": "r" })).toMatchObject(OK);
+    expect(await listRules()).toEqual([]);
   });
 });
 
