@@ -1,6 +1,7 @@
 import type { Authenticator } from "../auth/authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
 import type { Connections } from "../capacity/quotas/connections.ts";
+import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
 
@@ -12,6 +13,7 @@ export interface ServedNamespace {
   readonly authenticator: Authenticator;
   readonly quotas: Quotas;
   readonly connections: Connections;
+  readonly metrics: NamespaceMetrics;
   /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
   readonly broker: Broker;
 }

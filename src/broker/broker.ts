@@ -2,6 +2,7 @@ import { randomFillSync } from "node:crypto";
 import type { BuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import type { Log } from "../log.ts";
+import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Address } from "../resources/paths.ts";
 import type { Keyspace } from "../store/store.ts";
@@ -16,6 +17,7 @@ import { Duplicates } from "./duplicates.ts";
 import { Endpoint } from "./endpoint.ts";
 import { Entities } from "./entities.ts";
 import type { Entity } from "./entity.ts";
+import { resumeBacklogs } from "./meter.ts";
 import { Publisher } from "./publisher.ts";
 import { Randomness } from "./randomness.ts";
 import { Requests } from "./requests.ts";
@@ -37,6 +39,7 @@ export interface BrokerOptions {
   readonly realClock?: Clock;
   readonly fillRandom?: (buffer: Buffer) => void;
   readonly budgets?: Budgets;
+  readonly metrics?: NamespaceMetrics;
   readonly log: Log;
   namespace(): NamespaceDescription;
   /** A commit failed. This broker now refuses everything, and a new one must be opened. */
@@ -71,6 +74,8 @@ export class Broker {
       deadlines,
       background,
       randomness,
+      metrics: options.metrics,
+      tier: () => options.namespace().tier,
     };
     const duplicates = new Duplicates(context);
     this.#options = options;
@@ -97,6 +102,7 @@ export class Broker {
       journal.stop(messagingErrors.stopping());
       throw error;
     }
+    if (options.metrics) resumeBacklogs(options.metrics, broker.#entities.all());
     return broker;
   }
 
@@ -129,6 +135,11 @@ export class Broker {
     const entity = this.#entityAt(address);
     if (entity.fanout && address.subqueue !== "main") throw messagingErrors.notReceivable(entity.path);
     return new Endpoint(this.#context, entity, address.subqueue, this.#sessionLister);
+  }
+
+  /** The queue or topic that a request for this path is counted under, if there is one. */
+  meteredName(path: string): string | undefined {
+    return this.#entities.find(path)?.topLevel.path;
   }
 
   beginTransaction(): Transaction {

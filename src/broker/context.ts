@@ -1,3 +1,5 @@
+import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
+import type { Tier } from "../resources/descriptions.ts";
 import type { Clock } from "../time/clock.ts";
 import type { Background } from "./background.ts";
 import type { Deadlines } from "./deadlines.ts";
@@ -16,4 +18,6 @@ export interface Context {
   readonly deadlines: Deadlines;
   readonly background: Background;
   readonly randomness: Randomness;
+  readonly metrics: NamespaceMetrics | undefined;
+  tier(): Tier;
 }

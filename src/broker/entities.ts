@@ -85,6 +85,7 @@ export class Entities {
     const { clock, journal } = this.#context;
     const record = { description, createdAtMs: clock.now(), updatedAtMs: clock.now(), revision: 1 };
     const entity = this.#add(this.#nextId++, record);
+    entity.meter.noteChange();
     journal.put(keys.nextEntityId, toJson(this.#nextId));
     journal.put(keys.entity(entity.id), toJson(record));
     this.#startDuties(entity);
@@ -114,6 +115,7 @@ export class Entities {
     this.#byId.delete(entity.id);
     entity.topic?.fanout?.subscriptions.delete(pathKey(entity.path));
     this.version++;
+    entity.meter.noteDeletion();
     this.#close(entity, messagingErrors.entityNotFound(entity.path));
     this.#context.journal.put(keys.entity(entity.id), toJson({ ...entity.record, isDeleted: true }));
     this.#context.background.run(() => reap(this.#context, entity));

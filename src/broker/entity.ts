@@ -6,6 +6,7 @@ import { RuleSet } from "../rules/rule-set.ts";
 import type { Context } from "./context.ts";
 import type { RuleInfo } from "./contract.ts";
 import { MessageQueue, type QueueOwner } from "./message-queue.ts";
+import { Meter } from "./meter.ts";
 import { type Settings, settingsOf } from "./settings.ts";
 import { Table } from "./storage/table.ts";
 
@@ -46,6 +47,7 @@ export class Entity implements QueueOwner {
   /** The links that send to it or manage it, to be told when it goes. */
   readonly dependants = new Set<(error: BuswayError) => void>();
   readonly main: MessageQueue;
+  readonly meter: Meter;
   record: EntityRecord;
   settings: Settings;
   /** Why it can no longer be used: it was deleted, or the broker has stopped. */
@@ -61,6 +63,7 @@ export class Entity implements QueueOwner {
     this.topic = topic;
     this.record = record;
     this.settings = settingsOf(record.description);
+    this.meter = new Meter(context, this);
     this.main = this.queue("main");
     if (record.description.kind !== "topic") return;
     this.fanout = {
@@ -94,6 +97,7 @@ export class Entity implements QueueOwner {
     const table = new Table(this.#context.storage, {
       id: this.id * TABLES_PER_ENTITY + SUBQUEUES.indexOf(subqueue),
       hasSessions,
+      meter: this.meter,
       expiresByItself: subqueue === "main" && !hasSessions,
     });
     const queue = new MessageQueue(this.#context, this, subqueue, table);

@@ -120,6 +120,7 @@ export class Forwarder implements Consumer {
     }
     const nowMs = context.clock.now();
     target.touch(nowMs);
+    target.meter.countForwardedIn(delivery.size);
     if (!idKey || duplicates.admit(view, target, idKey, nowMs)) this.#enqueue(entry, delivery, target, nowMs);
     queue.table.remove(entry);
   }

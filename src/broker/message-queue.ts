@@ -11,6 +11,7 @@ import { Delivery } from "./delivery.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import type { SessionQueue } from "./held-session.ts";
 import { Lock, type LockGroup, Locks } from "./locks.ts";
+import type { Meter } from "./meter.ts";
 import { Sessions } from "./sessions.ts";
 import type { Settings } from "./settings.ts";
 import { EntryState, type Envelope, expiresAtMs } from "./storage/entry.ts";
@@ -21,7 +22,9 @@ import { TagSource } from "./tags.ts";
 /** What a queue needs of its entity. */
 export interface QueueOwner {
   readonly settings: Settings;
+  readonly meter: Meter;
   queue(subqueue: Subqueue): MessageQueue;
+  forwardTargetOf(subqueue: Subqueue): string | undefined;
   /** It has been used. */
   touch(nowMs: number): void;
 }
@@ -100,6 +103,8 @@ export class MessageQueue implements SessionQueue {
     const untilMs = group ? group.untilMs : nowMs + this.lockMs;
     const lock = mode === "peekLock" ? this.#locks.take(entry, untilMs, group) : undefined;
     const delivery = new Delivery(entry, lock, lock && this.#tags);
+    if (this.#owner.forwardTargetOf(this.subqueue) === undefined)
+      this.#owner.meter.countOutgoing(delivery.size);
     if (!lock) this.table.remove(entry);
     return delivery;
   }
@@ -135,6 +140,7 @@ export class MessageQueue implements SessionQueue {
 
   /** For a settlement that was checked in this same turn. */
   applySettlement(lock: Lock, entry: Entry, { kind, properties }: Settlement): void {
+    this.#owner.meter.countSettlement(kind);
     if (properties?.size) {
       entry.run.change();
       entry.envelope = amended(entry.envelope, { user: properties });

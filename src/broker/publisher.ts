@@ -87,8 +87,10 @@ export class Publisher {
     const nowMs = this.#context.clock.now();
     const refusal = via && !via.fanout ? target.sendRefusal(sizeOf(messages)) : undefined;
     target.touch(nowMs);
+    target.meter.timeSend();
     let position = 0;
     for (const message of messages) {
+      target.meter.countIncoming(message.size);
       const reserved = sequenceNumbers?.[position++];
       if (via && refusal) {
         const reason = deadLetterReason(refusal.condition, refusal.message);

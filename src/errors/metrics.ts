@@ -14,6 +14,25 @@ export const metricErrors = {
     argument(
       `The answer would have over ${max} points. Ask for a longer interval, a shorter period or fewer series.`,
     ),
-  badSpeed: (value: unknown, max: number) =>
-    new BuswayError("setup", `--autoscale-speed must be a number from 1 to ${max}, not '${value}'.`),
+  badTime: (name: string, text: string) =>
+    argument(
+      `'${name}' must be a time such as 2030-01-31T09:00Z, or how long ago, such as 90m or 2d; not '${text}'.`,
+    ),
+  badFilter: (text: string) =>
+    argument(`A filter is Dimension=value or Dimension!=value, with commas between values; not '${text}'.`),
+  badMonth: (text: string) =>
+    argument(`A month is written as 2030-01, or is 'this' or 'last'; not '${text}'.`),
+  unknownPrice: (source: string, known: readonly string[]) =>
+    argument(`No price is named by ${source}. The prices are ${known.join(", ")}.`),
+  badPrice: (source: string, value: unknown) =>
+    argument(
+      `The price in ${source} must be an amount such as 0.93 or 1200, with no thousands mark; not '${value}'.`,
+    ),
+  wrongScrapeToken: () =>
+    new BuswayError(
+      "unauthorized",
+      "Send 'Authorization: Bearer TOKEN', with what 'busway metrics --scrape-token' prints.",
+    ),
+  badOption: (flag: string, value: unknown, max: number) =>
+    new BuswayError("setup", `${flag} must be a number from 1 to ${max}, not '${value}'.`),
 };

@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { Broker } from "../broker/broker.ts";
 import { hostErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
+import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock, Timer } from "../time/clock.ts";
@@ -15,6 +16,10 @@ export interface BrokerServices {
   readonly log: Log;
 }
 
+interface NamespaceBrokerServices extends BrokerServices {
+  readonly metrics: NamespaceMetrics;
+}
+
 const FIRST_DELAY_MS = 50;
 /** Short, because on a full disk the receivers that would free it wait this long. */
 const DELAY_MS_MAX = 5_000;
@@ -22,7 +27,7 @@ const DELAY_MS_MAX = 5_000;
 const STEADY_MS = 10_000;
 
 export class BrokerKeeper {
-  readonly #services: BrokerServices;
+  readonly #services: NamespaceBrokerServices;
   readonly #keyspaceId: number;
   readonly #namespace: () => NamespaceDescription;
   #broker: Broker | undefined;
@@ -32,7 +37,7 @@ export class BrokerKeeper {
   #work: Promise<void> = Promise.resolve();
   #isClosed = false;
 
-  constructor(services: BrokerServices, keyspaceId: number, namespace: () => NamespaceDescription) {
+  constructor(services: NamespaceBrokerServices, keyspaceId: number, namespace: () => NamespaceDescription) {
     this.#services = services;
     this.#keyspaceId = keyspaceId;
     this.#namespace = namespace;
@@ -48,13 +53,14 @@ export class BrokerKeeper {
   }
 
   async open(): Promise<void> {
-    const { store, clock, realClock, log } = this.#services;
+    const { store, clock, realClock, log, metrics } = this.#services;
     this.#broker = await Broker.open({
       keyspace: await store.open(this.#keyspaceId),
       clock,
       realClock,
       namespace: this.#namespace,
       log,
+      metrics,
       onFailure: (error) => this.#replace(error),
     });
     this.#openedAtMs = realClock.now();

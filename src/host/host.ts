@@ -8,6 +8,7 @@ import { BuswayError } from "../errors/busway-error.ts";
 import { startErrors } from "../errors/host.ts";
 import type { Store } from "../store/store.ts";
 import { type Clock, systemClock } from "../time/clock.ts";
+import { fastClock } from "../time/fast-clock.ts";
 import { ManualClock } from "../time/manual-clock.ts";
 import { Addresses, advertisedHost } from "./addresses.ts";
 import { type AdminToken, fileAdminToken, storedAdminToken } from "./admin-token.ts";
@@ -31,6 +32,8 @@ export interface Host {
   readonly caFile: string;
   /** The brokers' clock. */
   readonly clock: Clock;
+  /** For metrics, usage and autoscale: the brokers' clock, unless it is sped up. */
+  readonly metricsClock: Clock;
   /** Plain HTTP on loopback, for the command line. If the host listens elsewhere, this opens a port for it. */
   openLocalUrl(): Promise<string>;
   /** Leaves no handle or timer behind. It may be called more than once. */
@@ -49,8 +52,9 @@ export interface Surroundings {
 export async function startHost(options: StartOptions, surroundings: Surroundings = {}): Promise<Host> {
   const { realClock = systemClock, onCredentialsChanged = () => {} } = surroundings;
   const settings = readSettings(options);
-  const { log, adminTokenFile, quotaPreset } = settings;
+  const { log, adminTokenFile, quotaPreset, metricsBytesMax } = settings;
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
+  const metricsClock = settings.autoscaleSpeed === 1 ? clock : fastClock(clock, settings.autoscaleSpeed);
   const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
   const declared = await readConfiguration(settings.configFiles, settings.entities);
   const tokenFromFile = adminTokenFile === undefined ? undefined : await fileAdminToken(adminTokenFile, log);
@@ -77,7 +81,18 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   try {
     const registry = await Registry.open(store);
     const listen: NamespaceServices["listen"] = (port, owner) => gateway.listen(port, owner);
-    const services = { store, registry, clock, realClock, log, openId, quotaPreset, listen };
+    const services = {
+      store,
+      registry,
+      clock,
+      realClock,
+      metricsClock,
+      metricsBytesMax,
+      log,
+      openId,
+      quotaPreset,
+      listen,
+    };
     namespaces = new Namespaces(services, onCredentialsChanged);
     const request = { declared, sharedPorts: settings.ports, namespacePorts: settings.namespacePorts };
     const restored = await restoreNamespaces(services, namespaces, request);
@@ -94,6 +109,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       identitySecret,
       caFile: certificates.caFile,
       clock,
+      metricsClock,
       async openLocalUrl() {
         const isOnLocalhost = advertisedHost({ host: settings.host, publicUrl: undefined }) === "localhost";
         if (isOnLocalhost) return `http://127.0.0.1:${restored.sharedPorts[0]}`;

@@ -7,10 +7,13 @@ import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { createAuthenticator } from "../auth/namespace-authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
 import { Connections } from "../capacity/quotas/connections.ts";
+import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
+import type { Clock } from "../time/clock.ts";
 import { BrokerKeeper, type BrokerServices } from "./broker-keeper.ts";
+import { meterNamespace } from "./metering.ts";
 import type { NamespaceRecord, Registry } from "./registry.ts";
 
 export interface OpenPort {
@@ -21,6 +24,9 @@ export interface OpenPort {
 
 export interface NamespaceServices extends BrokerServices {
   readonly registry: Registry;
+  /** For metrics, usage and autoscale. */
+  readonly metricsClock: Clock;
+  readonly metricsBytesMax: number;
   readonly quotaPreset: QuotaPreset;
   readonly openId: OpenIdIssuer | undefined;
   /** Opens a port for one namespace, or a shared one. */
@@ -33,8 +39,10 @@ export class HostedNamespace implements ManagedNamespace {
   readonly bearer: BearerTokens;
   readonly quotas: Quotas;
   readonly connections: Connections;
+  readonly metrics: NamespaceMetrics;
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<{ close(): void }>();
+  readonly #store: BrokerServices["store"];
   readonly #keeper: BrokerKeeper;
   #record: NamespaceRecord;
   #ownPort: OpenPort | undefined;
@@ -46,7 +54,15 @@ export class HostedNamespace implements ManagedNamespace {
     this.quotas = new Quotas(record.description, services);
     this.connections = new Connections(this.quotas);
     this.isDefault = isDefault;
-    this.#keeper = new BrokerKeeper(services, record.keyspaceId, namespace);
+    this.#store = services.store;
+    this.metrics = new NamespaceMetrics({
+      clock: services.metricsClock,
+      isSimulated: services.metricsClock !== realClock,
+      historyBytesMax: services.metricsBytesMax,
+      log: services.log,
+      namespaceName: () => this.description.name,
+    });
+    this.#keeper = new BrokerKeeper({ ...services, metrics: this.metrics }, record.keyspaceId, namespace);
     this.bearer = createBearerTokens({
       namespaceName: record.description.name,
       isDefaultNamespace: isDefault,
@@ -92,8 +108,10 @@ export class HostedNamespace implements ManagedNamespace {
     return this.#keeper.isServing;
   }
 
-  open(): Promise<void> {
-    return this.#keeper.open();
+  async open(): Promise<void> {
+    await this.metrics.open(await this.#store.open(this.record.keyspaceId));
+    meterNamespace(this);
+    await this.#keeper.open();
   }
 
   /** Takes the port as its own, and closes the one that it had. */
@@ -112,7 +130,9 @@ export class HostedNamespace implements ManagedNamespace {
     this.#ownPort = undefined;
     await this.#keeper.finishCommits();
     for (const client of this.clients) client.close();
+    this.metrics.collect();
     await this.#keeper.close();
+    await this.metrics.close();
   }
 
   #entityRules(path: string): readonly AuthorizationRule[] {

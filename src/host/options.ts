@@ -33,6 +33,10 @@ export interface StartOptions extends EntitiesInput {
   readonly adminTokenFile?: string;
   /** The connection quota of namespaces that set neither a preset nor a quota: `current` if left out. */
   readonly quotaPreset?: QuotaPreset;
+  /** Metrics, usage and autoscale run this many times as fast as the brokers' clock: 1 if left out. */
+  readonly autoscaleSpeed?: number;
+  /** The MiB that each namespace's history of metrics by entity may take: 128, or 16 in memory. */
+  readonly metricsSize?: number;
   /** Nothing is logged if left out. A pino logger fits. */
   readonly log?: Log;
 }

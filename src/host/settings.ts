@@ -2,6 +2,7 @@
 
 import { isLoopback } from "../auth/loopback.ts";
 import { startErrors } from "../errors/host.ts";
+import { metricErrors } from "../errors/metrics.ts";
 import { silentLog } from "../log.ts";
 import { readChoice, Shape } from "../resources/fields.ts";
 import { DEFAULT_PRESET, QUOTA_PRESETS } from "../resources/quotas/packs.ts";
@@ -27,8 +28,13 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "allowedOrigins",
   "adminTokenFile",
   "quotaPreset",
+  "autoscaleSpeed",
+  "metricsSize",
   "log",
 ]);
+
+const SPEED_MAX = 3600;
+const METRICS_MIB_MAX = 2 ** 20;
 
 export type Settings = ReturnType<typeof readSettings>;
 
@@ -39,6 +45,7 @@ export function readSettings(input: StartOptions) {
   // An unset variable in a script must not turn into the current folder, or into every interface.
   if (data === "") throw startErrors.emptyOption("--data");
   if (host.trim() === "") throw startErrors.emptyOption("--host");
+  const { metricsSize = data === undefined ? 16 : 128 } = options;
   const namespacePorts = Object.entries(options.namespacePorts ?? {});
 
   return {
@@ -56,8 +63,16 @@ export function readSettings(input: StartOptions) {
     allowedOrigins: (options.allowedOrigins ?? []).map(readOrigin),
     adminTokenFile: options.adminTokenFile,
     quotaPreset: readChoice("quotaPreset", options.quotaPreset ?? DEFAULT_PRESET, QUOTA_PRESETS),
+    autoscaleSpeed: readFromOne("--autoscale-speed", options.autoscaleSpeed ?? 1, SPEED_MAX),
+    metricsBytesMax: readFromOne("--metrics-size", metricsSize, METRICS_MIB_MAX) * 2 ** 20,
     log: options.log ?? silentLog,
   };
+}
+
+function readFromOne(flag: string, value: unknown, max: number): number {
+  const number = Number(value);
+  if (!(number >= 1 && number <= max)) throw metricErrors.badOption(flag, value, max);
+  return number;
 }
 
 function readSharedPorts(values: readonly unknown[]): number[] {

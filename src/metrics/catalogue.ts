@@ -84,12 +84,17 @@ const DEFINITIONS = {
   ServerSendLatency: {
     ...READING,
     unit: "MilliSeconds",
-    description: "Time from a send's arrival until it is durable.",
+    description: "How long a send waits until it is durable.",
   },
   ActiveConnections: { ...GAUGE, isBilled: true, description: "Open connections." },
   ConnectionsOpened: { ...COUNTER, aggregations: ["Average"], description: "Connections opened." },
   ConnectionsClosed: { ...COUNTER, aggregations: ["Average"], description: "Connections closed." },
-  PendingCheckpointOperationCount: { ...GAUGE, description: "Changes that wait to be committed." },
+  PendingCheckpointOperationCount: {
+    ...COUNTER,
+    kind: "sample",
+    dimensions: [],
+    description: "Records that wait to be committed.",
+  },
   ReplicationLagCount: { ...READING, aggregations: RANGE, description: "Empty: there is no geo-replica." },
   ReplicationLagDuration: {
     ...READING,

@@ -12,6 +12,7 @@ import {
   type NameOfKind,
 } from "./catalogue.ts";
 import { DAYS_KEPT, History } from "./history.ts";
+import { Lifetime } from "./lifetime.ts";
 import type { Shelf } from "./pages.ts";
 import { type MetricQuery, type MetricResult, metricNamed, Selection } from "./query.ts";
 import { Reduction } from "./reduction.ts";
@@ -22,19 +23,20 @@ import { getOrAdd, MINUTE_MS, minuteOf, type SeriesKey, type Summary, seriesKey 
 const COLLECTION_MS = 5_000;
 /** While connections are open, a crash forgets at most this much of their time. */
 const HEARTBEAT_MS = 60 * MINUTE_MS;
-export const DEFAULT_HISTORY_BYTES_MAX = 128 * 2 ** 20;
 
 export interface MetricsOptions {
   readonly clock: Clock;
   /** The clock is manual or sped up. */
   readonly isSimulated: boolean;
-  readonly historyBytesMax?: number;
+  /** For the history by entity. */
+  readonly historyBytesMax: number;
   readonly log: Log;
   namespaceName(): string;
 }
 
 export class NamespaceMetrics {
   readonly clock: Clock;
+  readonly lifetime = new Lifetime();
   readonly #options: MetricsOptions;
   readonly #events = new Map<Metric, Events>();
   readonly #levels = new Map<Metric, Levels>();
@@ -57,7 +59,7 @@ export class NamespaceMetrics {
 
   /** Call it before anything is recorded. */
   async open(keyspace: Keyspace): Promise<void> {
-    const { isSimulated, historyBytesMax: bytesMax = DEFAULT_HISTORY_BYTES_MAX } = this.#options;
+    const { isSimulated, historyBytesMax: bytesMax } = this.#options;
     const onDamage = (error: unknown) => this.#warn(error, "Some of the stored metrics are unreadable.");
     const history = new History(keyspace, { isSimulated, bytesMax, onDamage }, this.#timeMs);
     const stored = await history.load(this.#timeMs);
@@ -91,6 +93,15 @@ export class NamespaceMetrics {
     if (levels.values.get(series) === value) return;
     this.#noteNews();
     levels.set(series, value, this.#timeMs);
+  }
+
+  /** These are all the entities. One that has no level yet has been at zero, and any other is gone. */
+  resumeLevels(name: NameOfKind<"level">, entityNames: ReadonlySet<string>): void {
+    const { values } = this.levelsOf(METRICS[name]);
+    for (const EntityName of values.keys()) {
+      if (!entityNames.has(EntityName)) this.set(name, undefined, { EntityName });
+    }
+    for (const entityName of entityNames) if (!values.has(entityName)) values.set(entityName, 0);
   }
 
   /**
@@ -167,7 +178,9 @@ export class NamespaceMetrics {
 
   #addEvent(metric: Metric, summary: Summary, dimensions: Dimensions | undefined): void {
     this.#noteNews();
-    this.eventsOf(metric).add(seriesKey(metric, dimensions), summary);
+    const series = seriesKey(metric, dimensions);
+    this.eventsOf(metric).add(series, summary);
+    this.lifetime.add(metric, series, summary);
   }
 
   #noteNews(): void {
@@ -220,7 +233,10 @@ export class NamespaceMetrics {
     this.#isSaveWaiting = true;
     this.#saved = this.#saved.then(() => {
       this.#isSaveWaiting = false;
-      return history.save(this.#timeMs).catch((error) => this.#warn(error, "Metrics could not be saved."));
+      return history.save(this.#timeMs).catch((error) => {
+        // A stop or a failed start reports a broken store in its own words.
+        if (this.#history) this.#warn(error, "Metrics could not be saved.");
+      });
     });
   }
 

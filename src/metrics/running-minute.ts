@@ -21,8 +21,6 @@ export interface MinuteRows {
 
 /** Of a counter or a sample. */
 export class Events {
-  /** Since the process started, for Prometheus. */
-  readonly lifetime = new Map<SeriesKey, Tally>();
   readonly #metric: Metric;
   readonly #tallies = new Map<SeriesKey, Tally>();
 
@@ -32,7 +30,6 @@ export class Events {
 
   add(series: SeriesKey, summary: Summary): void {
     getOrAdd(this.#tallies, series, newTally).add(summary);
-    getOrAdd(this.lifetime, series, newTally).add(summary);
   }
 
   rows(minute: number): MinuteRows {

@@ -4,7 +4,7 @@ import type { Clock } from "./clock.ts";
 export function fastClock(base: Clock, speed: number): Clock {
   const startMs = base.now();
   return {
-    now: () => startMs + Math.floor((base.now() - startMs) * speed),
+    now: () => startMs + Math.round((base.now() - startMs) * speed),
     at: (timeMs, task) => base.at(startMs + Math.ceil((timeMs - startMs) / speed), task),
   };
 }

@@ -60,6 +60,10 @@ export class Journal {
     return this.#gathering.bytes;
   }
 
+  get pendingWrites(): number {
+    return this.#gathering.writes.size + (this.#inFlight?.writes.size ?? 0);
+  }
+
   get isIdle(): boolean {
     return this.#stoppedBy !== undefined || (!this.#inFlight && this.#gathering.isEmpty);
   }

@@ -17,6 +17,8 @@ export interface TableShape {
   readonly id: number;
   readonly hasSessions: boolean;
   readonly expiresByItself: boolean;
+  /** Is told of each commit that changes the counts. */
+  readonly meter?: { noteChange(): void };
 }
 
 export interface RunPage {
@@ -40,12 +42,14 @@ export class Table implements RunTable, Flushable {
   /** Its entity has been deleted, so its counts are no longer kept. */
   isDeleted = false;
   readonly #storage: Storage;
+  readonly #meter: TableShape["meter"];
   #openRun: Run | undefined;
   #openAmendmentBytes = 0;
   #isChanged = false;
 
   constructor(storage: Storage, shape: TableShape) {
     this.#storage = storage;
+    this.#meter = shape.meter;
     this.id = shape.id;
     this.hasSessions = shape.hasSessions;
     this.expiresByItself = shape.expiresByItself;
@@ -100,6 +104,7 @@ export class Table implements RunTable, Flushable {
       this.#storage.journal.delete(keys.counts(this.id));
       return;
     }
+    this.#meter?.noteChange();
     const writer = new ByteWriter(40);
     for (const value of [this.nextSequence, this.count, this.scheduledCount, this.bytes, this.accessedAtMs]) {
       writer.int64(value);

@@ -16,6 +16,8 @@ const PLAIN_OPTIONS = [
   "openidIssuer",
   "openidAudience",
   "adminTokenFile",
+  "autoscaleSpeed",
+  "metricsSize",
 ] satisfies (keyof StartOptions)[];
 
 export function addServeCommand(program: Command): void {
@@ -32,6 +34,11 @@ export function addServeCommand(program: Command): void {
     .addOption(new Option("--memory", "keep nothing").conflicts("data"))
     .option("--config <file>", "create and update what a Config.json declares; repeatable", collect)
     .option("--namespace-port <name=port>", "fix a namespace's own port; repeatable", collect)
+    .option(
+      "--autoscale-speed <factor>",
+      "run metrics and autoscale this much faster; 60 is a minute a second",
+    )
+    .option("--metrics-size <MiB>", "the room for each namespace's history of metrics by entity")
     .optionsGroup("Hosting:")
     .option("--public-url <url>", "the address at which clients reach the server")
     .option("--trusted-proxy <address>", "believe this balancer or CIDR range; repeatable", collect)
