@@ -69,7 +69,13 @@ const EXPECTED: Readonly<Record<State, FrameSink["expects"]>> = {
 /** The listening side of one AMQP 1.0 connection. Bytes go in, and calls and bytes come out. */
 export class Connection implements FrameSink, SessionConnection {
   readonly output: Output;
-  readonly usage = { isFrameFree: false, partialBytes: 0, linkCount: 0, attachBytes: 0 };
+  readonly usage = {
+    isAboutToClose: false,
+    isFrameFree: false,
+    partialBytes: 0,
+    linkCount: 0,
+    attachBytes: 0,
+  };
   readonly attention = new Set<Session>();
   expects: FrameSink["expects"] = "protocolHeader";
   frameBytesMax: number = limits.handshakeBytesMax;
@@ -160,6 +166,14 @@ export class Connection implements FrameSink, SessionConnection {
     }
     if (this.#state === "open" && Number.isFinite(this.#heartbeatMs)) this.output.frame(0, () => {});
     return nowMs + Math.min(this.#heartbeatMs, limits.idleTimeoutMs / 2);
+  }
+
+  /**
+   * Call when `close` is sure to follow soon. Until then, the links that we close end without a frame: the
+   * JS SDK answers a detach by ending the session, and waits a minute for the reply if a close comes instead.
+   */
+  prepareToClose(): void {
+    this.usage.isAboutToClose = true;
   }
 
   close(error?: AmqpError): void {

@@ -1,9 +1,9 @@
-import type { DeliveryState } from "./delivery-state.ts";
+import { type DeliveryState, rejected } from "./delivery-state.ts";
 import { limits } from "./limits.ts";
 import { type AttachReply, Link, type LinkSession } from "./link.ts";
 import { NO_CHUNKS, type Payload, PayloadBuilder } from "./payload.ts";
 import type { Flow, Transfer } from "./performatives.ts";
-import { ProtocolError, required } from "./protocol-error.ts";
+import { type AmqpError, ProtocolError, required } from "./protocol-error.ts";
 
 export interface IncomingDelivery extends Payload {
   readonly id: number;
@@ -17,8 +17,7 @@ export interface IncomingDelivery extends Payload {
 type DeliveryName = Pick<IncomingDelivery, "id" | "isSettled">;
 
 export interface IncomingSession extends LinkSession {
-  /** Shared by the whole connection. */
-  readonly usage: { isFrameFree: boolean; partialBytes: number };
+  readonly usage: LinkSession["usage"] & { isFrameFree: boolean; partialBytes: number };
 }
 
 export interface IncomingOptions extends AttachReply {
@@ -45,7 +44,12 @@ export class IncomingLink extends Link<IncomingSession> {
   #options: IncomingOptions | undefined;
   #credit = 0;
   #unsettledCount = 0;
+  /** The deliveries whose sender waits for an outcome. */
+  #unansweredCount = 0;
   #partial: PartialDelivery | undefined;
+  /** Why we close it. From then on, every delivery is rejected with this. */
+  #refusal: AmqpError | undefined;
+  #lastRefusedId: number | undefined;
 
   /** A message is on its way in, or waits for its outcome. */
   get isBusy(): boolean {
@@ -71,7 +75,23 @@ export class IncomingLink extends Link<IncomingSession> {
   }
 
   confirm(delivery: DeliveryName, state: DeliveryState): void {
-    if (this.state === "open" && !delivery.isSettled) this.session.settle("receiver", delivery.id, state);
+    if (this.state !== "open" || delivery.isSettled) return;
+    this.session.settle("receiver", delivery.id, state);
+    if (--this.#unansweredCount === 0 && this.#refusal) super.close(this.#refusal);
+  }
+
+  /**
+   * Takes nothing more, and detaches once all that it took has been answered. Otherwise a stored message
+   * would look refused, and the JS SDK would wait a minute for its outcome.
+   */
+  override close(error?: AmqpError): void {
+    if (error && this.state === "open") {
+      this.#refusal ??= error;
+      if (this.#partial && !this.#partial.isSettled) this.#refuse(this.#partial.first, this.#refusal);
+      this.discard();
+      if (this.#unansweredCount > 0) return;
+    }
+    super.close(error);
   }
 
   freeCredit(): void {
@@ -85,10 +105,14 @@ export class IncomingLink extends Link<IncomingSession> {
   }
 
   handleTransfer(transfer: Transfer, bytes: Buffer, start: number, end: number): void {
+    if (this.#refusal) {
+      this.#refuse(transfer, this.#refusal);
+      return;
+    }
     if (this.state === "closed") return;
     const options = this.#options;
     if (!options || (!this.#partial && this.#credit === 0)) {
-      this.close(
+      super.close(
         new ProtocolError("amqp:link:transfer-limit-exceeded", "A message was sent without credit."),
       );
       return;
@@ -116,6 +140,13 @@ export class IncomingLink extends Link<IncomingSession> {
   protected discard(): void {
     this.session.usage.partialBytes -= this.#partial?.keptBytes ?? 0;
     this.#partial = undefined;
+  }
+
+  /** Even behind our detach, which the transfer may have crossed. Its later frames may repeat its id. */
+  #refuse({ deliveryId, settled, aborted }: Transfer, refusal: AmqpError): void {
+    if (deliveryId === undefined || deliveryId === this.#lastRefusedId || settled || aborted) return;
+    this.#lastRefusedId = deliveryId;
+    this.session.settle("receiver", deliveryId, rejected(refusal));
   }
 
   #gather(options: IncomingOptions, transfer: Transfer, bytes: Buffer, start: number, end: number): void {
@@ -155,6 +186,7 @@ export class IncomingLink extends Link<IncomingSession> {
     size: number,
   ): void {
     this.#unsettledCount++;
+    if (!isSettled) this.#unansweredCount++;
     options.onMessage({
       bytes: payload.bytes,
       start: payload.start,

@@ -5,6 +5,8 @@ import type { AmqpError } from "./protocol-error.ts";
 
 /** What a link needs of its session. */
 export interface LinkSession {
+  /** Shared by the whole connection. */
+  readonly usage: { readonly isAboutToClose: boolean };
   frame(writeBody: BodyWriter): void;
   sendFlow(link: LinkFlow): void;
   settle(role: Role, deliveryId: number, state: DeliveryState): void;
@@ -39,7 +41,7 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
 
   /** Refuses a requested link, or closes an open one. */
   close(error?: AmqpError): void {
-    this.#detach(true, error);
+    if (!this.session.usage.isAboutToClose) this.#detach(true, error);
     this.end();
   }
 

@@ -37,7 +37,7 @@ export type AnyLink = IncomingLink | OutgoingLink;
 /** What a session needs of its connection. */
 export interface SessionConnection {
   readonly output: Output;
-  readonly usage: { isFrameFree: boolean; partialBytes: number; linkCount: number; attachBytes: number };
+  readonly usage: IncomingSession["usage"] & { linkCount: number; attachBytes: number };
   /** Sessions that hold a disposition back, or wait for room. They are visited when output is taken. */
   readonly attention: Set<Session>;
   onAttach(link: AnyLink): void;

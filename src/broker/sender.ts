@@ -52,6 +52,7 @@ export class Sender {
 
   #decide(send: WaitingSend, view: View | undefined): void {
     try {
+      this.#context.journal.checkRunning();
       this.#publisher.check(send);
     } catch (error) {
       send.done(toBuswayError(error));

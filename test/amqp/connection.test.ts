@@ -220,6 +220,13 @@ describe("endings", () => {
     expect(engine.closings).toEqual([undefined]);
   });
 
+  test("once it is about to close, a link that we close ends without a detach", () => {
+    const engine = opened({ role: "receiver" });
+    engine.connection.prepareToClose();
+    engine.links[0].close({ condition: "amqp:connection:forced", message: "Stopping." });
+    expect([engine.links[0].state, engine.feed()]).toEqual(["closed", []]);
+  });
+
   test("a frame whose writing failed is never sent", () => {
     const engine = opened({ role: "receiver" });
     engine.flow({ linkCredit: 1 });

@@ -56,6 +56,28 @@ describe("from the peer", () => {
     ]);
   });
 
+  test("a link that we close answers what it took, detaches, and rejects each late delivery once", () => {
+    const error = { condition: "amqp:unauthorized-access", message: "The key has gone." };
+    const rejection = (first) => ({
+      first,
+      state: { kind: "rejected", error: { condition: error.condition } },
+    });
+    const engine = opened({ role: "sender", holdsMessages: true });
+    const [link] = engine.links;
+    engine.feed(transfer(0), transfer(1, { more: true }));
+    link.close(error);
+    expect(engine.feed(transfer(1), transfer(2))).toMatchObject([rejection(1), rejection(2)]);
+
+    link.settle(engine.received[0], ACCEPTED);
+    expect(engine.feed()).toMatchObject([
+      { first: 0, state: { kind: "accepted" } },
+      { kind: "detach", error: { condition: error.condition } },
+    ]);
+    const late = [transfer(3, { more: true }), transfer(3), transfer(4, { settled: true })];
+    expect(engine.feed(...late)).toMatchObject([rejection(3)]);
+    expect(engine.received).toHaveLength(1);
+  });
+
   test("the credit that a sender claims is ignored", () => {
     expect(opened({ role: "sender" }).flow({ linkCredit: 300, echo: true })).toMatchObject([
       { linkCredit: 8 },

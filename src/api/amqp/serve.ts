@@ -12,10 +12,23 @@ const UNREAD_BYTES_MAX = 4 * 1024 * 1024;
 /** How long the peer has to read our close and end its side. */
 const LINGER_MS = 2000;
 
+export interface ServedConnection {
+  /** Closes the links that its credentials no longer allow. */
+  reviewClaims(): void;
+  /** Call when `close` is sure to follow soon. */
+  prepareToClose(): void;
+  close(): void;
+}
+
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
-export function serveAmqp(stream: Duplex, options: ClientOptions): { close(): void } {
+export function serveAmqp(stream: Duplex, options: ClientOptions): ServedConnection {
   const pump = new Pump(stream, options);
-  return { close: () => pump.guarded(() => pump.client.connection.close(messagingErrors.stopping())) };
+  const { claims, connection } = pump.client;
+  return {
+    reviewClaims: () => pump.guarded(() => claims.review()),
+    prepareToClose: () => connection.prepareToClose(),
+    close: () => pump.guarded(() => connection.close(messagingErrors.stopping())),
+  };
 }
 
 /** Moves bytes between the stream and the engine, with one write for all that a turn produced. */
