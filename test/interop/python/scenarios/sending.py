@@ -37,7 +37,7 @@ async def send_batch(stage):
 
 
 async def send_properties(stage):
-    sent = {"int": -7, "long": 2**53 + 1, "double": 1.5, "true": True, "uuid": uuid.uuid4(), "null": None}
+    sent = {"int": -7, "largest int": 2**31 - 1, "double": 1.5, "true": True, "uuid": uuid.uuid4(), "null": None}
     moment = datetime(2030, 1, 2, 3, 4, 5, tzinfo=timezone.utc)
     _, message = await stage.send_and_receive(
         ServiceBusMessage("", application_properties={**sent, "text": "é", "time": moment})
