@@ -243,10 +243,27 @@ describe("sessions", () => {
     },
   );
 
-  test("each refusal and loss has its condition", async () => {
+  test("a receiver that only waits hears of a lost lock a second late, and gets nothing meanwhile", async () => {
     const { root, clock, realClock } = await useSessions();
     const [holder, other] = [await root(), await root()];
     await holder.receiver("q", filtered("s1"));
+    await clock.advance(LOCK_MS);
+    await other.deliver(await other.sender("q"), { properties: { groupId: "s1" }, value: "body" });
+    await other.receive(await other.receiver("q", filtered("s1")));
+    await realClock.advance(999);
+    await holder.roundTrip();
+    expect(holder.frames.filter(({ kind }) => ["transfer", "detach"].includes(kind))).toEqual([]);
+    await realClock.advance(1);
+    expect((await holder.next("detach")).error.condition).toBe("com.microsoft:session-lock-lost");
+
+    await clock.advance(LOCK_MS);
+    expect((await other.next("detach")).error.condition).toBe("com.microsoft:session-lock-lost");
+  });
+
+  test("each refusal and loss has its condition", async () => {
+    const { root, clock, realClock } = await useSessions();
+    const [holder, other] = [await root(), await root()];
+    await holder.receiver("q", filtered("s1", { credit: 0 }));
     expect((await other.refusal(true, "q", filtered("s1"))).condition).toBe(
       "com.microsoft:session-cannot-be-locked",
     );

@@ -86,6 +86,10 @@ export class Client implements ConnectionHandler, LinkContext {
     return this.#quotas;
   }
 
+  get realClock(): Clock {
+    return this.#options.realClock;
+  }
+
   get broker(): Broker {
     return this.namespace.broker;
   }

@@ -1,5 +1,6 @@
 import type { Broker } from "../../broker/broker.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
+import type { Clock } from "../../time/clock.ts";
 import type { Claims } from "./claims.ts";
 import type { Transactions } from "./transactions.ts";
 
@@ -8,6 +9,7 @@ export interface LinkContext {
   /** Throws while the namespace is being loaded again. */
   readonly broker: Broker;
   readonly claims: Claims;
+  readonly realClock: Clock;
   readonly transactions: Transactions;
   /** Counts bytes received and not yet durable, for back-pressure. */
   addPending(bytes: number): void;

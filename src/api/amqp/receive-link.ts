@@ -19,6 +19,7 @@ const SESSION_FILTER = "com.microsoft:session-filter";
 const LOCKED_UNTIL = "com.microsoft:locked-until-utc";
 const TIMEOUT = "com.microsoft:timeout";
 const SESSION_WAIT_MS_MAX = 65_000;
+const LOCK_LOST_GRACE_MS = 1000;
 /** .NET's ticks are 100 ns, and count from the year 1. */
 const EPOCH_TICKS = 621_355_968_000_000_000n;
 /** How much may be deleted for one link while it waits for the commit that lets it be sent. */
@@ -137,9 +138,19 @@ export class ReceiveLink implements Consumer {
   }
 
   onClosed(error: BuswayError): void {
-    if (this.#uncommittedBytes === 0) this.#link.close(error);
+    const link = this.#link;
+    const isOnlyWaiting = link.credit > 0 && link.unsettledCount === 0;
     // These messages are being deleted, so this link is their only way out.
-    else this.#broker.afterCommit(() => this.#link.close(error));
+    if (this.#uncommittedBytes > 0) this.#broker.afterCommit(() => link.close(error));
+    else if (error.kind === "sessionLockLost" && isOnlyWaiting) this.#closeAfterGrace(error);
+    else link.close(error);
+  }
+
+  /** The session is free already. A wait as long as its lock ends empty in Azure, and not with this error. */
+  #closeAfterGrace(error: BuswayError): void {
+    const { realClock } = this.#client;
+    const timer = realClock.at(realClock.now() + LOCK_LOST_GRACE_MS, () => this.#link.close(error));
+    this.#link.whenClosed(() => timer.cancel());
   }
 
   #sendAfterCommit(delivery: Delivery): void {
