@@ -10,7 +10,7 @@ const ruleFor = (right) => ({ name: right, rights: [right], primaryKey: keyFor(r
 
 async function useCbs() {
   const queues = [{ name: "q", authorizationRules: [ruleFor("Send"), ruleFor("Listen")] }, { name: "q2" }];
-  const server = await useServer({ queues });
+  const server = await useServer({ queues, topics: [{ name: "t" }] });
   const client = await server.anonymous();
   const request = await client.node("$cbs");
   const put = async (name, token) =>
@@ -49,10 +49,30 @@ test.each(["amqps://localhost/q", "sb://localhost:5672/Q", "amqp://localhost/q/"
   },
 );
 
-test("a broad token counts for the audience that it was put for, even a missing one", async () => {
+test.each(["absent", "absent/$management", "absent/$DeadLetterQueue", "absent/Subscriptions/s"])(
+  "only a valid token for %s learns that it is missing",
+  async (path) => {
+    const { request, put, token } = await useCbs();
+    const name = `sb://localhost/${path}`;
+    expect(await put(name, token(name, { key: "wrong" }))).toBe(401);
+    expect(await put(name, token(Q))).toBe(401);
+    expect(await request({ operation: "put-token", name }, token(name))).toMatchObject({
+      "status-code": int(404),
+      "status-description": expect.stringContaining(`The messaging entity '${path}' could not be found.`),
+    });
+  },
+);
+
+test("a missing subscription is reported for its link, and not for its token", async () => {
   const { client, put, token } = await useCbs();
-  expect(await put("sb://localhost/absent", token("sb://localhost/"))).toBe(202);
-  expect((await client.refusal(true, "absent")).condition).toBe("amqp:not-found");
+  expect(await put("sb://localhost/t/Subscriptions/absent", token("sb://localhost/t"))).toBe(202);
+  expect((await client.refusal(true, "t/Subscriptions/absent")).condition).toBe("amqp:not-found");
+});
+
+test("a broad token counts for the audience that it was put for", async () => {
+  const { client, put, token } = await useCbs();
+  expect(await put("sb://localhost/q2", token("sb://localhost/"))).toBe(202);
+  await client.receiver("q2");
   expect((await client.refusal(true, "q")).condition).toBe(UNAUTHORIZED);
   await put("sb://localhost/", token("sb://localhost/"));
   await client.receiver("q");

@@ -85,15 +85,20 @@ describe("addresses with a leading slash", () => {
     await dotnet.close(receiver);
   });
 
-  test.each(["sender", "receiver", "management"])(
-    "a %s of a missing entity is not found, and the connection lives",
+  test("a missing queue is not found by its token's status, which .NET reads as such", async () => {
+    const { dotnet } = await useDotnet();
+    expect(await dotnet.putToken("none")).toMatchObject({ "status-code": int(404) });
+  });
+
+  test.each(["receiver", "management"])(
+    "a %s of a missing subscription is not found, and the connection lives",
     async (kind) => {
-      const { dotnet } = await useDotnet();
+      const { dotnet } = await useDotnet({ queues: [{ name: "q" }], topics: [{ name: "t" }] });
       const error = {
         condition: "amqp:not-found",
         description: expect.stringMatching(/^The messaging entity '[^{}]+' could not be found\.[^{}]*$/),
       };
-      await expect(dotnet[kind]("none")).rejects.toMatchObject(error);
+      await expect(dotnet[kind]("t/Subscriptions/none")).rejects.toMatchObject(error);
       expect((await dotnet.send(await dotnet.sender("q"), text("next"))).state.kind).toBe("accepted");
     },
   );

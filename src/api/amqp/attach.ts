@@ -29,7 +29,7 @@ export function attachLink(client: AttachContext, link: AnyLink): void {
   const path = barePath(text ?? "");
   client.quotas.checkLinkCount();
   if (path.toLowerCase() === "$cbs") {
-    client.tokenLinks.attach(link, cbsNode(client.namespace.authenticator, client.claims));
+    client.tokenLinks.attach(link, cbsNode(client, client.namespace.authenticator));
     return;
   }
   client.quotas.admitLink(link);

@@ -1,8 +1,9 @@
 import { asText, int } from "../../amqp/values.ts";
 import type { Authenticator } from "../../auth/authenticator.ts";
+import type { Broker } from "../../broker/broker.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
-import { barePath } from "../../resources/paths.ts";
-import type { Claims } from "./claims.ts";
+import { barePath, parseAddress } from "../../resources/paths.ts";
+import type { LinkContext } from "./link-context.ts";
 import { type NodeReply, type RequestNode, valueBody } from "./request-node.ts";
 
 const REQUEST_BYTES_MAX = 64 * 1024;
@@ -16,8 +17,18 @@ function reply(status: number, description: string): NodeReply {
   };
 }
 
-/** Takes tokens. A valid one is accepted even if its entity is missing: the attach is what gets refused. */
-export function cbsNode(authenticator: Authenticator, claims: Claims): RequestNode {
+/**
+ * As in Azure, a missing queue or topic is reported for its token, and a missing subscription for its link.
+ * The namespace and the nodes with `$` in their names are not entities.
+ */
+function checkAudienceExists(broker: Broker, path: string): void {
+  const name = parseAddress(path).entity.replace(/\/subscriptions(\/.*)?$/is, "");
+  if (name === "" || name.includes("$")) return;
+  if (!broker.admin.find(name)) throw messagingErrors.entityNotFound(path);
+}
+
+/** Takes tokens. Only one that is valid for an entity can learn whether it exists. */
+export function cbsNode(client: LinkContext, authenticator: Authenticator): RequestNode {
   return {
     name: "$cbs",
     requestBytesMax: REQUEST_BYTES_MAX,
@@ -32,7 +43,8 @@ export function cbsNode(authenticator: Authenticator, claims: Claims): RequestNo
       const grant = await authenticator.token(token);
       if (!grant.allows(path, "Send") && !grant.allows(path, "Listen"))
         throw messagingErrors.tokenOutOfScope(path);
-      claims.put(path, grant);
+      checkAudienceExists(client.broker, path);
+      client.claims.put(path, grant);
       return reply(202, "Accepted");
     },
 

@@ -79,9 +79,10 @@ def expect(actual, expected):
 
 
 @contextmanager
-def raises(expected):
+def raises(expected, text=""):
     try:
         yield
-    except expected:
+    except expected as error:
+        assert text in str(error), f"expected {text!r} in {error}"
         return
     raise AssertionError(f"expected {expected.__name__}, got no error")

@@ -5,7 +5,6 @@ from azure.servicebus import ServiceBusMessage
 from azure.servicebus.exceptions import (
     MessageLockLostError,
     MessageSizeExceededError,
-    MessagingEntityNotFoundError,
     ServiceBusAuthenticationError,
 )
 
@@ -13,7 +12,8 @@ from stage import raises, setting
 
 
 async def error_missing_entity(stage):
-    with raises(MessagingEntityNotFoundError):
+    # As against Azure, a missing queue is reported for its token, which this SDK takes for a failure to sign in.
+    with raises(ServiceBusAuthenticationError, "'error-missing-entity' could not be found"):
         await stage.send("lost")
 
 

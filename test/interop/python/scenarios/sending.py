@@ -3,8 +3,9 @@ import uuid
 from datetime import datetime, timedelta, timezone
 
 from azure.servicebus import ServiceBusMessage, ServiceBusMessageState
+from azure.servicebus.exceptions import MessagingEntityNotFoundError
 
-from stage import bodies, expect, expect_empty, peek_all, receive, receive_one
+from stage import bodies, expect, expect_empty, peek_all, raises, receive, receive_one
 
 
 async def send(stage):
@@ -90,3 +91,5 @@ async def topic(stage):
         expect(bodies(messages), expected)
         expect(bodies(await peek_all(receiver)), expected)
         expect(messages[0].application_properties.get(b"routed"), b"yes" if name == "urgent" else None)
+    with raises(MessagingEntityNotFoundError):
+        await stage.open(stage.client.get_subscription_receiver("topic", "none"))
