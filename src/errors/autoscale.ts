@@ -1,6 +1,7 @@
 /** Refusals of an autoscale setting, and of what is asked of one. */
 
-import { capitalized, type InputPath, ResourceError, shown } from "./resources.ts";
+import { BuswayError } from "./busway-error.ts";
+import { capitalized, type InputPath, oneOf, ResourceError, shown } from "./resources.ts";
 
 function at(path: InputPath, reason: string): ResourceError {
   return new ResourceError(reason, { prefix: "", path });
@@ -67,4 +68,69 @@ export const settingErrors = {
   // The URL may hold a secret, so it is not shown.
   badWebhook: () =>
     at(["serviceUri"], "The webhook's serviceUri is not a URL. Start it with https:// or http://."),
+};
+
+export const autoscaleErrors = {
+  notPremium: (namespaceName: string, tier: string) =>
+    at(
+      ["targetResourceUri"],
+      `Only Premium namespaces scale, and ${shown(namespaceName)} is ${tier}. Make it Premium first.`,
+    ),
+
+  otherTarget: () =>
+    at(
+      ["targetResourceUri"],
+      "The setting's target is not a Service Bus namespace. End the targetResourceUri with " +
+        "/providers/Microsoft.ServiceBus/namespaces/NAME.",
+    ),
+
+  noSize: (minimum: number, maximum: number, sizes: readonly number[]) =>
+    at(
+      ["capacity"],
+      `A namespace has ${oneOf(sizes)} messaging units, and none of these is from ${minimum} to ${maximum}. ` +
+        "Change the minimum or the maximum.",
+    ),
+
+  unknownMetric: (name: string, closest: string | undefined) =>
+    at(
+      ["metricName"],
+      `${shown(name)} is not a metric of a namespace. ` +
+        (closest ? `Did you mean '${closest}'?` : "Use one such as NamespaceCpuUsage or ActiveMessages."),
+    ),
+
+  unknownDimension: (path: InputPath, metric: string, name: string, known: readonly string[]) =>
+    at(
+      path,
+      `The metric ${metric} has no dimension ${shown(name)}. ` +
+        (known.length > 0 ? `Use ${oneOf(known)}.` : "Remove the filter."),
+    ),
+
+  noSetting: (namespaceName: string) =>
+    new BuswayError(
+      "notFound",
+      `The namespace ${shown(namespaceName)} has no autoscale setting. Give it one with 'busway autoscale set'.`,
+    ),
+
+  noNotifications: () =>
+    new BuswayError("argument", "The setting has no webhook or mail address. Add one under 'notifications'."),
+
+  templateGiven: () =>
+    at([], "This is a template. Use 'busway deploy', or give a file that holds the setting alone."),
+
+  // The URL may hold a password, so it is not shown.
+  badSmtpUrl: () =>
+    new BuswayError(
+      "setup",
+      "The mail server's URL cannot be used. Write it as smtp://host:587 or smtps://user:password@host, " +
+        "with special characters percent-encoded.",
+    ),
+
+  badMailAddress: (flag: string, text: string) =>
+    new BuswayError(
+      "setup",
+      `${flag} ${shown(text)} is not a mail address. Give one such as ops@example.com.`,
+    ),
+
+  mailWithoutServer: (flag: string) =>
+    new BuswayError("setup", `${flag} needs a mail server. Give --smtp-url, or set BUSWAY_SMTP_URL.`),
 };

@@ -12,6 +12,7 @@ import { fastClock } from "../time/fast-clock.ts";
 import { ManualClock } from "../time/manual-clock.ts";
 import { Addresses, advertisedHost } from "./addresses.ts";
 import { type AdminToken, fileAdminToken, storedAdminToken } from "./admin-token.ts";
+import { autoscaleServices } from "./autoscale-services.ts";
 import { readConfiguration } from "./configuration.ts";
 import { Gateway } from "./gateway.ts";
 import type { HostedNamespace, NamespaceServices } from "./hosted-namespace.ts";
@@ -69,6 +70,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   const gateway = new Gateway(settings, certificates, realClock);
   const store = surroundings.store ?? (await openStore(settings.data));
   let namespaces: Namespaces | undefined;
+  let advertised: Addresses | undefined;
   let closed: Promise<void> | undefined;
 
   async function stop(): Promise<void> {
@@ -92,11 +94,17 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       openId,
       quotaPreset,
       listen,
+      autoscale: autoscaleServices(
+        settings.mail,
+        () => namespaces as Namespaces,
+        () => advertised,
+      ),
     };
     namespaces = new Namespaces(services, onCredentialsChanged);
     const request = { declared, sharedPorts: settings.ports, namespacePorts: settings.namespacePorts };
     const restored = await restoreNamespaces(services, namespaces, request);
     const addresses = new Addresses(settings, namespaces, restored);
+    advertised = addresses;
     const adminToken = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
     const identitySecret = newSecret();
     gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret });

@@ -4,7 +4,7 @@ import { newSecret } from "../auth/secrets.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import { openRecord, sealRecord } from "../store/checksum.ts";
 import type { Key, Keyspace, Store, Writes } from "../store/store.ts";
-import { OneAtATime } from "./one-at-a-time.ts";
+import { OneAtATime } from "../time/one-at-a-time.ts";
 
 export interface HostRecord {
   readonly adminToken: string;

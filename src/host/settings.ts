@@ -1,6 +1,7 @@
 /** Checks the start's options, as far as that needs neither the disk nor the network. */
 
 import { isLoopback } from "../auth/loopback.ts";
+import { readMailSettings } from "../autoscale/notifications/mail-settings.ts";
 import { startErrors } from "../errors/host.ts";
 import { metricErrors } from "../errors/metrics.ts";
 import { silentLog } from "../log.ts";
@@ -30,6 +31,10 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "quotaPreset",
   "autoscaleSpeed",
   "metricsSize",
+  "smtpUrl",
+  "mailFrom",
+  "adminEmails",
+  "coAdminEmails",
   "log",
 ]);
 
@@ -65,6 +70,7 @@ export function readSettings(input: StartOptions) {
     quotaPreset: readChoice("quotaPreset", options.quotaPreset ?? DEFAULT_PRESET, QUOTA_PRESETS),
     autoscaleSpeed: readFromOne("--autoscale-speed", options.autoscaleSpeed ?? 1, SPEED_MAX),
     metricsBytesMax: readFromOne("--metrics-size", metricsSize, METRICS_MIB_MAX) * 2 ** 20,
+    mail: readMailSettings(options),
     log: options.log ?? silentLog,
   };
 }

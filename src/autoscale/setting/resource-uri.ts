@@ -26,3 +26,12 @@ export function targetNamespace({
   const target = parseBusUri(targetResourceUri ?? "");
   return target?.entityPath === undefined ? target?.namespaceName : undefined;
 }
+
+export function namespaceUri(resourceGroup: string, name: string): string {
+  const group = `/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/${resourceGroup}`;
+  return `${group}/providers/Microsoft.ServiceBus/namespaces/${name}`;
+}
+
+export function withNamespace(uri: string, name: string): string {
+  return uri.replace(/(?<=\/providers\/Microsoft\.ServiceBus\/namespaces\/)[^/]+/i, () => name);
+}

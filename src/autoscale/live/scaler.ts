@@ -1,0 +1,118 @@
+/** One run of the loop: feeds `decide`, changes the units, and records what happened. */
+
+import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
+import type { AutoscaleContext, Run, SavedSetting } from "../contract.ts";
+import { decide } from "../decision/decide.ts";
+import type { Decision, LastScale } from "../decision/decision.ts";
+import { noticesOf } from "../notifications/notices.ts";
+import type { Outbox } from "../notifications/outbox.ts";
+import { cooldownReadingOf } from "./adopt.ts";
+import { readMetrics } from "./read-metrics.ts";
+import { type Records, STATE_KEY } from "./records.ts";
+import type { RunHistory } from "./run-history.ts";
+import { failedRunOf, runOf } from "./runs.ts";
+
+export interface ScalerState {
+  readonly lastScale?: LastScale;
+  /**
+   * The units are stored with the namespace, in another commit. This is written before that one, so that a
+   * crash after it loses neither the cooldown, the history nor the notifications.
+   */
+  readonly intent?: { readonly run: Run; readonly scale: LastScale };
+}
+
+export interface ScalerParts {
+  readonly context: AutoscaleContext;
+  readonly records: Records;
+  readonly history: RunHistory;
+  readonly outbox: Outbox;
+}
+
+export class Scaler {
+  readonly #parts: ScalerParts;
+  #state: ScalerState;
+
+  constructor(parts: ScalerParts, state: ScalerState) {
+    this.#parts = parts;
+    this.#state = state;
+  }
+
+  /** Returns the end of the cooldown that holds a change back, if one does. */
+  async run(saved: SavedSetting): Promise<number | undefined> {
+    const { context, history } = this.#parts;
+    await this.finishScale(saved);
+    const nowMs = context.metrics.clock.now();
+    const metrics = await readMetrics(saved.setting, context, nowMs);
+    const { units, tier } = context.namespace();
+    if (units === undefined) {
+      const sentence = `Nothing is scaled, since the namespace is ${tier} and only Premium has units.`;
+      const time = new Date(nowMs).toISOString();
+      await history.add({ time, outcome: "stayed", reason: "notPremium", from: 0, to: 0, sentence });
+      return undefined;
+    }
+
+    // A clock that was set back, or that ran fast before a restart, must not lengthen the cooldown.
+    const { lastScale } = this.#state;
+    if (lastScale && lastScale.atMs > nowMs) this.#state = { lastScale: { ...lastScale, atMs: nowMs } };
+    const state = { units, lastScale: this.#state.lastScale, cooldownReading: cooldownReadingOf(saved.tags) };
+    const decision = decide(saved.setting, state, metrics, nowMs);
+    const run = runOf(decision, nowMs);
+    this.#recordMetrics(run);
+    if (decision.scale) await this.#scale(saved, decision, { run, scale: decision.scale });
+    else await history.add(run);
+    return decision.reason.kind === "cooldown" ? decision.reason.untilMs : undefined;
+  }
+
+  /** Records the intended change if it was made, and forgets it if not. */
+  async finishScale(saved: SavedSetting): Promise<void> {
+    const { context, history, outbox } = this.#parts;
+    const { intent, lastScale } = this.#state;
+    if (!intent) return;
+    const { run, scale } = intent;
+    if (context.namespace().units !== run.to) return this.#save({ lastScale });
+
+    const state = { lastScale: scale };
+    await outbox.add(noticesOf(saved, run, context), (changes) =>
+      history.add(run, [[STATE_KEY, state], ...changes]),
+    );
+    this.#state = state;
+    context.log.info({ namespace: context.namespace().name, from: run.from, to: run.to }, run.sentence);
+  }
+
+  async #scale(
+    saved: SavedSetting,
+    decision: Decision,
+    intent: Required<ScalerState>["intent"],
+  ): Promise<void> {
+    const { context, history } = this.#parts;
+    const { name } = context.namespace();
+    await this.#save({ ...this.#state, intent });
+    context.metrics.add("ScaleActionsInitiated", 1, {
+      ScaleDirection: decision.to > decision.from ? "Increase" : "Decrease",
+    });
+    try {
+      await context.setUnits(name, decision.to);
+    } catch (error) {
+      const cause = toBuswayError(error).message.replace(/^SubCode=\d+\. /, "");
+      const run = failedRunOf(decision, intent.scale.atMs, cause);
+      const fields = { namespace: name, ...(!(error instanceof BuswayError) && { err: error }) };
+      if (!history.isRepeat(run)) context.log.warn(fields, run.sentence);
+      await history.add(run);
+    }
+    await this.finishScale(saved);
+  }
+
+  async #save(state: ScalerState): Promise<void> {
+    await this.#parts.records.commit([[STATE_KEY, state]]);
+    this.#state = state;
+  }
+
+  #recordMetrics({ from, rules = [] }: Run): void {
+    const { metrics } = this.#parts.context;
+    metrics.sample("ObservedCapacity", from);
+    for (const { metric, direction, observed, threshold } of rules) {
+      if (observed !== null) metrics.sample("ObservedMetricValue", observed, { MetricTriggerSource: metric });
+      metrics.sample("MetricThreshold", threshold, { MetricTriggerRule: `${metric} ${direction}` });
+    }
+  }
+}

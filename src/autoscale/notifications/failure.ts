@@ -1,0 +1,14 @@
+import type { Notice } from "./notices.ts";
+
+/** Why a notice did not arrive. */
+export interface Failure {
+  /** Built from codes alone, since a server's or a library's text may repeat a secret. */
+  readonly cause: string;
+  /** What is worth trying again, if anything is. */
+  readonly retry?: Notice;
+}
+
+export function codeOf(error: unknown): string {
+  const { code } = error as { code?: unknown };
+  return typeof code === "string" && /^\w+$/.test(code) ? code : "unknown error";
+}
