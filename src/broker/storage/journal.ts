@@ -8,6 +8,7 @@ import { View } from "./view.ts";
 /** How long a write that nobody waits for may wait for company, so that it needs no sync of its own. */
 const UNHURRIED_MS = 2;
 const EARLY_COMMIT_BYTES = 192 * 1024;
+const GATHERING_TURNS_MAX = 3;
 
 /** Something in memory that is written once a commit, however often it changed. */
 export interface Flushable {
@@ -49,6 +50,8 @@ export class Journal {
   #inFlight: Batch | undefined;
   #isScheduled = false;
   #isEarlyScheduled = false;
+  /** More than one waited for the last commit. */
+  #wasShared = false;
   #unhurried: Timer | undefined;
   #stoppedBy: BuswayError | undefined;
 
@@ -100,10 +103,7 @@ export class Journal {
     this.#gathering.isUrgent = true;
     if (this.#isScheduled || this.#inFlight) return;
     this.#isScheduled = true;
-    setImmediate(() => {
-      this.#isScheduled = false;
-      this.#commit();
-    });
+    setImmediate(this.#commitWhenGathered, 0, 0);
   }
 
   /** Calls back, in order, once all that has been written so far is durable or has failed. */
@@ -147,6 +147,20 @@ export class Journal {
     for (const callback of this.#gathering.callbacks.splice(0)) callback(error);
   }
 
+  /**
+   * Those whom the last commit answered are about to send again. Starting without them would split the
+   * clients into two groups for good, each with its own sync, so this goes on while turns bring more.
+   */
+  readonly #commitWhenGathered = (turnCount: number, earlierWaiterCount: number): void => {
+    const waiterCount = this.#gathering.callbacks.length;
+    if (this.#wasShared && waiterCount > earlierWaiterCount && turnCount < GATHERING_TURNS_MAX) {
+      setImmediate(this.#commitWhenGathered, turnCount + 1, waiterCount);
+      return;
+    }
+    this.#isScheduled = false;
+    this.#commit();
+  };
+
   /** A long burst of input would otherwise leave the disk idle until it ends, and the processor after. */
   #commitEarly(): void {
     if (this.#inFlight || this.#isEarlyScheduled) return;
@@ -185,8 +199,10 @@ export class Journal {
 
   #finish(batch: Batch): void {
     this.#inFlight = undefined;
-    for (const flushable of batch.changed) flushable.committed?.();
+    this.#wasShared = batch.callbacks.length > 1;
+    // Senders hear first, so that their next messages are on the way while these are delivered.
     for (const callback of batch.callbacks) callback();
+    for (const flushable of batch.changed) flushable.committed?.();
     this.#options.onReleased();
     if (this.#gathering.isUrgent) this.hurry();
   }
