@@ -8,10 +8,12 @@ import { commandErrors } from "../errors/host.ts";
 import { addEntityCommands } from "./commands/entities.ts";
 import { addKeyCommands } from "./commands/keys.ts";
 import { addMessageCommands } from "./commands/messages.ts";
+import { addMetricsCommand } from "./commands/metrics.ts";
 import { addNamespaceCommands } from "./commands/namespaces.ts";
 import { addRuleCommands } from "./commands/rules.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addTokenCommands } from "./commands/tokens.ts";
+import { addUsageCommand } from "./commands/usage.ts";
 import { printRefusal } from "./output.ts";
 
 const PROGRAM_FLAGS = ["-h", "--help", "-V", "--version"];
@@ -39,6 +41,8 @@ addEntityCommands(program);
 addRuleCommands(program);
 addMessageCommands(program);
 addTokenCommands(program);
+addMetricsCommand(program);
+addUsageCommand(program);
 
 try {
   await program.parseAsync(needsDefaultCommand() ? ["serve", ...args] : args, { from: "user" });

@@ -8,6 +8,10 @@ export const metricErrors = {
     argument(`There is no metric '${name}'. The metrics are ${known.join(", ")}.`),
   unknownDimension: (metric: string, name: string, known: readonly string[]) =>
     argument(`The metric ${metric} has no dimension '${name}'. It has ${known.join(", ") || "none"}.`),
+  noMetricFits: (dimensions: readonly string[]) =>
+    argument(
+      `No metric can be filtered by '${dimensions.join("' and '")}'. Most have the dimension EntityName.`,
+    ),
   badInterval: () => argument("An interval must be a whole number of minutes, such as 5m, 1h or PT15M."),
   endBeforeStart: () => argument("The period ends before it starts."),
   tooManyPoints: (max: number) =>

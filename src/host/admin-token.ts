@@ -23,10 +23,7 @@ export async function readTokenFile(file: string): Promise<string> {
   return token;
 }
 
-export interface AdminToken extends AdminCredential {
-  /** The token as it was last seen. */
-  readonly current: string;
-}
+export type AdminToken = AdminCredential;
 
 export function storedAdminToken(registry: Registry, onRotated: () => void): AdminToken {
   return {

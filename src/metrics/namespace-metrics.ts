@@ -165,11 +165,9 @@ export class NamespaceMetrics {
     this.collect();
     for (const [metric, levels] of this.#levels) {
       if (!metric.isTransient) continue;
-      for (const series of [...levels.values.keys()]) {
-        levels.set(series, undefined, this.#timeMs);
-        this.#hasNews = true;
-      }
+      for (const series of [...levels.values.keys()]) levels.set(series, undefined, this.#timeMs);
     }
+    this.#hasNews = true;
     this.#closeMinute(this.#timeMs);
     this.#history = undefined;
     this.#timer?.cancel();

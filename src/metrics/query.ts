@@ -42,6 +42,8 @@ export interface Point {
 export interface TimeSeries {
   /** Those that the query split by. */
   readonly dimensions: Dimensions;
+  /** Where a level stands now, summed over entities. */
+  readonly current: number | undefined;
   readonly points: Point[];
 }
 

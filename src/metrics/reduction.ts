@@ -20,6 +20,7 @@ interface Group {
   /** A counter's series are summed over a minute, and that sum is one sample. */
   minute: number;
   sum: number;
+  readonly present: Tally;
 }
 
 interface Reader {
@@ -84,6 +85,7 @@ export class Reduction {
     const idle = new Map<Group, Tally>();
     for (const [series, level] of levels) {
       const reader = this.#readerOf(series);
+      reader?.group.present.add(level);
       if (reader?.nextMinute === this.startMinute) getOrAdd(idle, reader.group, () => new Tally()).add(level);
       else if (reader) this.#fill(reader.group, reader.nextMinute, this.endMinute, level);
     }
@@ -94,6 +96,7 @@ export class Reduction {
       this.#endCounterMinute(group);
       return {
         dimensions: group.dimensions,
+        current: group.present.count > 0 ? group.present.total : undefined,
         points: group.buckets.map((bucket, at) => this.#point(bucket, at)),
       };
     });
@@ -112,7 +115,7 @@ export class Reduction {
       if (!((this.#groups.size + 1) * this.#pointCount <= POINTS_MAX))
         throw metricErrors.tooManyPoints(POINTS_MAX);
       const buckets = Array.from({ length: this.#pointCount }, () => new Bucket());
-      return { dimensions, buckets, minute: 0, sum: 0 };
+      return { dimensions, buckets, minute: 0, sum: 0, present: new Tally() };
     });
   }
 

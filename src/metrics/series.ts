@@ -17,6 +17,7 @@ export type Summary = number | readonly [count: number, total: number, minimum: 
 export type Row = readonly [minute: number, series: SeriesKey, summary: Summary, before?: Summary | null];
 
 const SEPARATOR = "\n";
+const SUBSCRIPTIONS = "/Subscriptions/";
 const DEFAULTS: Dimensions = { EntityName: NAMESPACE_ONLY, Replica: "Primary" };
 
 export function minuteOf(timeMs: number): number {
@@ -38,7 +39,12 @@ export function withoutEntity(series: SeriesKey): SeriesKey {
 
 /** Its topic's series includes it, so it is left out of totals. */
 export function isOfSubscription(series: SeriesKey): boolean {
-  return series.includes("/Subscriptions/");
+  return series.includes(SUBSCRIPTIONS);
+}
+
+export function splitSubscription(path: string): [entityName: string, subscription: string | undefined] {
+  const [entityName = "", subscription] = path.split(SUBSCRIPTIONS);
+  return [entityName, subscription];
 }
 
 /** Samples added up. */

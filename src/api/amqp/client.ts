@@ -1,14 +1,17 @@
 import { Connection, type ConnectionHandler } from "../../amqp/connection.ts";
+import { IncomingLink } from "../../amqp/incoming-link.ts";
 import type { Open } from "../../amqp/performatives.ts";
 import { ProtocolError } from "../../amqp/protocol-error.ts";
 import type { PlainCredentials } from "../../amqp/sasl.ts";
 import type { AnyLink } from "../../amqp/session.ts";
+import { addressOf } from "../../amqp/terminus.ts";
 import { symbolMap } from "../../amqp/values.ts";
 import type { Broker } from "../../broker/broker.ts";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Log } from "../../log.ts";
 import type { Clock, Timer } from "../../time/clock.ts";
+import { countRequest } from "../count-request.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import { attachLink } from "./attach.ts";
 import { Claims } from "./claims.ts";
@@ -121,6 +124,10 @@ export class Client implements ConnectionHandler, LinkContext {
     return toBuswayError(error);
   }
 
+  countRequest(address: string, refusal?: BuswayError): void {
+    countRequest(this.namespace, address, refusal);
+  }
+
   guarded(work: () => void): void {
     this.#transport.guarded(work);
   }
@@ -161,7 +168,10 @@ export class Client implements ConnectionHandler, LinkContext {
         }
         attachLink(this, link);
       } catch (error) {
-        link.close(this.refusal(error));
+        const refusal = this.refusal(error);
+        const terminus = link instanceof IncomingLink ? link.remote.target : link.remote.source;
+        this.countRequest(addressOf(terminus) ?? "", refusal);
+        link.close(refusal);
       }
     };
     // A client may send its attach right behind the token that allows it.

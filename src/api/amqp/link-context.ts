@@ -13,6 +13,8 @@ export interface LinkContext {
   readonly transactions: Transactions;
   /** Counts bytes received and not yet durable, for back-pressure. */
   addPending(bytes: number): void;
+  /** For the metrics. It looks the address up, so a link counts on its entity's meter instead. */
+  countRequest(address: string, refusal?: BuswayError): void;
   /** What to tell the client. An error that is not a refusal is a fault of ours, and is logged. */
   refusal(error: unknown): BuswayError;
 }

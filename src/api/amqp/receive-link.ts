@@ -9,6 +9,7 @@ import type { Delivery } from "../../broker/delivery.ts";
 import type { Consumer, Receiver } from "../../broker/dispatcher.ts";
 import type { Endpoint } from "../../broker/endpoint.ts";
 import type { Lock } from "../../broker/locks.ts";
+import type { Meter } from "../../broker/meter.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Address } from "../../resources/paths.ts";
@@ -48,7 +49,11 @@ export function attachReceiver(
   transactions.noteReceiver(link.session, endpoint.entity);
   const receiveLink = new ReceiveLink(client, broker, endpoint, link);
   if (filters.has(SESSION_FILTER)) {
-    acceptSession(client, endpoint, link, receiveLink).catch((error) => link.close(client.refusal(error)));
+    acceptSession(client, endpoint, link, receiveLink).catch((error) => {
+      const refusal = client.refusal(error);
+      if (link.state !== "closed") endpoint.entity.meter.countRequest(refusal);
+      link.close(refusal);
+    });
   } else {
     receiveLink.start(endpoint.receive(receiveLink), {});
   }
@@ -91,6 +96,7 @@ export class ReceiveLink implements Consumer {
   readonly #client: LinkContext;
   readonly #broker: Broker;
   readonly #endpoint: Endpoint;
+  readonly #meter: Meter;
   readonly #link: LockedLink;
   #receiver: Receiver | undefined;
   #uncommittedBytes = 0;
@@ -100,6 +106,7 @@ export class ReceiveLink implements Consumer {
     this.#client = client;
     this.#broker = broker;
     this.#endpoint = endpoint;
+    this.#meter = endpoint.entity.meter;
     this.#link = link;
   }
 
@@ -128,6 +135,7 @@ export class ReceiveLink implements Consumer {
   deliver(delivery: Delivery): void {
     const link = this.#link;
     link.useCredit();
+    this.#meter.countRequest();
     if (delivery.lock) link.send(delivery, delivery.lock);
     else this.#sendAfterCommit(delivery);
     if (link.credit === 0) link.finishDrain();
@@ -178,17 +186,20 @@ export class ReceiveLink implements Consumer {
         this.#client.transactions.within(state.transactionId, (transaction) => {
           this.#endpoint.settle(lock, settlement, transaction);
         });
+        this.#meter.countRequest();
         if (!isSettled) link.settle(delivery, { ...state, outcome: CONFIRMATIONS[settlement.kind] });
         return;
       }
       const settlement = settlementOf(state);
       this.#endpoint.settle(lock, settlement);
+      this.#meter.countRequest();
       if (isSettled) return;
       this.#broker.afterCommit((error) =>
         link.settle(delivery, error ? rejected(error) : CONFIRMATIONS[settlement.kind]),
       );
     } catch (error) {
       const refusal = this.#client.refusal(error);
+      this.#meter.countRequest(refusal);
       if (!isSettled) link.settle(delivery, rejected(refusal));
     }
   }

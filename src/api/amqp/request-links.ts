@@ -36,6 +36,7 @@ interface ReplyLink {
 
 interface RequestClient {
   refusal(error: unknown): BuswayError;
+  countRequest(address: string, refusal?: BuswayError): void;
   guarded(work: () => void): void;
 }
 
@@ -104,6 +105,7 @@ export class RequestLinks {
       this.#heldBytes += size;
     } catch (error) {
       const refusal = this.#client.refusal(error);
+      this.#client.countRequest(node.name, refusal);
       if (delivery.isSettled) link.close(refusal);
       else link.settle(delivery, rejected(refusal));
     }
@@ -161,8 +163,11 @@ export class RequestLinks {
         session: link.session,
         transactionId,
       });
+      this.#client.countRequest(node.name);
     } catch (error) {
-      reply = node.refusal(this.#client.refusal(error));
+      const refusal = this.#client.refusal(error);
+      this.#client.countRequest(node.name, refusal);
+      reply = node.refusal(refusal);
     }
     const fields = Array<AmqpValue>(PROPERTY_COUNT).fill(null).with(Property.correlationId, messageId);
     const [bytes = NO_BYTES, ...chunks] = reply.body;

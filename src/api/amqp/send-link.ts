@@ -2,6 +2,7 @@ import { ACCEPTED, type DeliveryState, rejected } from "../../amqp/delivery-stat
 import type { IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
 import type { AttachReply } from "../../amqp/link.ts";
 import { asFields, asText, symbolMap, ulong } from "../../amqp/values.ts";
+import type { Meter } from "../../broker/meter.ts";
 import type { Sender } from "../../broker/sender.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
@@ -56,12 +57,14 @@ class SendLink {
   readonly #client: LinkContext;
   readonly #link: IncomingLink;
   readonly #sender: Sender;
+  readonly #meter: Meter;
   readonly #bytesMax: number;
 
   constructor(client: LinkContext, link: IncomingLink, sender: Sender, bytesMax: number) {
     this.#client = client;
     this.#link = link;
     this.#sender = sender;
+    this.#meter = sender.route.target.meter;
     this.#bytesMax = bytesMax;
   }
 
@@ -71,6 +74,7 @@ class SendLink {
     try {
       if (state?.kind === "transactional") {
         this.#link.settle(delivery, this.#enlist(delivery, state.transactionId));
+        this.#meter.countRequest();
         return;
       }
       messages = this.#read(delivery);
@@ -83,7 +87,7 @@ class SendLink {
     this.#sender.send(messages, (error) => {
       this.#client.addPending(-size);
       if (error) this.#refuse(id, isSettled, error);
-      else this.#link.settle({ id, isSettled }, ACCEPTED);
+      else this.#accept(id, isSettled);
     });
     if (!this.#sender.holdsMessages) this.#link.freePayload();
   }
@@ -101,8 +105,14 @@ class SendLink {
     return { kind: "transactional", transactionId, outcome: ACCEPTED };
   }
 
+  #accept(id: number, isSettled: boolean): void {
+    this.#meter.countRequest();
+    this.#link.settle({ id, isSettled }, ACCEPTED);
+  }
+
   /** A sender that settled first can hear of a refusal only by losing its link. */
   #refuse(id: number, isSettled: boolean, error: BuswayError): void {
+    this.#meter.countRequest(error);
     if (isSettled) this.#link.close(error);
     else this.#link.settle({ id, isSettled }, rejected(error));
   }

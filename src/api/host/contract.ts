@@ -45,6 +45,8 @@ export interface AdvertisedAddresses {
 }
 
 export interface AdminCredential {
+  /** The token as it was last seen. */
+  readonly current: string;
   matches(token: string): Promise<boolean>;
   /** Returns the new token. */
   rotate(): Promise<string>;

@@ -3,13 +3,17 @@
 import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
+import { countRequest } from "../count-request.ts";
+import type { ManagedNamespace } from "./contract.ts";
 import { entityRoutes } from "./entity-routes.ts";
 import { errorBody } from "./error-body.ts";
 import { keyRoutes } from "./key-routes.ts";
 import { messageRoutes } from "./message-routes.ts";
+import { metricRoutes } from "./metric-routes.ts";
 import { namespaceRoutes } from "./namespace-routes.ts";
-import type { HostAccess } from "./request.ts";
+import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { ruleRoutes } from "./rule-routes.ts";
+import { scrapeTokenOf } from "./scrape-routes.ts";
 
 const BODY_BYTES_MAX = 16 * 2 ** 20;
 
@@ -30,9 +34,11 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
 
   namespaceRoutes(app, host);
   app.post("/admin-token/rotate", async () => ({ adminToken: await host.adminToken.rotate() }));
+  app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
   app.register(
     async (inNamespace) => {
-      for (const addRoutes of [keyRoutes, entityRoutes, ruleRoutes, messageRoutes])
+      countMessageRequests(inNamespace, host);
+      for (const addRoutes of [keyRoutes, entityRoutes, ruleRoutes, messageRoutes, metricRoutes])
         addRoutes(inNamespace, host);
     },
     { prefix: "/namespaces/:namespace" },
@@ -40,12 +46,26 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.all("/*", () => Promise.reject(hostErrors.noRoute()));
 }
 
+/** Looking at a namespace is not a use of it, so only the routes with an address count. */
+function countMessageRequests(app: FastifyInstance, host: HostAccess): void {
+  const served = new WeakMap<FastifyRequest, ManagedNamespace>();
+  app.addHook("preHandler", async (request) => {
+    if (parameter(request, "address") !== "") served.set(request, namespaceIn(request, host));
+  });
+  function count(request: FastifyRequest, refusal?: BuswayError): void {
+    const namespace = served.get(request);
+    if (namespace) countRequest(namespace, parameter(request, "address"), refusal);
+    served.delete(request);
+  }
+  app.addHook("onError", async (request, _reply, error) => count(request, refusalOf(error)));
+  app.addHook("onSend", async (request) => count(request));
+}
+
 async function admit(request: FastifyRequest, { addresses, adminToken, hostOf }: HostAccess): Promise<void> {
   // A page can point a name of its own at this machine, and would then be of the same origin.
   const host = hostOf(request) ?? "";
   if (!addresses.isOwnHost(host)) throw hostErrors.foreignHost(host);
-  const [, token = ""] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
-  if (!(await adminToken.matches(token))) throw hostErrors.wrongAdminToken();
+  if (!(await adminToken.matches(bearerTokenOf(request)))) throw hostErrors.wrongAdminToken();
 }
 
 function refusalOf(error: FastifyError): BuswayError {

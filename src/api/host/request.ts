@@ -34,6 +34,10 @@ export function parameter(request: FastifyRequest, name: string): string {
   return (request.params as Record<string, string | undefined>)[name] ?? "";
 }
 
+export function bearerTokenOf({ headers }: FastifyRequest): string {
+  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
+}
+
 export function namespaceIn(request: FastifyRequest, host: HostAccess): ManagedNamespace {
   const name = parameter(request, "namespace");
   return name === CURRENT_NAMESPACE ? host.namespaceOf(request) : host.namespaces.get(name);

@@ -9,6 +9,7 @@ import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { httpErrors } from "../../errors/http.ts";
 import type { Log } from "../../log.ts";
 import { administer } from "../atom/administer.ts";
+import { countRequest } from "../count-request.ts";
 import { moveMessages, restStatus } from "../rest/move-messages.ts";
 import { findOperation } from "../rest/operation.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
@@ -48,22 +49,33 @@ export async function serveRequest(
 
 async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Answer> {
   let statusOf = (error: BuswayError) => error.status;
+  let namespace: ServedNamespace | undefined;
+  let address = pathOf(request);
   try {
-    const call = await authenticate(request, options);
+    namespace = options.namespaceOf(request);
+    const call = await authenticate(request, namespace, options);
     const operation = findOperation(call);
-    if (!operation) return await administer(call);
-    statusOf = restStatus;
-    return await moveMessages(call, operation);
+    if (operation) {
+      statusOf = restStatus;
+      address = operation.path;
+    }
+    const answered = await (operation ? moveMessages(call, operation) : administer(call));
+    countRequest(namespace, address);
+    return answered;
   } catch (thrown) {
     const error = toBuswayError(thrown);
+    if (namespace) countRequest(namespace, address, error);
     const trackingId = randomUUID();
     if (error !== thrown) options.log.error({ err: thrown, trackingId }, "An HTTP request failed");
     return refusal(request, statusOf(error), error.message, trackingId);
   }
 }
 
-async function authenticate(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Call> {
-  const namespace = options.namespaceOf(request);
+async function authenticate(
+  request: FastifyRequest,
+  namespace: ServedNamespace,
+  options: ServiceBusHttpOptions,
+): Promise<Call> {
   const { authorization } = request.headers;
   if (!authorization) throw httpErrors.noCredential();
   const grant = await namespace.authenticator.token(authorization);

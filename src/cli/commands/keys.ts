@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { KeyView } from "../../api/host/key-routes.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { commandInNamespace, pathIn, report, reportDeletion } from "./support.ts";
+import { commandInNamespace, pathIn, report, reportDeletion, withQuery } from "./support.ts";
 
 const COLUMNS: Columns<KeyView> = {
   NAME: ({ name }) => name,
@@ -50,8 +50,7 @@ export function addKeyCommands(program: Command): void {
 
 function keysPath(command: Command, ...segments: string[]): string {
   const { entity } = command.opts();
-  const query = entity === undefined ? "" : `?${new URLSearchParams({ entity })}`;
-  return pathIn(command, "keys", ...segments) + query;
+  return withQuery(pathIn(command, "keys", ...segments), { entity });
 }
 
 function describe({ name, rights, primaryConnectionString, secondaryConnectionString }: KeyView): string {

@@ -46,6 +46,14 @@ export function pathIn(command: Command, ...segments: string[]): string {
   return [namespacePath(command.opts().namespace), ...segments.map(encodeURIComponent)].join("/");
 }
 
+/** A list repeats its parameter, and what is undefined is left out. */
+export function withQuery(path: string, parameters: Record<string, string | string[] | undefined>): string {
+  const pairs = Object.entries(parameters).flatMap(([name, values = []]) =>
+    [values].flat().map((value): [string, string] => [name, value]),
+  );
+  return pairs.length === 0 ? path : `${path}?${new URLSearchParams(pairs)}`;
+}
+
 /** `lockDuration` becomes `--lock-duration`, which Commander turns back. */
 export function flagOf(property: string): string {
   return `--${property.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;

@@ -3,6 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { hostApi } from "../../api/host/host-api.ts";
+import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
@@ -27,9 +28,13 @@ export async function createApis(
     return `${isSecure ? "https" : "http"}://${host}`;
   }
 
-  const app = Fastify({ routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX } });
+  const app = Fastify({
+    rewriteUrl: rewriteScrapeUrl,
+    routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
+  });
   const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, log };
   app.register(hostApi, { prefix: "/$busway", host });
+  app.register(scrapeRoutes, { host });
   app.register(serviceBusHttp, { namespaceOf, baseUrlOf, log });
   await app.ready();
   return app;

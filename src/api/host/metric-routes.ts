@@ -1,0 +1,91 @@
+/** A namespace's metrics and its usage. */
+
+import type { FastifyInstance } from "fastify";
+import { reportUsage } from "../../capacity/usage/report.ts";
+import { usageCsv } from "../../capacity/usage/usage-csv.ts";
+import { metricErrors } from "../../errors/metrics.ts";
+import { type Dimensions, METRICS, type Metric } from "../../metrics/catalogue.ts";
+import type { MetricQuery, MetricResult, Point, TimeSeries } from "../../metrics/query.ts";
+import { MINUTE_MS, minuteOf } from "../../metrics/series.ts";
+import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { readFilters, readPeriod, readRepeated, splitAtCommas } from "./metric-query.ts";
+import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+
+const OVERVIEW = new Shape("the query", ["from", "to", "filter"]);
+const SERIES = new Shape("the query", ["from", "to", "interval", "filter", "splitBy", "top"]);
+const USAGE = new Shape("the query", ["month", "price", "format"]);
+
+export type PointView = Omit<Point, "timeMs"> & { readonly time: string };
+
+export interface MetricView extends Omit<Metric, "isTransient" | "isBilled"> {
+  readonly intervalMinutes: number;
+  readonly knownSince: string;
+  readonly series: { dimensions: Dimensions; current: number | undefined; points: PointView[] }[];
+}
+
+export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
+  app.get("/metrics", async (request) => {
+    const { metrics } = namespaceIn(request, host);
+    const { filter, ...times } = OVERVIEW.read(request.query);
+    const period = readPeriod({ ...times, interval: "full" }, metrics.clock.now());
+    const filters = readFilters(filter);
+    const fitting = Object.values(METRICS).filter(({ dimensions }) =>
+      filters.every(({ dimension }) =>
+        dimensions.some((name) => name.toLowerCase() === dimension.toLowerCase()),
+      ),
+    );
+    if (fitting.length === 0) throw metricErrors.noMetricFits(filters.map(({ dimension }) => dimension));
+    const views: MetricView[] = [];
+    for (const { name } of fitting) {
+      views.push(viewMetric(await metrics.query({ metric: name, ...period, filters }), period));
+    }
+    return views;
+  });
+
+  app.get("/metrics/:metric", async (request) => {
+    const { metrics } = namespaceIn(request, host);
+    const { filter, splitBy, top = Number.MAX_SAFE_INTEGER, ...times } = SERIES.read(request.query);
+    const seriesMax = readBetween("top", top, 1);
+    const query = {
+      metric: parameter(request, "metric"),
+      ...readPeriod(times, metrics.clock.now()),
+      filters: readFilters(filter),
+      splitBy: readRepeated("splitBy", splitBy).flatMap(splitAtCommas),
+      withSubscriptions: true,
+    };
+    const result = await metrics.query(query);
+    return viewMetric({ ...result, series: largestFirst(result.series).slice(0, seriesMax) }, query);
+  });
+
+  app.get("/usage", async (request, reply) => {
+    const { month = "this", price, format = "json" } = USAGE.read(request.query);
+    const isCsv = readChoice("format", format, ["json", "csv"]) === "csv";
+    const prices = Object.fromEntries(readRepeated("price", price).map(readPair));
+    const report = await reportUsage(namespaceIn(request, host), { month: readText("month", month), prices });
+    return isCsv ? reply.type("text/csv; charset=utf-8").send(usageCsv([report])) : report;
+  });
+}
+
+function readPair(text: string): [string, string] {
+  const [name = "", ...value] = text.split("=");
+  return [name, value.join("=")];
+}
+
+function largestFirst(series: readonly TimeSeries[]): TimeSeries[] {
+  const sized = series.map((one) => ({
+    one,
+    size: one.points.reduce((sum, { value = 0 }) => sum + value, 0),
+  }));
+  return sized.sort((first, second) => second.size - first.size).map(({ one }) => one);
+}
+
+function viewMetric(result: MetricResult, { grainMs = MINUTE_MS }: Pick<MetricQuery, "grainMs">): MetricView {
+  const { isTransient, isBilled, ...metric } = result.metric;
+  const viewPoint = ({ timeMs, ...numbers }: Point) => ({ time: new Date(timeMs).toISOString(), ...numbers });
+  return {
+    ...metric,
+    intervalMinutes: minuteOf(grainMs),
+    knownSince: new Date(result.knownSinceMs).toISOString(),
+    series: result.series.map(({ points, ...rest }) => ({ ...rest, points: points.map(viewPoint) })),
+  };
+}
