@@ -79,6 +79,11 @@ export class Entity implements QueueOwner {
     return this.topic ?? this;
   }
 
+  /** How many filters each message that is sent to it meets. */
+  get filterCount(): number {
+    return this.fanout ? this.fanout.filterCounts.sql + this.fanout.filterCounts.correlation : 0;
+  }
+
   get queues(): MessageQueue[] {
     return [...this.#queues.values()];
   }

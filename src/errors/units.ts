@@ -9,6 +9,16 @@ const terminated = (name: string, code: number, waitSeconds: number) =>
   `The request was terminated because the namespace ${name} is being throttled. Error code : ${code}. ` +
   `Please wait ${waitSeconds} seconds and try again.`;
 
+class Throttled extends BuswayError {
+  /** The subcode under which Azure's metric of throttled requests counts it. */
+  readonly throttleCause: string;
+
+  constructor(throttleCause: "CPU" | "Storage" | "Namespace", text: string) {
+    super("serverBusy", text);
+    this.throttleCause = throttleCause;
+  }
+}
+
 export interface PoolShortage {
   readonly name: string;
   readonly units: number;
@@ -18,11 +28,11 @@ export interface PoolShortage {
 }
 
 export const unitErrors = {
-  creditsSpent: (name: string) => new BuswayError("serverBusy", terminated(name, 50009, 2)),
+  creditsSpent: (name: string) => new Throttled("Namespace", terminated(name, 50009, 2)),
   /** `nextUnits` is undefined at the largest size. */
   overBudget: (name: string, what: "CPU" | "memory", held: number, nextUnits: number | undefined) =>
-    new BuswayError(
-      "serverBusy",
+    new Throttled(
+      what === "CPU" ? "CPU" : "Storage",
       `${terminated(name, 50002, 10)} It has stayed over the ${what} budget of its ${units(held)}. ` +
         (nextUnits === undefined
           ? `Start the server with a larger --unit-${what.toLowerCase()}.`

@@ -4,6 +4,8 @@ import { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { openCertificates } from "../auth/certificates/certificates.ts";
 import { newSecret } from "../auth/secrets.ts";
 import { userFolder } from "../auth/user-folder.ts";
+import { CpuMeter } from "../capacity/units/cpu-meter.ts";
+import { type Gauges, processGauges } from "../capacity/units/gauges.ts";
 import { BuswayError } from "../errors/busway-error.ts";
 import { startErrors } from "../errors/host.ts";
 import type { Store } from "../store/store.ts";
@@ -45,15 +47,16 @@ export interface Surroundings {
   /** Takes the place of the store that the options ask for. The host closes it. */
   readonly store?: Store;
   readonly realClock?: Clock;
+  readonly gauges?: Gauges;
   /** Called when the admin token, or a namespace's keys or port, have changed. */
   onCredentialsChanged?(): void;
 }
 
 /** Resolves once sends work. If it rejects, nothing is left running. */
 export async function startHost(options: StartOptions, surroundings: Surroundings = {}): Promise<Host> {
-  const { realClock = systemClock, onCredentialsChanged = () => {} } = surroundings;
+  const { realClock = systemClock, gauges = processGauges, onCredentialsChanged = () => {} } = surroundings;
   const settings = readSettings(options);
-  const { log, adminTokenFile, quotaPreset, metricsBytesMax } = settings;
+  const { log, unitSettings, adminTokenFile, quotaPreset, metricsBytesMax } = settings;
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
   const metricsClock = settings.autoscaleSpeed === 1 ? clock : fastClock(clock, settings.autoscaleSpeed);
   const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
@@ -83,7 +86,10 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   try {
     const registry = await Registry.open(store);
     const listen: NamespaceServices["listen"] = (port, owner) => gateway.listen(port, owner);
+    const meter = new CpuMeter(gauges);
     const services = {
+      meter,
+      unitSettings,
       store,
       registry,
       clock,

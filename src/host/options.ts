@@ -1,10 +1,11 @@
 import type { MailOptions } from "../autoscale/notifications/mail-settings.ts";
+import type { UnitOptions } from "../capacity/units/unit-settings.ts";
 import type { Log } from "../log.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
 
 /** How to start a Busway. `queues` and `topics` go into the default namespace. */
-export interface StartOptions extends EntitiesInput, MailOptions {
+export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
   /** One or more of the emulator's `Config.json` files. The first namespace of the first is the default. */
   readonly config?: string | readonly string[];
   /** A manual clock starts at the real time, and moves only when advanced. */

@@ -2,6 +2,7 @@
 
 import { isLoopback } from "../auth/loopback.ts";
 import { readMailSettings } from "../autoscale/notifications/mail-settings.ts";
+import { readUnitSettings } from "../capacity/units/unit-settings.ts";
 import { startErrors } from "../errors/host.ts";
 import { metricErrors } from "../errors/metrics.ts";
 import { silentLog } from "../log.ts";
@@ -35,6 +36,10 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "mailFrom",
   "adminEmails",
   "coAdminEmails",
+  "throttle",
+  "unitCpu",
+  "unitMemory",
+  "unitPool",
   "log",
 ]);
 
@@ -71,6 +76,7 @@ export function readSettings(input: StartOptions) {
     autoscaleSpeed: readFromOne("--autoscale-speed", options.autoscaleSpeed ?? 1, SPEED_MAX),
     metricsBytesMax: readFromOne("--metrics-size", metricsSize, METRICS_MIB_MAX) * 2 ** 20,
     mail: readMailSettings(options),
+    unitSettings: readUnitSettings(options),
     log: options.log ?? silentLog,
   };
 }

@@ -1,8 +1,9 @@
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { unitErrors } from "../../errors/units.ts";
+import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
-import { limitOf } from "../../resources/quotas/limits.ts";
+import type { Quotas } from "../../resources/quotas/quotas.ts";
 import type { Clock } from "../../time/clock.ts";
 import { CpuBudget } from "./cpu-budget.ts";
 import type { CpuMeter } from "./cpu-meter.ts";
@@ -32,8 +33,9 @@ export interface Usage {
 export interface BudgetOwner {
   readonly description: NamespaceDescription;
   /** Undefined while the namespace is being loaded. */
-  runningBroker(): CountedBroker | undefined;
-  onUsage(usage: Usage): void;
+  readonly runningBroker: CountedBroker | undefined;
+  readonly quotas: Quotas;
+  readonly metrics: NamespaceMetrics;
 }
 
 /** What one namespace may use, what it does use, and what is refused for that. */
@@ -54,8 +56,10 @@ export class Budget {
     this.#isEnforced = settings.isEnforced;
     this.cpu = new CpuBudget({ meter, settings, realClock, onWork: () => this.#watch.noteWork() });
     this.#watch = new UsageWatch({ meter, cpu: this.cpu, realClock, onSample: () => this.#report() });
-    this.memory = new MemoryBudget(settings.unitBytes, () => owner.runningBroker());
-    this.credits = new Credits(realClock, settings.isEnforced);
+    this.memory = new MemoryBudget(settings.unitBytes, () => owner.runningBroker);
+    this.credits = new Credits(realClock, settings.isEnforced, (spent) =>
+      owner.quotas.note("credits", spent),
+    );
   }
 
   /** Senders then wait for the disk before they are read from again. */
@@ -65,8 +69,8 @@ export class Budget {
 
   /** Takes up the namespace's description as it is now. */
   refit(): void {
-    const { description } = this.#owner;
-    this.credits.limit = limitOf(description, "credits").limit;
+    const { description, quotas } = this.#owner;
+    this.credits.limit = quotas.limits.credits;
     this.credits.wakeAll();
     if (description.units !== this.memory.units) this.cpu.setUnits(description.units);
     this.memory.units = description.units;
@@ -95,7 +99,9 @@ export class Budget {
 
   /** For a request whose cost is known only once it has been served. */
   requireCredits(cost = 1): void {
-    if (!this.credits.canAfford(cost)) throw unitErrors.creditsSpent(this.#owner.description.name);
+    if (this.credits.canAfford(cost)) return;
+    const { description, quotas } = this.#owner;
+    throw quotas.refusal("credits", this.credits.spent, unitErrors.creditsSpent(description.name));
   }
 
   close(): void {
@@ -107,7 +113,9 @@ export class Budget {
   #report(): void {
     this.memory.recount(this.#meter.nowMs());
     this.#review();
-    this.#owner.onUsage(this.usage());
+    const { cpuPercent, memoryPercent } = this.usage();
+    this.#owner.metrics.set("NamespaceCpuUsage", cpuPercent);
+    this.#owner.metrics.set("NamespaceMemoryUsage", memoryPercent);
   }
 
   #refuseIfExhausted(): void {

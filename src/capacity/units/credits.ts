@@ -11,12 +11,14 @@ export class Credits {
   limit = Number.POSITIVE_INFINITY;
   readonly #realClock: Clock;
   readonly #isEnforced: boolean;
+  readonly #onSpent: (spent: number) => void;
   readonly #waiting = new Set<() => void>();
   #period = 0;
   #spent = 0;
   #timer: Timer | undefined;
 
-  constructor(realClock: Clock, isEnforced: boolean) {
+  constructor(realClock: Clock, isEnforced: boolean, onSpent: (spent: number) => void) {
+    this.#onSpent = onSpent;
     this.#realClock = realClock;
     this.#isEnforced = isEnforced;
   }
@@ -40,7 +42,9 @@ export class Credits {
   }
 
   spend(cost: number): void {
-    if (this.areCounted) this.#spent = this.spent + cost;
+    if (!this.areCounted) return;
+    this.#spent = this.spent + cost;
+    this.#onSpent(this.#spent);
   }
 
   /** Calls back once, however often it is asked. */

@@ -18,6 +18,10 @@ const PLAIN_OPTIONS = [
   "adminTokenFile",
   "autoscaleSpeed",
   "metricsSize",
+  "throttle",
+  "unitCpu",
+  "unitMemory",
+  "unitPool",
 ] satisfies (keyof StartOptions)[];
 
 export function addServeCommand(program: Command): void {
@@ -39,6 +43,11 @@ export function addServeCommand(program: Command): void {
       "run metrics and autoscale this much faster; 60 is a minute a second",
     )
     .option("--metrics-size <MiB>", "the room for each namespace's history of metrics by entity")
+    .optionsGroup("Messaging units:")
+    .option("--unit-cpu <cores>", "the CPU time of one unit, if not 1/16 of a core")
+    .option("--unit-memory <MiB>", "the memory of one unit, if not 128 MiB")
+    .option("--unit-pool <units>", "cap the units that all namespaces have together")
+    .option("--no-throttle", "measure units and credits, but slow and refuse nothing")
     .optionsGroup("Hosting:")
     .option("--public-url <url>", "the address at which clients reach the server")
     .option("--trusted-proxy <address>", "believe this balancer or CIDR range; repeatable", collect)
