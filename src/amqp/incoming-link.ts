@@ -77,21 +77,32 @@ export class IncomingLink extends Link<IncomingSession> {
   confirm(delivery: DeliveryName, state: DeliveryState): void {
     if (this.state !== "open" || delivery.isSettled) return;
     this.session.settle("receiver", delivery.id, state);
-    if (--this.#unansweredCount === 0 && this.#refusal) super.close(this.#refusal);
+    this.#unansweredCount--;
+    if (this.#refusal) this.#detachIfAnswered();
   }
 
   /**
-   * Takes nothing more, and detaches once all that it took has been answered. Otherwise a stored message
-   * would look refused, and the JS SDK would wait a minute for its outcome.
+   * Takes nothing more, but detaches only behind its next outcome. The JS SDK forgets a send that crosses a
+   * detach, and waits a minute for it.
    */
-  override close(error?: AmqpError): void {
-    if (error && this.state === "open") {
-      this.#refusal ??= error;
-      if (this.#partial && !this.#partial.isSettled) this.#refuse(this.#partial.first, this.#refusal);
-      this.discard();
-      if (this.#unansweredCount > 0) return;
+  revoke(error: AmqpError): void {
+    if (this.state !== "open") {
+      super.close(error);
+      return;
     }
-    super.close(error);
+    this.#refusal ??= error;
+    if (this.#partial && !this.#partial.isSettled) this.#refuse(this.#partial.first, error);
+    this.discard();
+  }
+
+  /** With an error, it first answers all that it took, so that no stored message looks refused. */
+  override close(error?: AmqpError): void {
+    if (!error) {
+      super.close();
+      return;
+    }
+    this.revoke(error);
+    this.#detachIfAnswered();
   }
 
   freeCredit(): void {
@@ -107,6 +118,7 @@ export class IncomingLink extends Link<IncomingSession> {
   handleTransfer(transfer: Transfer, bytes: Buffer, start: number, end: number): void {
     if (this.#refusal) {
       this.#refuse(transfer, this.#refusal);
+      this.#detachIfAnswered();
       return;
     }
     if (this.state === "closed") return;
@@ -140,6 +152,10 @@ export class IncomingLink extends Link<IncomingSession> {
   protected discard(): void {
     this.session.usage.partialBytes -= this.#partial?.keptBytes ?? 0;
     this.#partial = undefined;
+  }
+
+  #detachIfAnswered(): void {
+    if (this.#unansweredCount === 0) super.close(this.#refusal);
   }
 
   /** Even behind our detach, which the transfer may have crossed. Its later frames may repeat its id. */

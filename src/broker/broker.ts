@@ -44,6 +44,8 @@ export interface BrokerOptions {
   namespace(): NamespaceDescription;
   /** A commit failed. This broker now refuses everything, and a new one must be opened. */
   onFailure(error: BuswayError): void;
+  /** An entity's keys may have changed, and whatever they opened must be checked again. */
+  onKeysChanged?(): void;
 }
 
 /** One namespace's messaging. It knows no socket and no disk. */
@@ -80,7 +82,7 @@ export class Broker {
     const duplicates = new Duplicates(context);
     this.#options = options;
     this.#context = context;
-    this.#entities = new Entities(context, duplicates);
+    this.#entities = new Entities(context, duplicates, () => options.onKeysChanged?.());
     this.#publisher = new Publisher(context, duplicates);
     this.#dueWork = new DueWork(context, duplicates, (tableId) => this.#entities.ofTable(tableId));
     this.admin = new Catalog(context, this.#entities);
@@ -160,17 +162,17 @@ export class Broker {
     return this.#settling;
   }
 
-  /** Closes the links, and commits what is pending. */
+  /** Commits and answers what is pending. All that comes later is refused, and is not stored. */
+  async finishCommits(): Promise<void> {
+    this.#stoppedBy ??= messagingErrors.stopping();
+    await this.#context.journal.commitLast(this.#stoppedBy);
+  }
+
+  /** Finishes the commits, and closes the links. */
   async close(): Promise<void> {
-    const { journal, background } = this.#context;
-    const stopping = messagingErrors.stopping();
-    // What is being written is answered first, so that an orderly stop leaves no send in doubt.
-    const committed = () => new Promise((resolve) => journal.afterCommit(resolve));
-    await committed();
-    this.#stop(stopping);
-    await committed();
-    journal.stop(stopping);
-    await background.finished();
+    await this.finishCommits();
+    this.#stop(messagingErrors.stopping());
+    await this.#context.background.finished();
   }
 
   async #settle(): Promise<void> {

@@ -23,13 +23,15 @@ export class Entities {
   version = 0;
   readonly #context: Context;
   readonly #duplicates: Duplicates;
+  readonly #onKeysChanged: () => void;
   readonly #byPath = new Map<string, Entity>();
   readonly #byId = new Map<number, Entity>();
   /** How to stop what runs on each entity's behalf: its forwarders and its idle watch. */
   readonly #duties = new Map<Entity, (() => void)[]>();
   #nextId = 1;
 
-  constructor(context: Context, duplicates: Duplicates) {
+  constructor(context: Context, duplicates: Duplicates, onKeysChanged: () => void) {
+    this.#onKeysChanged = onKeysChanged;
     this.#context = context;
     this.#duplicates = duplicates;
   }
@@ -94,7 +96,7 @@ export class Entities {
 
   update(entity: Entity, description: EntityDescription): void {
     const { clock, journal } = this.#context;
-    const { createdAtMs, revision } = entity.record;
+    const { createdAtMs, revision, description: previous } = entity.record;
     this.#stopDuties(entity);
     entity.record = { description, createdAtMs, updatedAtMs: clock.now(), revision: revision + 1 };
     entity.settings = settingsOf(description);
@@ -106,6 +108,7 @@ export class Entities {
     for (const subscription of entity.fanout?.subscriptions.values() ?? [])
       entity.fanout?.large.add(subscription);
     this.#startDuties(entity);
+    if (previous.kind !== "subscription" && previous.authorizationRules.length > 0) this.#onKeysChanged();
   }
 
   delete(entity: Entity): void {

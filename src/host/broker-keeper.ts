@@ -18,6 +18,7 @@ export interface BrokerServices {
 
 interface NamespaceBrokerServices extends BrokerServices {
   readonly metrics: NamespaceMetrics;
+  onKeysChanged(): void;
 }
 
 const FIRST_DELAY_MS = 50;
@@ -53,7 +54,7 @@ export class BrokerKeeper {
   }
 
   async open(): Promise<void> {
-    const { store, clock, realClock, log, metrics } = this.#services;
+    const { store, clock, realClock, log, metrics, onKeysChanged } = this.#services;
     this.#broker = await Broker.open({
       keyspace: await store.open(this.#keyspaceId),
       clock,
@@ -61,15 +62,15 @@ export class BrokerKeeper {
       namespace: this.#namespace,
       log,
       metrics,
+      onKeysChanged,
       onFailure: (error) => this.#replace(error),
     });
     this.#openedAtMs = realClock.now();
   }
 
-  /** Resolves when all that has been asked so far is durable or has failed, and has been answered. */
+  /** Resolves when all that has been asked so far has been answered. Nothing later is stored. */
   async finishCommits(): Promise<void> {
-    const broker = this.#broker;
-    if (broker) await new Promise((resolve) => broker.afterCommit(resolve));
+    await this.#broker?.finishCommits();
     await setImmediate();
   }
 

@@ -1,5 +1,6 @@
 /** A running namespace: its broker, its credentials, its own port and its AMQP connections. */
 
+import type { ServedConnection } from "../api/amqp/serve.ts";
 import type { ManagedNamespace } from "../api/host/contract.ts";
 import type { Authenticator } from "../auth/authenticator.ts";
 import { type BearerTokens, createBearerTokens } from "../auth/bearer/bearer-tokens.ts";
@@ -41,7 +42,7 @@ export class HostedNamespace implements ManagedNamespace {
   readonly connections: Connections;
   readonly metrics: NamespaceMetrics;
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
-  readonly clients = new Set<{ close(): void }>();
+  readonly clients = new Set<ServedConnection>();
   readonly #store: BrokerServices["store"];
   readonly #keeper: BrokerKeeper;
   #record: NamespaceRecord;
@@ -62,7 +63,9 @@ export class HostedNamespace implements ManagedNamespace {
       log: services.log,
       namespaceName: () => this.description.name,
     });
-    this.#keeper = new BrokerKeeper({ ...services, metrics: this.metrics }, record.keyspaceId, namespace);
+    const onKeysChanged = () => this.#reviewClaims();
+    const brokerServices = { ...services, metrics: this.metrics, onKeysChanged };
+    this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
     this.bearer = createBearerTokens({
       namespaceName: record.description.name,
       isDefaultNamespace: isDefault,
@@ -82,6 +85,7 @@ export class HostedNamespace implements ManagedNamespace {
   set record(record: NamespaceRecord) {
     this.#record = record;
     this.quotas.update(record.description);
+    this.#reviewClaims();
   }
 
   get description(): NamespaceDescription {
@@ -121,18 +125,21 @@ export class HostedNamespace implements ManagedNamespace {
     if (this.port !== port.port) this.record = { ...this.record, port: port.port };
   }
 
-  /**
-   * Connections close before the broker would detach their links. The JS SDK answers a detach by ending the
-   * session, and waits a minute for the reply if the connection closes in between.
-   */
+  /** Connections stay until the last commit has been answered, so that nothing is stored behind their backs. */
   async close(): Promise<void> {
     this.#ownPort?.close();
     this.#ownPort = undefined;
+    for (const client of this.clients) client.prepareToClose();
     await this.#keeper.finishCommits();
     for (const client of this.clients) client.close();
     this.metrics.collect();
     await this.#keeper.close();
     await this.metrics.close();
+  }
+
+  /** At once, since a receiver that has credit goes on getting messages without sending a byte. */
+  #reviewClaims(): void {
+    for (const client of this.clients) client.reviewClaims();
   }
 
   #entityRules(path: string): readonly AuthorizationRule[] {

@@ -78,6 +78,17 @@ describe("from the peer", () => {
     expect(engine.received).toHaveLength(1);
   });
 
+  test.each([
+    [false, ["disposition", "detach"]],
+    [true, ["detach"]],
+  ])("a revoked link detaches only behind its next transfer (settled: %s)", (settled, kinds) => {
+    const engine = opened({ role: "sender" });
+    engine.links[0].revoke({ condition: "amqp:unauthorized-access", message: "The key has gone." });
+    expect(engine.feed()).toEqual([]);
+    expect(engine.feed(transfer(0, { settled })).map(({ kind }) => kind)).toEqual(kinds);
+    expect(engine.received).toEqual([]);
+  });
+
   test("the credit that a sender claims is ignored", () => {
     expect(opened({ role: "sender" }).flow({ linkCredit: 300, echo: true })).toMatchObject([
       { linkCredit: 8 },

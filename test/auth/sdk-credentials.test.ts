@@ -104,6 +104,32 @@ describe("keys and signatures", () => {
     await expect(sent).rejects.toMatchObject({ code: "UnauthorizedAccess" });
   });
 
+  test.each([
+    ["namespace", ROOT, ""],
+    ["queue", "listener", "?entity=orders"],
+  ])("a %s's rotated key stops a receiver that is only waiting", async (_, name, query) => {
+    const { bus, withKey, rootKey, client } = await setUp();
+    const receiver = withKey(name, name === ROOT ? rootKey : LISTENER_KEY).createReceiver("orders");
+    await client.createSender("orders").sendMessages({ body: "first" });
+    await receiver.receiveMessages(1);
+    const refusal = receiver.receiveMessages(1, { maxWaitTimeInMs: 5_000 }).catch((error) => error);
+    await callHostApi(bus, `busway/keys/${name}/rotate${query}`);
+    expect(await refusal).toMatchObject({ code: "UnauthorizedAccess" });
+  });
+
+  test("a rotated key refuses every send of a burst, and a peek on an open link", async () => {
+    const { bus, client } = await setUp();
+    const [sender, receiver] = [client.createSender("orders"), client.createReceiver("orders")];
+    const calls = (options) => [
+      ...[1, 2, 3].map((body) => sender.sendMessages({ body }, options)),
+      receiver.peekMessages(1, options),
+    ];
+    await Promise.all(calls({}));
+    await callHostApi(bus, `busway/keys/${ROOT}/rotate`);
+    const results = await Promise.allSettled(calls({ abortSignal: AbortSignal.timeout(5_000) }));
+    expect(results.map(({ reason }) => reason?.code)).toEqual(Array(4).fill("UnauthorizedAccess"));
+  });
+
   test("a queue's key may sign the whole URL of a REST call, as Azure's samples do", async () => {
     const { bus, sign } = await setUp();
     const headers = { authorization: sign("orders/messages", { keyName: "sender", key: SENDER_KEY }) };

@@ -1,8 +1,10 @@
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { ManualClock } from "../../src/time/manual-clock.ts";
 import { recordingLog } from "../auth/support.ts";
 import { useClient } from "../support/busway.ts";
-import { faultyStore, http, peekBodies, send, useHost } from "./support.ts";
+import { faultyStore, http, openAmqp, peekBodies, send, useHost } from "./support.ts";
 
 const queues = [{ name: "orders" }];
 
@@ -55,6 +57,58 @@ test("a stop lets the commit in flight finish, and its sender learns of it", asy
 
   const next = await useHost({}, { store });
   expect(await peekBodies(next.connectionString(), "orders")).toEqual(["first", "in flight"]);
+});
+
+test.each([
+  ["plain", {}],
+  ["that detects duplicates", { requiresDuplicateDetection: true }],
+])("a stop under load stores just the sends that it accepts, on a queue %s", async (_, settings) => {
+  const store = faultyStore();
+  const host = await useHost({ queues: [{ name: "orders", ...settings }] }, { store });
+  const connection = await openAmqp(host.port, host.connectionString(), { tcp_no_delay: true });
+  const sender = connection.open_sender("orders");
+  const accepted = [];
+  sender.on("accepted", ({ delivery }) => accepted.push(delivery.id));
+  await once(sender, "sendable");
+
+  // Every commit lasts until a further send has come, so there is always one that it does not hold.
+  let sentCount = 0;
+  const sendNext = () => sender.send({ body: sentCount, message_id: `m${sentCount++}` });
+  store.before = async () => {
+    sendNext();
+    await setTimeout(5);
+  };
+  sendNext();
+  await vi.waitUntil(() => accepted.length >= 3, { interval: 1 });
+  await host.close();
+  store.fail();
+
+  const next = await useHost({}, { store });
+  expect(await peekBodies(next.connectionString(), "orders")).toEqual(accepted);
+  expect(sentCount).toBeGreaterThan(accepted.length);
+});
+
+test("a stop detaches no link, and deletes no message that it has not sent", async () => {
+  const store = faultyStore();
+  const host = await useHost({ queues }, { store });
+  const connection = await openAmqp(host.port, host.connectionString(), { tcp_no_delay: true });
+  const [received, detaches] = [[], []];
+  const receiver = connection.open_receiver({ source: "orders", snd_settle_mode: 1 });
+  receiver.on("message", ({ message }) => received.push(message.body));
+  for (const event of ["receiver_error", "receiver_close"]) receiver.on(event, () => detaches.push(event));
+  const sender = connection.open_sender("orders");
+  await once(sender, "sendable");
+
+  const hasBegun = new Promise((resolve) => {
+    store.before = () => resolve(host.close());
+  });
+  sender.send({ body: "last" });
+  await hasBegun;
+  store.fail();
+
+  const next = await useHost({}, { store });
+  expect([...received, ...(await peekBodies(next.connectionString(), "orders"))]).toEqual(["last"]);
+  expect(detaches).toEqual([]);
 });
 
 test("a client that connects during the start is served once it has finished", async () => {

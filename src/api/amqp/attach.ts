@@ -42,7 +42,7 @@ export function attachLink(client: AttachContext, link: AnyLink): void {
 
   const address = parseAddress(text);
   if (address.isManagement) {
-    client.claims.guard(link, { path, rights: ["Send", "Listen"] });
+    client.claims.guard(link, { path, rights: ["Send", "Listen"], isCheckedOnUse: true });
     client.managementLinks.attach(link, managementNode(client, path, address));
   } else if (!attachJms(client, link, path, address)) {
     if (link instanceof IncomingLink) attachSender(client, link, path, address);

@@ -1,3 +1,4 @@
+import { IncomingLink } from "../../amqp/incoming-link.ts";
 import type { Link } from "../../amqp/link.ts";
 import type { Grant } from "../../auth/authenticator.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
@@ -12,6 +13,8 @@ const GRANTS_MAX = 10_000;
 export interface Need {
   readonly path: string;
   readonly rights: readonly Right[];
+  /** Each request on the link is checked too, and is answered with its refusal. */
+  readonly isCheckedOnUse?: true;
 }
 
 /** What one connection has shown that it may do, and the links that depend on it. */
@@ -66,7 +69,17 @@ export class Claims {
     link.whenClosed(() => this.#guarded.delete(link));
   }
 
-  /** Call when time has passed or keys may have changed. */
+  /** Call when keys may have changed. A receiver is closed at once, since it need not speak to be served. */
+  reviewKeys(): void {
+    for (const [link, needs] of [...this.#guarded]) {
+      const unmet = needs.find((need) => !need.isCheckedOnUse && !this.#meets(need));
+      if (!unmet) continue;
+      if (link instanceof IncomingLink) link.revoke(refusalOf(unmet));
+      else link.close(refusalOf(unmet));
+    }
+  }
+
+  /** Call when time has passed. */
   review(): void {
     this.#expiry?.timer.cancel();
     this.#expiry = undefined;

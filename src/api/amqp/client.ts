@@ -63,8 +63,6 @@ export class Client implements ConnectionHandler, LinkContext {
   #quotas: ConnectionQuotas | undefined;
   #heartbeat: Timer | undefined;
   #namespace: ServedNamespace | undefined;
-  /** The description that the claims were last checked against. */
-  #reviewed: object | undefined;
   #pendingBytes = 0;
   #isAheadOfDisk = false;
 
@@ -102,10 +100,6 @@ export class Client implements ConnectionHandler, LinkContext {
   }
 
   receive(chunk: Buffer): void {
-    if (this.#namespace?.description !== this.#reviewed) {
-      this.#reviewed = this.#namespace?.description;
-      this.claims.review();
-    }
     this.connection.receive(chunk);
     this.#isAheadOfDisk =
       this.#pendingBytes > PENDING_BYTES_MAX || (this.#pendingBytes > 0 && this.#isSaturated);

@@ -13,7 +13,7 @@ const UNREAD_BYTES_MAX = 4 * 1024 * 1024;
 const LINGER_MS = 2000;
 
 export interface ServedConnection {
-  /** Closes the links that its credentials no longer allow. */
+  /** Stops the links that its credentials no longer allow. */
   reviewClaims(): void;
   /** Call when `close` is sure to follow soon. */
   prepareToClose(): void;
@@ -25,7 +25,7 @@ export function serveAmqp(stream: Duplex, options: ClientOptions): ServedConnect
   const pump = new Pump(stream, options);
   const { claims, connection } = pump.client;
   return {
-    reviewClaims: () => pump.guarded(() => claims.review()),
+    reviewClaims: () => pump.guarded(() => claims.reviewKeys()),
     prepareToClose: () => connection.prepareToClose(),
     close: () => pump.guarded(() => connection.close(messagingErrors.stopping())),
   };

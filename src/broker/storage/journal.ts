@@ -54,6 +54,8 @@ export class Journal {
   #wasShared = false;
   #unhurried: Timer | undefined;
   #stoppedBy: BuswayError | undefined;
+  /** Set when the batch that is gathering is the last. */
+  #stopsWith: BuswayError | undefined;
 
   constructor(options: JournalOptions) {
     this.#options = options;
@@ -140,6 +142,12 @@ export class Journal {
     if (this.#stoppedBy) throw this.#stoppedBy;
   }
 
+  /** Commits what has gathered and then stops, so that whatever is stored is also answered. */
+  commitLast(error: BuswayError): Promise<unknown> {
+    this.#stopsWith = error;
+    return new Promise((resolve) => this.afterCommit(resolve));
+  }
+
   /** Refuses all that is not yet in flight, and all that comes later. */
   stop(error: BuswayError): void {
     this.#stoppedBy ??= error;
@@ -186,6 +194,7 @@ export class Journal {
     for (const flushable of batch.changed) flushable.flush();
     this.#gathering = new Batch();
     for (const view of this.#views) view.follow(this.#gathering.writes);
+    if (this.#stopsWith) this.stop(this.#stopsWith);
     if (batch.writes.size === 0) {
       this.#finish(batch);
       return;
