@@ -1,5 +1,6 @@
 import { credentialErrors } from "../errors/access.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
+import { QUOTAS } from "../resources/quotas/table.ts";
 import type { Clock } from "../time/clock.ts";
 import type { Authenticator, Grant } from "./authenticator.ts";
 import type { BearerTokens } from "./bearer/bearer-tokens.ts";
@@ -9,7 +10,7 @@ import { isSas, parseSas, sasSignature } from "./sas.ts";
 
 /** An Entra token that lists 200 groups, the most it may, is about 12,000 characters. */
 export const CREDENTIAL_LENGTH_MAX = 16_384;
-const ENTITY_NAME_LENGTH_MAX = 260;
+const ENTITY_NAME_LENGTH_MAX = QUOTAS.pathLength.max ?? Infinity;
 const BEARER_USER = "$jwt";
 const JWT = /^(?:Bearer +)?([\w-]+\.[\w-]+\.[\w-]*)$/i;
 

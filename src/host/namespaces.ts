@@ -4,6 +4,7 @@ import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.t
 import { newKey } from "../auth/secrets.ts";
 import type { Administration } from "../broker/contract.ts";
 import { hostErrors } from "../errors/host.ts";
+import { quotaErrors } from "../errors/quotas.ts";
 import { ResourceError } from "../errors/resources.ts";
 import { declareEntities } from "../resources/declarations.ts";
 import type {
@@ -15,6 +16,7 @@ import { Shape } from "../resources/fields.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
+import { Quotas } from "../resources/quotas/quotas.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { OneAtATime } from "./one-at-a-time.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
@@ -70,7 +72,7 @@ export class Namespaces implements NamespaceDirectory {
   async create(input: unknown): Promise<HostedNamespace> {
     const { port = ANY_PORT, queues, topics, ...properties } = NEW_NAMESPACE.read(input);
     const description = describeNamespace(properties, newKey);
-    const options = { newKey, namespaceName: description.name };
+    const options = { newKey, namespaceName: description.name, quotas: new Quotas(description) };
     const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
     const wantedPort = readPort(port);
     return this.#change(() => this.#create(description, entities, wantedPort));
@@ -79,7 +81,11 @@ export class Namespaces implements NamespaceDirectory {
   update(name: string, change: NamespaceChange): Promise<HostedNamespace> {
     return this.#change(async () => {
       const namespace = this.get(name);
-      const description = describeNamespace(change.revise(namespace.description), newKey);
+      const description = describeNamespace(
+        change.revise(namespace.description),
+        newKey,
+        namespace.description,
+      );
       const refitted = entitiesForTier(namespace, description);
       const wantedPort = change.port === undefined ? namespace.port : readPort(change.port);
       const isMoved = wantedPort !== undefined && wantedPort !== namespace.port;
@@ -126,6 +132,7 @@ export class Namespaces implements NamespaceDirectory {
   /** The record is saved last, so a failure or a crash leaves no half-made namespace. */
   async #create(description: NamespaceDescription, entities: EntityDeclaration[], port: number) {
     if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
+    this.#checkRoom();
     const namespace = await reserveNamespace(this.#services, description, false);
     try {
       namespace.moveTo(await this.#listen(port, namespace));
@@ -139,6 +146,14 @@ export class Namespaces implements NamespaceDirectory {
     }
     this.add(namespace);
     return namespace;
+  }
+
+  /** The server's quota is kept with its default namespace. */
+  #checkRoom(): void {
+    const quotas = this.list().find(({ isDefault }) => isDefault)?.quotas;
+    const count = this.#byName.size;
+    if (!quotas || quotas.gauges.namespaces.admits(count + 1)) return;
+    throw quotas.refusal("namespaces", count, quotaErrors.tooMany("namespaces", "this server"));
   }
 
   #listen(port: number, owner: HostedNamespace): Promise<OpenPort> {

@@ -1,5 +1,16 @@
 import type { EntityDescription, NamespaceDescription, Tier } from "../resources/descriptions.ts";
-import { describeEntity } from "../resources/entity.ts";
+import { readEntityForm } from "../resources/entity.ts";
+import { checkEntitySettings } from "../resources/quotas/declaration-checks.ts";
+import { Quotas } from "../resources/quotas/quotas.ts";
+
+const QUOTAS_OF = new WeakMap<NamespaceDescription, Quotas>();
+
+/** Made once for all of a namespace's entities. */
+function quotasOf(namespace: NamespaceDescription): Quotas {
+  const quotas = QUOTAS_OF.get(namespace) ?? new Quotas(namespace);
+  QUOTAS_OF.set(namespace, quotas);
+  return quotas;
+}
 
 /**
  * An entity described for one tier, as it is in a namespace of another. What stood at the old tier's default
@@ -11,8 +22,10 @@ export function retier(entity: EntityDescription, from: Tier, to: NamespaceDescr
     name: entity.name,
     ...(entity.kind === "subscription" && { topicName: entity.topicName }),
   };
-  const defaults = new Map(Object.entries(describeEntity(entity.kind, identity, from)));
+  const defaults = new Map(Object.entries(readEntityForm(entity.kind, identity, from)));
   const chosen = Object.entries(entity).filter(([property, value]) => defaults.get(property) !== value);
   const input = { ...Object.fromEntries(chosen), ...identity };
-  return describeEntity(entity.kind, input, to.tier, { namespaceName: to.name });
+  const refitted = readEntityForm(entity.kind, input, to.tier, { namespaceName: to.name });
+  checkEntitySettings(quotasOf(to), refitted);
+  return refitted;
 }

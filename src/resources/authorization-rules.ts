@@ -6,7 +6,6 @@ import { type Fields, readChoice, readList, Shape } from "./fields.ts";
 import { readName, UniqueNames } from "./names.ts";
 
 export const RIGHTS: readonly Right[] = ["Listen", "Send", "Manage"];
-export const AUTHORIZATION_RULES_MAX = 12;
 
 const RULE = new Shape("an authorization rule", ["name", "rights", "primaryKey", "secondaryKey"]);
 
@@ -27,9 +26,6 @@ function readKey(fields: Fields, property: "primaryKey" | "secondaryKey", newKey
 
 /** Keys that are left out come from `newKey`. Without it they are required. */
 export function readAuthorizationRules(value: unknown, newKey?: () => string): AuthorizationRule[] {
-  if (Array.isArray(value) && value.length > AUTHORIZATION_RULES_MAX) {
-    throw resourceErrors.tooManyAuthorizationRules(AUTHORIZATION_RULES_MAX);
-  }
   const names = new UniqueNames("another authorization rule");
   return readList("authorizationRules", value, (input) => {
     const fields = RULE.read(input);

@@ -9,6 +9,7 @@ import type { EntitiesInput } from "./inputs.ts";
 import { UniqueNames } from "./names.ts";
 import { entityPath, pathKey } from "./paths.ts";
 import { propertyNames } from "./properties.ts";
+import { quotasOfTier } from "./quotas/quotas.ts";
 import { describeRule } from "./rule.ts";
 
 const ENTITIES = new Shape("a namespace", ["queues", "topics"]);
@@ -20,13 +21,22 @@ interface Placed {
   readonly path: InputPath;
 }
 
-function declareSubscription(input: unknown, topicName: string, tier: Tier): EntityDeclaration {
+function declareSubscription(
+  input: unknown,
+  topicName: string,
+  tier: Tier,
+  options: DescribeOptions,
+): EntityDeclaration {
   const { rules, ...settings } = SUBSCRIPTION.read(input);
-  const description = describeEntity("subscription", { ...settings, topicName }, tier);
+  const description = describeEntity("subscription", { ...settings, topicName }, tier, options);
   if (rules === undefined) return { description };
 
+  const quotas = options.quotas ?? quotasOfTier(tier, options.namespaceName);
   const names = new UniqueNames("another rule of this subscription");
-  return { description, rules: readList("rules", rules, (rule) => names.claim(describeRule(rule))) };
+  return {
+    description,
+    rules: readList("rules", rules, (rule) => names.claim(describeRule(rule, quotas))),
+  };
 }
 
 function placeEntities(input: unknown, tier: Tier, options: DescribeOptions): Placed[] {
@@ -46,7 +56,7 @@ function placeEntities(input: unknown, tier: Tier, options: DescribeOptions): Pl
 
     const subscriptionNames = new UniqueNames("another subscription of this topic");
     readList("subscriptions", subscriptions, (subscription, index) => {
-      const declaration = declareSubscription(subscription, description.name, tier);
+      const declaration = declareSubscription(subscription, description.name, tier, options);
       subscriptionNames.claim(declaration.description);
       placed.push({ declaration, path: ["topics", topicIndex, "subscriptions", index] });
     });

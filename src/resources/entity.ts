@@ -11,10 +11,14 @@ import type {
   TopicDescription,
 } from "./descriptions.ts";
 import { durationMs, MAX_DURATION, parseDuration } from "./duration.ts";
+import { totalSizeMb } from "./entity-sizes.ts";
 import { type Fields, readBoolean, readChoice, readInteger, readText, Shape } from "./fields.ts";
 import { readName, readPathName } from "./names.ts";
 import { barePath } from "./paths.ts";
 import { ENTITY_STATUSES, type EntityKind, type PropertyName, propertyNames } from "./properties.ts";
+import { checkEntityQuotas } from "./quotas/declaration-checks.ts";
+import { type Quotas, quotasOfTier } from "./quotas/quotas.ts";
+import { QUOTAS } from "./quotas/table.ts";
 import { suggestDuration } from "./suggestions.ts";
 
 export interface DescribeOptions {
@@ -22,6 +26,8 @@ export interface DescribeOptions {
   readonly newKey?: () => string;
   /** Azure names the namespace when it refuses what the Basic tier lacks. */
   readonly namespaceName?: string;
+  /** Left out, they are the tier's. */
+  readonly quotas?: Quotas;
 }
 
 type EntityFields = Fields<PropertyName | "kind" | "name" | "topicName">;
@@ -34,11 +40,8 @@ const SHAPES = {
 
 const INT32_MAX = 2 ** 31 - 1;
 const USER_METADATA_LENGTH_MAX = 1024;
-const BASIC_TIME_TO_LIVE = "P14D";
+const BASIC_TIME_TO_LIVE = `P${QUOTAS.timeToLive.defaults.Basic / durationMs("P1D")}D`;
 const DEFAULT_DUPLICATE_WINDOW = "PT10M";
-const PARTITION_COUNT = 16;
-const SIZES_MB = [1024, 2048, 3072, 4096, 5120];
-const PREMIUM_SIZES_MB = [...SIZES_MB, 10240, 20480, 40960, 81920];
 
 function durationRange(min: Duration, max: Duration, text: string) {
   return { minMs: durationMs(min), maxMs: durationMs(max), text };
@@ -84,27 +87,14 @@ function readInRange(property: PropertyName, value: unknown, min: number, max: n
   return number;
 }
 
-/**
- * As Azure reports it: a partitioned entity has the size it asked for in each partition. A client that
- * reads an entity and writes it back sends that total, so totals are accepted too.
- */
-function readTotalSizeMb(value: unknown, tier: Tier, isPartitioned: boolean): number {
-  const sizeMb = readInteger("maxSizeInMegabytes", value ?? 1024);
-  if (isPartitioned && SIZES_MB.includes(sizeMb)) return sizeMb * PARTITION_COUNT;
-  if (isPartitioned && SIZES_MB.includes(sizeMb / PARTITION_COUNT)) return sizeMb;
-
-  const sizesMb = tier === "Premium" ? PREMIUM_SIZES_MB : SIZES_MB;
-  if (!sizesMb.includes(sizeMb)) throw resourceErrors.invalidSize(sizeMb, sizesMb);
-  return sizeMb;
-}
-
 function readMessageSizeKb(value: unknown, tier: Tier): number {
   const property = "maxMessageSizeInKilobytes";
-  if (tier === "Premium") return readInRange(property, value ?? 1024, 1024, 102_400);
+  const tierKb = QUOTAS.messageSize.defaults[tier] / 1024;
+  if (tier === "Premium") return readInRange(property, value ?? 1024, 1024, tierKb);
 
-  const sizeKb = readInteger(property, value ?? 256);
-  if (sizeKb !== 256)
-    throw resourceErrors.invalidValue(property, sizeKb, "256, except in the 'Premium' tier");
+  const sizeKb = readInteger(property, value ?? tierKb);
+  if (sizeKb !== tierKb)
+    throw resourceErrors.invalidValue(property, sizeKb, `${tierKb}, except in the 'Premium' tier`);
   return sizeKb;
 }
 
@@ -137,9 +127,10 @@ function readSendProperties(fields: EntityFields, tier: Tier, { newKey }: Descri
 
   // Azure's Premium partitions whole namespaces. Ours is the default tier, so it takes Standard's entities too.
   const enablePartitioning = readFlag(fields, "enablePartitioning", false);
+  const askedMb = readInteger("maxSizeInMegabytes", fields.maxSizeInMegabytes ?? 1024);
   const window = readDuration(fields, "duplicateDetectionHistoryTimeWindow", DEFAULT_DUPLICATE_WINDOW);
   return {
-    maxSizeInMegabytes: readTotalSizeMb(fields.maxSizeInMegabytes, tier, enablePartitioning),
+    maxSizeInMegabytes: totalSizeMb(askedMb, enablePartitioning),
     maxMessageSizeInKilobytes: readMessageSizeKb(fields.maxMessageSizeInKilobytes, tier),
     requiresDuplicateDetection,
     duplicateDetectionHistoryTimeWindow: window,
@@ -176,7 +167,6 @@ function checkBasicQueue(queue: QueueDescription, { namespaceName }: DescribeOpt
     forwardTo: queue.forwardTo !== undefined,
     forwardDeadLetteredMessagesTo: queue.forwardDeadLetteredMessagesTo !== undefined,
     autoDeleteOnIdle: durationMs(queue.autoDeleteOnIdle) !== Infinity,
-    defaultMessageTimeToLive: durationMs(queue.defaultMessageTimeToLive) > durationMs(BASIC_TIME_TO_LIVE),
     duplicateDetectionHistoryTimeWindow:
       durationMs(queue.duplicateDetectionHistoryTimeWindow) !== durationMs(DEFAULT_DUPLICATE_WINDOW),
   };
@@ -229,6 +219,18 @@ function describeSubscription(fields: EntityFields, tier: Tier): SubscriptionDes
  * the same. Its `maxSizeInMegabytes` is the total over all partitions, as Azure reports it.
  */
 export function describeEntity(
+  kind: EntityKind,
+  input: unknown,
+  tier: Tier,
+  options: DescribeOptions = {},
+): EntityDescription {
+  const entity = readEntityForm(kind, input, tier, options);
+  checkEntityQuotas(options.quotas ?? quotasOfTier(tier, options.namespaceName), entity);
+  return entity;
+}
+
+/** As `describeEntity`, but leaves the quotas to the broker, which knows what the entity has already. */
+export function readEntityForm(
   kind: EntityKind,
   input: unknown,
   tier: Tier,

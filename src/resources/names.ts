@@ -4,16 +4,20 @@ import { resourceErrors } from "../errors/resources.ts";
 import { DEFAULT_RULE } from "../rules/description.ts";
 import { readText } from "./fields.ts";
 import { pathKey } from "./paths.ts";
+import { QUOTAS } from "./quotas/table.ts";
 
-const PATH_LENGTH_MAX = 260;
-const NAME_LENGTH_MAX = 50;
+/** It is a label of a host name, so no quota changes this. */
+const NAMESPACE_LENGTH_MAX = 50;
 
-function readSizedName(property: string, value: unknown, lengthMax: number): string {
+/** How long a name may be is for its quota to say. `lengthMax` is Azure's, for the refusal of an empty one. */
+function readFilledName(property: string, value: unknown, lengthMax: number): string {
   const name = readText(property, value);
-  if (name.length === 0 || name.length > lengthMax) {
-    throw resourceErrors.invalidName(property, name, `have from 1 to ${lengthMax} characters`);
-  }
+  if (name.length === 0) throw wrongLength(property, name, lengthMax);
   return name;
+}
+
+export function wrongLength(property: string, name: string, lengthMax: number) {
+  return resourceErrors.invalidName(property, name, `have from 1 to ${lengthMax} characters`);
 }
 
 function checkCharacters(property: string, name: string, allowed: RegExp): void {
@@ -25,7 +29,7 @@ function checkCharacters(property: string, name: string, allowed: RegExp): void 
 
 /** Of a queue or a topic, which may hold slashes. */
 export function readPathName(property: string, value: unknown): string {
-  const name = readSizedName(property, value, PATH_LENGTH_MAX);
+  const name = readFilledName(property, value, QUOTAS.pathLength.defaults.Premium);
   checkCharacters(property, name, /^[\w./-]+$/);
   // URLs collapse such segments, so no client could address the entity.
   if (/\/\.{0,2}\//.test(name)) {
@@ -39,7 +43,7 @@ export function readPathName(property: string, value: unknown): string {
 
 /** Of a subscription or an authorization rule. */
 export function readName(value: unknown): string {
-  const name = readSizedName("name", value, NAME_LENGTH_MAX);
+  const name = readFilledName("name", value, QUOTAS.nameLength.defaults.Premium);
   checkCharacters("name", name, /^[\w.-]+$/);
   return name;
 }
@@ -51,7 +55,8 @@ export function readRuleName(value: unknown): string {
 
 /** Azure wants six characters or more, but people's emulator files have shorter names. */
 export function readNamespaceName(value: unknown): string {
-  const name = readSizedName("name", value, NAME_LENGTH_MAX);
+  const name = readFilledName("name", value, NAMESPACE_LENGTH_MAX);
+  if (name.length > NAMESPACE_LENGTH_MAX) throw wrongLength("name", name, NAMESPACE_LENGTH_MAX);
   if (/^[a-z]([a-z0-9-]*[a-z0-9])?$/i.test(name)) return name;
   const rule = "hold only letters, digits and hyphens, begin with a letter and end with a letter or a digit";
   throw resourceErrors.invalidName("name", name, rule);

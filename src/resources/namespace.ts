@@ -1,12 +1,14 @@
 /** A namespace's defaults and validation. */
 
 import { oneOf, resourceErrors } from "../errors/resources.ts";
-import { AUTHORIZATION_RULES_MAX, RIGHTS, readAuthorizationRules } from "./authorization-rules.ts";
+import { RIGHTS, readAuthorizationRules } from "./authorization-rules.ts";
 import type { AuthorizationRule, NamespaceDescription, Tier } from "./descriptions.ts";
 import { readAt, readChoice, readInteger, Shape } from "./fields.ts";
 import { readNamespaceName } from "./names.ts";
 import { pathKey } from "./paths.ts";
+import { checkKeys } from "./quotas/declaration-checks.ts";
 import { checkQuotaTags } from "./quotas/limits.ts";
+import { Quotas } from "./quotas/quotas.ts";
 import { readTags } from "./tags.ts";
 
 export const TIERS: readonly Tier[] = ["Basic", "Standard", "Premium"];
@@ -30,16 +32,16 @@ function readNamespaceTags(value: unknown): Pick<NamespaceDescription, "tags"> {
   return Object.keys(tags).length > 0 ? { tags } : {};
 }
 
+function isRootRule({ name }: AuthorizationRule): boolean {
+  return pathKey(name) === pathKey(ROOT_RULE_NAME);
+}
+
 function withRootRule(rules: AuthorizationRule[], newKey: () => string): AuthorizationRule[] {
-  if (rules.some((rule) => pathKey(rule.name) === pathKey(ROOT_RULE_NAME))) return rules;
-  if (rules.length === AUTHORIZATION_RULES_MAX) {
-    throw resourceErrors.tooManyAuthorizationRules(AUTHORIZATION_RULES_MAX);
-  }
+  if (rules.some(isRootRule)) return rules;
   return [{ name: ROOT_RULE_NAME, rights: RIGHTS, primaryKey: newKey(), secondaryKey: newKey() }, ...rules];
 }
 
-/** Validates a `NamespaceInput` and fills in its defaults, among them the root rule and any missing key. */
-export function describeNamespace(input: unknown, newKey: () => string): NamespaceDescription {
+function readNamespace(input: unknown, newKey: () => string): NamespaceDescription {
   const fields = NAMESPACE.read(input);
   const name = readNamespaceName(NAMESPACE.required(fields, "name"));
   const tier = readChoice("tier", fields.tier ?? DEFAULT_TIER, TIERS);
@@ -51,4 +53,20 @@ export function describeNamespace(input: unknown, newKey: () => string): Namespa
   }
   if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier);
   return { name, tier, ...tagged, authorizationRules };
+}
+
+/**
+ * Validates a `NamespaceInput` and fills in its defaults, among them the root rule and any missing key.
+ * The keys of `previous` stay, whatever the quota on them has become.
+ */
+export function describeNamespace(
+  input: unknown,
+  newKey: () => string,
+  previous?: NamespaceDescription,
+): NamespaceDescription {
+  const namespace = readNamespace(input, newKey);
+  const rules = namespace.authorizationRules;
+  const root = rules.filter(isRootRule);
+  checkKeys(new Quotas(namespace), rules, previous?.authorizationRules ?? root);
+  return namespace;
 }

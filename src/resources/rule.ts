@@ -1,8 +1,6 @@
 /** Reads a subscription's rule. The rule engine judges its expressions. */
 
-import { BuswayError } from "../errors/busway-error.ts";
 import { resourceErrors } from "../errors/resources.ts";
-import { checkRule } from "../rules/check-rule.ts";
 import type {
   CorrelationFilter,
   Filter,
@@ -13,6 +11,8 @@ import type {
 } from "../rules/description.ts";
 import { isObject, readAt, readChoice, readText, Shape } from "./fields.ts";
 import { readRuleName } from "./names.ts";
+import { checkRuleQuotas } from "./quotas/declaration-checks.ts";
+import { quotasOfTier } from "./quotas/quotas.ts";
 
 export const CORRELATION_FIELDS = [
   "correlationId",
@@ -110,23 +110,18 @@ function readFilter(input: unknown): Filter {
   return { kind };
 }
 
-function checkPart(property: "filter" | "action", rule: RuleDescription): void {
-  try {
-    checkRule(rule);
-  } catch (error) {
-    throw error instanceof BuswayError ? resourceErrors.invalidRule(property, error) : error;
-  }
-}
-
-/** Validates a `RuleInput`. As in Azure, a rule without a filter matches all, and an empty action is none. */
-export function describeRule(input: unknown): RuleDescription {
+/** Checks only the form, and leaves the expressions and the quotas to the broker. */
+export function readRuleForm(input: unknown): RuleDescription {
   const fields = RULE.read(input);
   const name = readRuleName(RULE.required(fields, "name"));
   const filter = readAt(["filter"], () => readFilter(fields.filter ?? { kind: "true" }));
-  checkPart("filter", { name, filter });
-
   const action = readAt(["action"], () => readSql(fields.action ?? ""));
-  if (action.expression.trim() === "" && !action.parameters) return { name, filter };
-  checkPart("action", { name, filter: { kind: "true" }, action });
-  return { name, filter, action };
+  return action.expression.trim() === "" && !action.parameters ? { name, filter } : { name, filter, action };
+}
+
+/** Validates a `RuleInput`. As in Azure, a rule without a filter matches all, and an empty action is none. */
+export function describeRule(input: unknown, quotas = quotasOfTier("Premium")): RuleDescription {
+  const rule = readRuleForm(input);
+  checkRuleQuotas(quotas, rule);
+  return rule;
 }

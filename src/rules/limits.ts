@@ -1,8 +1,7 @@
-/** Azure's limits on rules, then Busway's own, which bound the time and memory that a message can cost. */
+/** These bound the time and memory that a message can cost. A rule's own size is bounded by quotas. */
 export const LIMITS = {
-  expressionLength: 1024,
-  actionStatements: 32,
-  /** Message ids, session ids and partition keys. */
+  selectorLength: 1024,
+  /** Of a message id, session id or partition key that an action sets. */
   idLength: 128,
 
   nestingDepth: 128,

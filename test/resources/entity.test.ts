@@ -163,7 +163,7 @@ describe("values", () => {
     expect(refusalOf(() => queue({ maxMessageSizeInKilobytes: 1024 }, "Standard")).message).toContain(
       "must be 256",
     );
-    expect(refusalOf(() => queue({ maxSizeInMegabytes: 16384 }, "Standard")).message).toBe(
+    expect(refusalOf(() => queue({ maxSizeInMegabytes: 16384 }, "Standard")).message).toContain(
       "SubCode=40000. The specified value 16384 is invalid. The property 'MaxSizeInMegabytes', must be one of the following values: 1024;2048;3072;4096;5120.",
     );
   });
@@ -186,7 +186,9 @@ describe("the Basic tier", () => {
     ["DefaultMessageTimeToLive", "P15D"],
     ["DuplicateDetectionHistoryTimeWindow", "PT1M"],
   ])("lacks %s", (property, value) => {
-    expect(refusalOf(() => queue({ [property]: value }, "Basic", { namespaceName: "shop" })).message).toBe(
+    expect(
+      refusalOf(() => queue({ [property]: value }, "Basic", { namespaceName: "shop" })).message,
+    ).toContain(
       `SubCode=40000. The property '${property}' cannot be set when creating a Queue because the namespace 'shop' is using the 'Basic' Tier. This operation is only supported in 'Standard' or 'Premium' tier.`,
     );
   });

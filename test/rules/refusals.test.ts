@@ -108,22 +108,6 @@ test("a correlation filter needs a condition, and valid values", () => {
   expect(ofCorrelation({ properties: { a: { type: "guid", value: "1" } } })).toContain("not a valid guid");
 });
 
-test("a filter or an action has at most 1,024 characters", () => {
-  expect(ofFilter("a = 1".padEnd(1024))).toBeUndefined();
-  expect(ofAction("SET a = 1".padEnd(1024))).toBeUndefined();
-  expect(ofFilter("a = 1".padEnd(1025))).toBe(
-    "The length of the filter statement is 1025, which exceeds the maximum length of 1024.",
-  );
-  expect(ofAction("SET a = 1".padEnd(1025))).toContain("filter action statement is 1025");
-});
-
-test("an action has at most 32 statements", () => {
-  expect(ofAction("SET a = 1;".repeat(32))).toBeUndefined();
-  expect(ofAction("SET a = 1;".repeat(33))).toBe(
-    "The rule action has 33 statements, which exceeds the maximum of 32.",
-  );
-});
-
 test.each([
   ["predicates", (depth) => `${"(".repeat(depth)}a = 1${")".repeat(depth)}`],
   ["values", (depth) => `a = ${"(".repeat(depth)}1${")".repeat(depth)}`],

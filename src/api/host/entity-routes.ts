@@ -70,7 +70,7 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
     const hasRules = kind === "subscription" && rules !== undefined;
     const created = await adminOf(request).create({
       description: describe(request, hasRules ? properties : bodyOf(request)),
-      rules: hasRules ? readList("rules", rules, describeRule) : undefined,
+      rules: hasRules ? readList("rules", rules, (rule) => describeRule(rule)) : undefined,
     });
     return reply.code(201).send(viewEntity(created));
   });

@@ -8,6 +8,8 @@ import { QUOTAS, type Quota, type QuotaName, quotaLabel } from "./table.ts";
 export interface Excess {
   /** What is held now or, for a quota on single requests, what this one asked for. */
   readonly use: number;
+  /** The use is what was asked for, though the quota is on something held. */
+  readonly isRequest?: true;
   /** The limit that would have let it through. One more than a held use, if left out. */
   readonly wanted?: number;
   /** The entity that it is about. */
@@ -22,7 +24,8 @@ export interface NamedPlan extends Plan {
 }
 
 export function explain(plan: NamedPlan, preset: QuotaPreset, name: QuotaName, excess: Excess): string {
-  const { unit, isPerRequest, max = Infinity }: Quota = QUOTAS[name];
+  const { unit, max = Infinity }: Quota = QUOTAS[name];
+  const isPerRequest = excess.isRequest ?? QUOTAS[name].isPerRequest;
   const { use, own, wanted = isPerRequest ? use : use + 1 } = excess;
   const { limit, source, isOwnChoice } = limitOf(plan, name, preset);
   const amounts = [own?.limit ?? limit, use].map((amount) => showAmount(amount, unit));

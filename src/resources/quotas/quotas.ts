@@ -3,6 +3,7 @@
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { type Log, silentLog } from "../../log.ts";
 import { type Clock, systemClock } from "../../time/clock.ts";
+import type { Tier } from "../descriptions.ts";
 import { type Excess, explain, type NamedPlan } from "./explain.ts";
 import { Gauge } from "./gauge.ts";
 import { type Limit, type Limits, limitOf, limitsOf } from "./limits.ts";
@@ -128,6 +129,17 @@ export class Quotas {
   #logFields(name: QuotaName, entity: string | undefined) {
     return { namespace: this.plan.name, quota: quotaLabel(name), entity };
   }
+}
+
+/** A file of thousands of entities asks for the same ones each time. */
+const OF_TIER = new Map<Tier, Quotas>();
+
+/** Azure's own figures, for checking what belongs to no running namespace. */
+export function quotasOfTier(tier: Tier, name?: string): Quotas {
+  const last = OF_TIER.get(tier);
+  const quotas = last && last.plan.name === name ? last : new Quotas({ tier, name });
+  OF_TIER.set(tier, quotas);
+  return quotas;
 }
 
 /** Puts the value last, and forgets the first when there are too many. */

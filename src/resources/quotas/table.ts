@@ -98,10 +98,11 @@ export const QUOTAS = {
     min: 1,
     max: 260,
   }),
-  idLength: countEach("idLength", "Characters in a message id or session id", 128, { min: 1, max: 256 }),
+  // With longer ids, a key of the store could exceed its limit.
+  idLength: countEach("idLength", "Characters in a message id or session id", 128, { min: 1, max: 160 }),
   expressionLength: countEach("expressionLength", "Characters in a filter or action", 1024, {
     min: 3,
-    max: 8192,
+    max: 4096,
   }),
   actionExpressions: countEach("actionExpression", "Expressions in one action", 32, { max: 256 }),
 

@@ -53,8 +53,8 @@ export class Tokens {
   readonly #source: string;
 
   constructor(source: string) {
-    if (source.length > LIMITS.expressionLength) {
-      throw jmsErrors.invalidSelector(`It is longer than ${LIMITS.expressionLength} characters.`);
+    if (source.length > LIMITS.selectorLength) {
+      throw jmsErrors.invalidSelector(`It is longer than ${LIMITS.selectorLength} characters.`);
     }
     this.#source = source;
     this.next = this.#read(0);

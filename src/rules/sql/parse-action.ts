@@ -1,13 +1,12 @@
 import { ruleErrors } from "../../errors/rules.ts";
 import type { SqlExpression } from "../description.ts";
-import { LIMITS } from "../limits.ts";
 import { findSystemProperty, isSettable } from "../properties.ts";
 import { ExpressionParser } from "./expression-parser.ts";
 import type { Dialect } from "./scanner.ts";
 import type { Statement } from "./syntax.ts";
 
 const VERBS = ["SET", "REMOVE"] as const;
-const ACTION: Dialect = { name: "filter action", keywords: VERBS, punctuation: [";"], tokenNames: {} };
+const ACTION: Dialect = { keywords: VERBS, punctuation: [";"], tokenNames: {} };
 
 /** Throws a BuswayError for anything that Azure refuses. */
 export function parseAction(sql: SqlExpression): Statement[] {
@@ -22,9 +21,6 @@ export function parseAction(sql: SqlExpression): Statement[] {
     expected = scanner.accept(";") ? [...VERBS, "EOF"] : [];
   } while (!scanner.isAt("EOF"));
 
-  if (statements.length > LIMITS.actionStatements) {
-    throw ruleErrors.tooManyStatements(statements.length, LIMITS.actionStatements);
-  }
   parser.finish();
   return statements;
 }

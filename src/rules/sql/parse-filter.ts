@@ -6,7 +6,7 @@ import { ExpressionParser } from "./expression-parser.ts";
 import type { Dialect, Scanner } from "./scanner.ts";
 import type { Expression, Predicate } from "./syntax.ts";
 
-const FILTER: Dialect = { name: "filter", keywords: [], punctuation: [], tokenNames: { "=": "EQ" } };
+const FILTER: Dialect = { keywords: [], punctuation: [], tokenNames: { "=": "EQ" } };
 
 /** A `(` may open a predicate or a value, and only what is inside tells which. */
 type PredicateOrValue = Predicate | { readonly kind: "value"; readonly expression: Expression };

@@ -1,6 +1,5 @@
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { ruleErrors, syntaxDetails } from "../../errors/rules.ts";
-import { LIMITS } from "../limits.ts";
 
 export interface Token {
   /** A keyword in capitals, an operator or punctuation as itself, or a class such as `IDENTIFIER`. */
@@ -13,8 +12,6 @@ export interface Token {
 
 /** What Azure's two grammars, of filters and of actions, do not share. */
 export interface Dialect {
-  /** As the error about length calls the text. */
-  readonly name: string;
   readonly keywords: readonly string[];
   readonly punctuation: readonly string[];
   /** What errors call a token, where that is not the token in quotes. */
@@ -45,9 +42,6 @@ export class Scanner {
   private readonly dialect: Dialect;
 
   constructor(source: string, dialect: Dialect) {
-    if (source.length > LIMITS.expressionLength) {
-      throw ruleErrors.tooLong(dialect.name, source.length, LIMITS.expressionLength);
-    }
     this.source = source;
     this.dialect = dialect;
     this.token = this.scan(0);
