@@ -1,4 +1,3 @@
-import { ServiceBusAdministrationClient } from "@azure/service-bus";
 import { expect, test } from "vitest";
 import { temporaryFolder } from "../auth/support.ts";
 import { faultyStore, hostApi, http, useHost } from "../host/support.ts";
@@ -93,7 +92,7 @@ test.each([
 );
 
 test("REST, administration and the host API count too, and an unknown name makes no series", async () => {
-  const { bus, client, connectionString, sas } = await useHttp(ENTITIES);
+  const { bus, client, sas } = await useHttp(ENTITIES);
   const api = hostApi(bus);
   const headers = { authorization: sas() };
   await http(bus.port, "POST", "/orders/messages", { headers, body: "one" });
@@ -101,7 +100,7 @@ test("REST, administration and the host API count too, and an unknown name makes
   await http(bus.port, "POST", "/nowhere/messages", { headers, body: "one" });
   await api("POST", "/namespaces/busway/messages/orders/send", { body: "two" });
   await api("POST", "/namespaces/busway/messages/orders/peek", { count: -1 });
-  await new ServiceBusAdministrationClient(connectionString).getQueue("orders");
+  await http(bus.port, "GET", "/orders?api-version=2021-05", { headers });
   await expect(client.createSender("missing").sendMessages({ body: 1 })).rejects.toThrow();
 
   expect(await glance(bus, "orders")).toMatchObject({
