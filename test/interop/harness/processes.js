@@ -8,13 +8,11 @@ process.on("exit", () => {
 });
 
 /** Starts a process that will not outlive the runner. */
-export function launch([program, ...args], { cwd, env, timeoutMs }) {
+export function launch([program, ...args], { cwd, env }) {
   const child = spawn(program, args, {
     cwd,
     env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "pipe"],
-    timeout: timeoutMs,
-    killSignal: "SIGKILL",
   });
   running.add(child);
   child.on("close", () => running.delete(child));
@@ -22,18 +20,21 @@ export function launch([program, ...args], { cwd, env, timeoutMs }) {
 }
 
 /** Runs a command to its end. `fault` says why it did not succeed, and `output` has both of its streams. */
-export async function run(command, { onLine, ...options }) {
+export async function run(command, { onLine, timeoutMs, ...options }) {
   const child = launch(command, options);
+  // The timer of spawn's own timeout would keep the runner alive after a command that could not be started.
+  const timer = setTimeout(() => child.kill("SIGKILL"), timeoutMs);
   const lines = [];
   const stdout = createInterface(child.stdout);
   for (const stream of [stdout, createInterface(child.stderr)]) stream.on("line", (line) => lines.push(line));
   if (onLine) stdout.on("line", onLine);
   const fault = await once(child, "close").then(
     ([code, signal]) => {
-      if (child.killed) return `was killed after ${options.timeoutMs / 1000} s`;
+      if (child.killed) return `was killed after ${timeoutMs / 1000} s`;
       return code === 0 ? undefined : `ended with ${code ?? signal}`;
     },
     (error) => `could not be started (${error.code})`,
   );
+  clearTimeout(timer);
   return { fault: fault && `\`${command.join(" ")}\` ${fault}`, output: lines.join("\n") };
 }
