@@ -24,6 +24,16 @@ const ownScenarios = [
     queues: [{ name: "session-defer", requiresSession: true }],
   },
   {
+    id: "session-rolling",
+    shows: "A processor of one session at a time outlasts an empty queue, and moves on from idle sessions",
+    queues: [{ name: "session-rolling", requiresSession: true }],
+  },
+  {
+    id: "error-session-lock-lost",
+    shows: "Using an expired session lock gives the SDK's error, and the message returns",
+    queues: [{ name: "error-session-lock-lost", requiresSession: true, lockDuration: "PT5S" }],
+  },
+  {
     id: "transaction-settlements",
     shows: "Dead-lettering, deferral, abandonment and scheduling wait for the commit",
   },

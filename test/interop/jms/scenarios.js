@@ -56,6 +56,10 @@ export const scenarios = [
   { id: "error-wrong-key", shows: "A wrong key gives a JMSSecurityException", queues: [] },
   { id: "tls", shows: "A message goes there and back over amqps://localhost, with key name and key" },
   {
+    id: "timing",
+    shows: "Bodies of 1 KiB are sent and received: 2,000 in transactions of 100, then 200 one at a time",
+  },
+  {
     id: "restart",
     shows: "A kill and restart keep a durable subscription's messages, and leave no temporary queue",
     topics: [{ name: "restart" }],

@@ -10,7 +10,7 @@ export function mavenProject(folder, cache) {
   const classes = join(cache, "classes");
   const libraries = join(librariesFolder, "*");
   const sources = readdirSync(join(folder, "src")).map((name) => join("src", name));
-  const shared = join(import.meta.dirname, "Authority.java");
+  const shared = ["Authority.java", "Figure.java"].map((name) => join(import.meta.dirname, name));
   return {
     steps: {
       toolchain: [
@@ -23,7 +23,7 @@ export function mavenProject(folder, cache) {
         ["mvn", "-B", "-q", "dependency:copy-dependencies", `-DoutputDirectory=${librariesFolder}`],
       ],
       build: [
-        ["javac", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d", classes, shared, ...sources],
+        ["javac", "-proc:none", "-encoding", "UTF-8", "-cp", libraries, "-d", classes, ...shared, ...sources],
       ],
     },
     driver: [...JAVA, "-cp", [classes, libraries].join(delimiter), "Driver"],

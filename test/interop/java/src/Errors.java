@@ -9,6 +9,7 @@ final class Errors {
       "error-missing-entity", Errors::missingEntity,
       "error-wrong-key", Errors::wrongKey,
       "error-lock-lost", Errors::lockLost,
+      "error-session-lock-lost", Errors::sessionLockLost,
       "error-too-large", Errors::tooLarge);
 
   private static void missingEntity(Stage stage) {
@@ -25,9 +26,23 @@ final class Errors {
     stage.send("too slow");
     var receiver = stage.receiver();
     var message = Stage.receive(receiver);
-    Thread.sleep(Duration.between(OffsetDateTime.now(), message.getLockedUntil()).toMillis() + 200);
+    sleepPast(message.getLockedUntil());
     Expect.refusal(ServiceBusFailureReason.MESSAGE_LOCK_LOST, () -> receiver.renewMessageLock(message));
     Expect.refusal(ServiceBusFailureReason.MESSAGE_LOCK_LOST, () -> receiver.complete(message));
+  }
+
+  private static void sessionLockLost(Stage stage) throws InterruptedException {
+    Sessions.send(stage, "a1");
+    var session = stage.own(Sessions.acceptor(stage).acceptSession("a"));
+    Stage.receive(session);
+    sleepPast(session.renewSessionLock());
+    Expect.refusal(ServiceBusFailureReason.SESSION_LOCK_LOST, session::renewSessionLock);
+    var next = stage.own(Sessions.acceptor(stage).acceptNextSession());
+    Expect.equal("count", Stage.receive(next).getDeliveryCount(), 1L);
+  }
+
+  private static void sleepPast(OffsetDateTime time) throws InterruptedException {
+    Thread.sleep(Duration.between(OffsetDateTime.now(), time).toMillis() + 200);
   }
 
   private static void tooLarge(Stage stage) {

@@ -1,6 +1,8 @@
+import com.azure.core.amqp.AmqpRetryOptions;
 import com.azure.messaging.servicebus.ServiceBusErrorContext;
 import com.azure.messaging.servicebus.ServiceBusProcessorClient;
 import com.azure.messaging.servicebus.ServiceBusReceivedMessageContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +16,7 @@ final class Processors {
       "processor", Processors::plain,
       "processor-failure", Processors::failing,
       "session-processor", Processors::sessions,
+      "session-rolling", Processors::rolling,
       "reactive", Processors::reactive);
 
   /** Completes each message, and keeps the bodies and errors in the order that they came. */
@@ -75,6 +78,18 @@ final class Processors {
       var ofSession = handled.stream().filter(body -> body.startsWith(id)).toList();
       Expect.equal("in " + handled, ofSession, List.of(id + 1, id + 2, id + 3));
     }
+  }
+
+  private static void rolling(Stage stage) throws InterruptedException {
+    var acceptTimeout = Duration.ofSeconds(3);
+    stage.builder.retryOptions(new AmqpRetryOptions().setMaxRetries(0).setTryTimeout(acceptTimeout));
+    var recorder = new Recorder();
+    var processor = stage.builder.sessionProcessor().queueName(stage.entity).sessionIdleTimeout(Duration.ofMillis(500))
+        .disableAutoComplete().processMessage(recorder::complete).processError(recorder::fail).buildProcessorClient();
+    processor.start();
+    Thread.sleep(acceptTimeout.plusSeconds(1).toMillis());
+    Sessions.send(stage.own(new Stage(stage.entity)), "a", "b", "c");
+    Expect.equal("handled", Set.copyOf(recorder.run(processor, 3)), Set.of("a", "b", "c"));
   }
 
   private static void reactive(Stage stage) {

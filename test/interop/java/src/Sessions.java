@@ -21,7 +21,7 @@ final class Sessions {
     for (String body : bodies) sender.sendMessage(new ServiceBusMessage(body).setSessionId(body.substring(0, 1)));
   }
 
-  private static ServiceBusSessionReceiverClient acceptor(Stage stage) {
+  static ServiceBusSessionReceiverClient acceptor(Stage stage) {
     var builder = stage.builder.sessionReceiver().queueName(stage.entity).maxAutoLockRenewDuration(Duration.ZERO);
     return stage.own(builder.buildClient());
   }

@@ -14,6 +14,7 @@ public final class Driver {
     scenarios.putAll(Topics.SCENARIOS);
     scenarios.putAll(Conversations.SCENARIOS);
     scenarios.putAll(Connections.SCENARIOS);
+    scenarios.put("timing", Timing::measure);
 
     System.out.println("sdk " + arguments[0] + " " + library.version());
     for (String id : System.getenv("INTEROP_SCENARIOS").split(",")) {
