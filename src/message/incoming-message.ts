@@ -10,6 +10,7 @@ import { Annotation, BROKER_ANNOTATIONS, HEADER_TTL_MS_MAX, TIME_MS_MAX } from "
 import { checkBody } from "./body-check.ts";
 import { Message, Property } from "./message.ts";
 import { checkIdentifier, messageLimits } from "./message-limits.ts";
+import { withSectionsInOrder } from "./section-order.ts";
 
 /** The message format of a batch: each data section holds a whole message. */
 export const BATCH_FORMAT = 0x80013700;
@@ -165,12 +166,23 @@ function identifier(name: string, value: AmqpValue): string | undefined {
 /** The messages of one delivery. A fault in any of them refuses all. */
 export function readIncoming(payload: Payload, format = 0): IncomingMessage[] {
   try {
-    if (format === 0) return [new IncomingMessage(payload)];
+    if (format === 0) return [readOne(payload)];
     if (format === BATCH_FORMAT) return readBatch(payload);
   } catch (error) {
     throw error instanceof ProtocolError ? messagingErrors.malformedMessage(error.message) : error;
   }
   throw messagingErrors.unknownMessageFormat(format);
+}
+
+/** Few messages are out of order, so only one that cannot be read as it is pays for the sorting. */
+function readOne(payload: Payload): IncomingMessage {
+  try {
+    return new IncomingMessage(payload);
+  } catch (error) {
+    const sorted = error instanceof ProtocolError && withSectionsInOrder(payload);
+    if (!sorted) throw error;
+    return new IncomingMessage(sorted);
+  }
 }
 
 function readBatch(payload: Payload): IncomingMessage[] {
@@ -188,9 +200,7 @@ function readBatch(payload: Payload): IncomingMessage[] {
       throw decodeError("A batch must hold data sections only.");
     }
     const start = decoder.take(decoder.size(code));
-    messages.push(
-      new IncomingMessage({ bytes: payload.bytes, start, end: decoder.offset, chunks: NO_CHUNKS }),
-    );
+    messages.push(readOne({ bytes: payload.bytes, start, end: decoder.offset, chunks: NO_CHUNKS }));
   }
   return messages;
 }
