@@ -318,7 +318,8 @@ export class Connection implements FrameSink, SessionConnection {
   }
 
   #sendOpen(): void {
-    this.output.frame(0, (encoder) => writeOpen(encoder, this.#local));
+    // Azure states no larger a frame than the peer did. Microsoft's C library fills ours, and fails past its own.
+    this.output.frame(0, (encoder, bytesMax) => writeOpen(encoder, this.#local, bytesMax));
     this.frameBytesMax = limits.frameBytesMax;
     this.#enter("open");
   }

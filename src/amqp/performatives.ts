@@ -39,11 +39,11 @@ export interface LocalOpen {
   readonly properties: AmqpValue;
 }
 
-export function writeOpen(encoder: Encoder, open: LocalOpen): void {
+export function writeOpen(encoder: Encoder, open: LocalOpen, frameBytesMax: number): void {
   const mark = encoder.beginCompound(Descriptor.open);
   encoder.string(open.containerId);
   encoder.null(); // hostname
-  encoder.uint(limits.frameBytesMax);
+  encoder.uint(frameBytesMax);
   encoder.value({ type: "ushort", value: limits.channelMax });
   encoder.uint(limits.idleTimeoutMs);
   encoder.nulls(2); // locales

@@ -36,6 +36,11 @@ test("the open states a frame size, a channel limit and a timeout that .NET acce
   });
 });
 
+test("the open states no larger a frame than the client's, which the C library could not write", async () => {
+  const client = await (await useServer()).anonymous({ maxFrameSize: 65_536 });
+  expect((await client.next("open")).typed.maxFrameSize).toEqual(uint(65_536));
+});
+
 describe("links", () => {
   test.each([
     ["Go, Java and JavaScript", "Orders/EU"],
