@@ -6,7 +6,8 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { bundleEntryPoints } from "./bundle.js";
 import { listFiles } from "./files.js";
 import { installIfNeeded } from "./install.js";
 
@@ -16,21 +17,23 @@ const CACHE = ".cache";
 const LAST_BUILD = join(CACHE, "last-build");
 
 installIfNeeded();
+const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
 const inputs = hashFiles([...SETTINGS, ...pathsUnder("src")]);
-if (readIfPresent(LAST_BUILD)?.toString() !== describeBuild()) build();
+if (readIfPresent(LAST_BUILD)?.toString() !== describeBuild()) await build();
 
 function describeBuild() {
   return `${inputs} ${hashFiles(pathsUnder("dist"))}`;
 }
 
-function build() {
+async function build() {
   console.error("Building...");
   fs.mkdirSync(CACHE, { recursive: true });
-  const output = fs.mkdtempSync(join(CACHE, "dist-"));
+  const output = fs.mkdtempSync(resolve(CACHE, "dist-"));
   try {
     const { status } = spawnSync(process.execPath, [COMPILER, "--outDir", output], {
       stdio: ["ignore", process.stderr, process.stderr],
     });
+    if (status === 0) await bundleEntryPoints(output, manifest);
     // The compiler emits in spite of type errors, and that is worth having while they are being fixed.
     if (listFiles(output).length > 0) publish(output);
     if (status === 0) fs.writeFileSync(LAST_BUILD, describeBuild());
@@ -42,7 +45,7 @@ function build() {
 
 /** File by file and by renaming, so that a program running from dist/ never meets a gap or half a file. */
 function publish(output) {
-  const commands = Object.values(JSON.parse(fs.readFileSync("package.json", "utf8")).bin);
+  const commands = Object.values(manifest.bin);
   const built = new Set(listFiles(output));
   for (const file of built) {
     const target = `dist/${file}`;

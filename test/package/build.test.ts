@@ -10,7 +10,10 @@ function useSmallProject() {
   const folder = useProject({
     "package.json": JSON.stringify({ type: "module", bin: { small: "dist/main.js" } }),
     "package-lock.json": JSON.stringify({ packages: {} }),
-    "tsconfig.json": JSON.stringify({ compilerOptions: { rootDir: "src", lib: ["es5"] }, include: ["src"] }),
+    "tsconfig.json": JSON.stringify({
+      compilerOptions: { rootDir: "src", lib: ["es2015"] },
+      include: ["src"],
+    }),
     "src/main.ts": "export const answer: number = 1;",
     "src/old/part.ts": "export {};",
   });
@@ -32,6 +35,21 @@ test("builds when the source or the output has changed, and leaves nothing stale
   fs.rmSync(at("dist"), { recursive: true });
   expect(build()).toEqual(BUILT);
   expect(fs.readFileSync(at("dist/main.js"), "utf8")).toContain("answer = 2");
+});
+
+test("joins a command with what it imports, but for what it loads lazily", () => {
+  const { at, build } = useSmallProject();
+  fs.writeFileSync(at("src/eager.ts"), "export const eager = 1234;");
+  fs.writeFileSync(at("src/lazy.ts"), "export const lazy = 5678;");
+  fs.writeFileSync(
+    at("src/main.ts"),
+    'export * from "./eager.js"; export const load = () => import("./lazy.js");',
+  );
+  expect(build()).toEqual(BUILT);
+
+  const main = fs.readFileSync(at("dist/main.js"), "utf8");
+  expect([main.includes("1234"), main.includes("5678")]).toEqual([true, false]);
+  expect(fs.readdirSync(at("dist/chunks"))).toEqual([expect.stringMatching(/^lazy-/)]);
 });
 
 test("fails on a type error every time", () => {
