@@ -184,6 +184,20 @@ describe("$management", () => {
     });
   });
 
+  test("a connection that only renews its session's lock is not idle, however long it does", async () => {
+    const queues = [{ name: "q", requiresSession: true }];
+    const { client, call, clock, realClock } = await useManagement("q", { queues });
+    await client.deliver(await client.sender("q"), { properties: { groupId: "s" }, value: "body" });
+    const filter = symbolMap({ "com.microsoft:session-filter": "s" });
+    const source = composite("source", { address: "q", filter });
+    const delivery = await client.receive(await client.receiver("q", { source, credit: 1 }));
+    for (let halfMinutes = 0; halfMinutes < 40; halfMinutes++) {
+      await Promise.all([clock.advance(30_000), realClock.advance(30_000)]);
+      expect((await call("renew-session-lock", { "session-id": "s" })).statusCode).toEqual(int(200));
+    }
+    expect((await client.settle(delivery, "accepted")).state.kind).toBe("accepted");
+  });
+
   test("rules are described lists with Azure's codes", async () => {
     const topics = [{ name: "t", subscriptions: [{ name: "s", rules: [] }] }];
     const { call } = await useManagement("t/Subscriptions/s", { topics });

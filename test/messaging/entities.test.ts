@@ -179,6 +179,7 @@ describe("a partitioned queue", () => {
     const from = receiver("q");
     const peeked = [...(await from.peekMessages(10)), ...(await from.peekMessages(10))];
     expect(bodies(peeked)).toEqual(range(18));
+    expect(peeked.map(({ sequenceNumber }) => sequenceNumber.low)).toEqual(range(19).slice(1));
     expect(new Set(peeked.slice(0, 16).map(partitionOf)).size).toBe(16);
     expect(partitionOf(peeked[16])).toBe(partitionOf(peeked[17]));
   });

@@ -58,6 +58,14 @@ describe("time to live", () => {
     expect(await peek("q")).toEqual([]);
   });
 
+  test("an unlimited one reads as the year 9999, and the header shows a long one as 49.7 days", async () => {
+    const { send, peek, fromNow } = await useQueue();
+    await send("q", "unlimited", { bodyType: "data", body: "long", header: { timeToLive: 100 * DAY } });
+    const [unlimited, long] = await peek("q");
+    expect(unlimited.expiresAtUtc.getUTCFullYear()).toBe(9999);
+    expect(long.expiresAtUtc).toEqual(fromNow(2 ** 32 - 1));
+  });
+
   test("zero is refused", async () => {
     const { send } = await (await useAmqp(await useQueue())).sender("q");
     await refused(send({ body: "a", ttl: 0 }), "com.microsoft:argument-out-of-range", "TimeToLive");
