@@ -179,7 +179,7 @@ function readOne(payload: Payload): IncomingMessage {
   try {
     return new IncomingMessage(payload);
   } catch (error) {
-    const sorted = error instanceof ProtocolError && withSectionsInOrder(payload);
+    const sorted = withSectionsInOrder(payload);
     if (!sorted) throw error;
     return new IncomingMessage(sorted);
   }

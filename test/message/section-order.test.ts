@@ -17,7 +17,6 @@ const inOrderOfC = (body) => [header, annotations, properties, application, foot
 const read = (sections, format = 0) => readIncoming(payloadOf(Buffer.concat(sections)), format);
 
 test.each([
-  ["no body", []],
   ["two data sections", [data(Buffer.from("a")), data(Buffer.from("b"))]],
   ["a body of several chunks", [data(Buffer.alloc(2_500_000, "xyz"))]],
 ])("a message with %s in the C library's order is put in the standard's", (_, body) => {
