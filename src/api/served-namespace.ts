@@ -1,6 +1,7 @@
 import type { Authenticator } from "../auth/authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
 import type { Connections } from "../capacity/quotas/connections.ts";
+import type { Budget } from "../capacity/units/budget.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
@@ -14,6 +15,7 @@ export interface ServedNamespace {
   readonly quotas: Quotas;
   readonly connections: Connections;
   readonly metrics: NamespaceMetrics;
+  readonly budget: Budget;
   /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
   readonly broker: Broker;
 }

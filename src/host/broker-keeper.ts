@@ -2,6 +2,8 @@
 
 import { setImmediate } from "node:timers/promises";
 import { Broker } from "../broker/broker.ts";
+import type { Budget } from "../capacity/units/budget.ts";
+import { meteredClock, meteredKeyspace } from "../capacity/units/doors.ts";
 import { hostErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
@@ -17,6 +19,7 @@ export interface BrokerServices {
 }
 
 interface NamespaceBrokerServices extends BrokerServices {
+  readonly budget: Budget;
   readonly metrics: NamespaceMetrics;
   onKeysChanged(): void;
 }
@@ -55,10 +58,12 @@ export class BrokerKeeper {
 
   async open(): Promise<void> {
     const { store, clock, realClock, log, metrics, onKeysChanged } = this.#services;
+    const { cpu, memory } = this.#services.budget;
     this.#broker = await Broker.open({
-      keyspace: await store.open(this.#keyspaceId),
-      clock,
+      keyspace: meteredKeyspace(await store.open(this.#keyspaceId), cpu),
+      clock: meteredClock(clock, cpu),
       realClock,
+      budgets: memory,
       namespace: this.#namespace,
       log,
       metrics,
@@ -66,6 +71,7 @@ export class BrokerKeeper {
       onFailure: (error) => this.#replace(error),
     });
     this.#openedAtMs = realClock.now();
+    this.#services.budget.refit();
   }
 
   /** Resolves when all that has been asked so far has been answered. Nothing later is stored. */

@@ -8,6 +8,7 @@ import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { createAuthenticator } from "../auth/namespace-authenticator.ts";
 import type { Broker } from "../broker/broker.ts";
 import { Connections } from "../capacity/quotas/connections.ts";
+import { Budget, type BudgetServices } from "../capacity/units/budget.ts";
 import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
@@ -23,7 +24,7 @@ export interface OpenPort {
   close(): void;
 }
 
-export interface NamespaceServices extends BrokerServices {
+export interface NamespaceServices extends BudgetServices, BrokerServices {
   readonly registry: Registry;
   /** For metrics, usage and autoscale. */
   readonly metricsClock: Clock;
@@ -44,6 +45,7 @@ export class HostedNamespace implements ManagedNamespace {
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<ServedConnection>();
   readonly #store: BrokerServices["store"];
+  readonly budget: Budget;
   readonly #keeper: BrokerKeeper;
   #record: NamespaceRecord;
   #ownPort: OpenPort | undefined;
@@ -64,7 +66,8 @@ export class HostedNamespace implements ManagedNamespace {
       namespaceName: () => this.description.name,
     });
     const onKeysChanged = () => this.#reviewClaims();
-    const brokerServices = { ...services, metrics: this.metrics, onKeysChanged };
+    this.budget = new Budget(services, this);
+    const brokerServices = { ...services, budget: this.budget, metrics: this.metrics, onKeysChanged };
     this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
     this.bearer = createBearerTokens({
       namespaceName: record.description.name,
@@ -85,6 +88,7 @@ export class HostedNamespace implements ManagedNamespace {
   set record(record: NamespaceRecord) {
     this.#record = record;
     this.quotas.update(record.description);
+    if (this.isServing) this.budget.refit();
     this.#reviewClaims();
   }
 
@@ -106,6 +110,10 @@ export class HostedNamespace implements ManagedNamespace {
 
   get broker(): Broker {
     return this.#keeper.broker;
+  }
+
+  get runningBroker(): Broker | undefined {
+    return this.isServing ? this.broker : undefined;
   }
 
   get isServing(): boolean {
@@ -130,6 +138,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.#ownPort?.close();
     this.#ownPort = undefined;
     for (const client of this.clients) client.prepareToClose();
+    this.budget.close();
     await this.#keeper.finishCommits();
     for (const client of this.clients) client.close();
     this.metrics.collect();

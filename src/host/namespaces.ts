@@ -3,6 +3,7 @@
 import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
 import { newKey } from "../auth/secrets.ts";
 import type { Administration } from "../broker/contract.ts";
+import { UnitPool } from "../capacity/units/pool.ts";
 import { hostErrors } from "../errors/host.ts";
 import { quotaErrors } from "../errors/quotas.ts";
 import { ResourceError } from "../errors/resources.ts";
@@ -34,6 +35,7 @@ const NEW_NAMESPACE = new Shape("a namespace", [
 ]);
 
 export class Namespaces implements NamespaceDirectory {
+  readonly pool: UnitPool;
   readonly #services: NamespaceServices;
   readonly #onUpdated: () => void;
   readonly #byName = new Map<string, HostedNamespace>();
@@ -44,6 +46,9 @@ export class Namespaces implements NamespaceDirectory {
   constructor(services: NamespaceServices, onUpdated: () => void) {
     this.#services = services;
     this.#onUpdated = onUpdated;
+    this.pool = new UnitPool(services.unitSettings.poolUnits, () =>
+      this.list().map(({ description }) => description),
+    );
   }
 
   /** From here on the namespace is served, and is closed with the others. */
@@ -86,6 +91,7 @@ export class Namespaces implements NamespaceDirectory {
         newKey,
         namespace.description,
       );
+      this.pool.check(description);
       const refitted = entitiesForTier(namespace, description);
       const wantedPort = change.port === undefined ? namespace.port : readPort(change.port);
       const isMoved = wantedPort !== undefined && wantedPort !== namespace.port;
@@ -133,6 +139,7 @@ export class Namespaces implements NamespaceDirectory {
   async #create(description: NamespaceDescription, entities: EntityDeclaration[], port: number) {
     if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
     this.#checkRoom();
+    this.pool.check(description);
     const namespace = await reserveNamespace(this.#services, description, false);
     try {
       namespace.moveTo(await this.#listen(port, namespace));

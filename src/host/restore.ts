@@ -46,7 +46,10 @@ export async function restoreNamespaces(
   const created: HostedNamespace[] = [];
   for (const name of [defaultName, ...declaredNames]) {
     if (namespaces.find(name)) continue;
-    const namespace = await reserveNamespace(services, describeNamespace({ name }, newKey), isDefault(name));
+    // Nobody chose its units, so it takes fewer if the pool has no more.
+    const description = describeNamespace({ name, units: namespaces.pool.largestFreeSize ?? 1 }, newKey);
+    namespaces.pool.check(description);
+    const namespace = await reserveNamespace(services, description, isDefault(name));
     namespaces.add(namespace);
     created.push(namespace);
   }
@@ -69,6 +72,13 @@ export async function restoreNamespaces(
     await registry.save(changed, { defaultKeyspaceId });
   }
 
+  const { used, size } = namespaces.pool;
+  if (used > size) {
+    log.warn(
+      { used, size },
+      `The namespaces keep their ${used} messaging units, but the pool is ${size}, so none can grow.`,
+    );
+  }
   if (isRenamed) {
     log.info({ namespace: defaultName }, `The default namespace '${DEFAULT_NAME}' is now '${defaultName}'.`);
   } else if (former && former.keyspaceId !== defaultKeyspaceId) {

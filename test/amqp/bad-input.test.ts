@@ -306,9 +306,16 @@ describe("back-pressure", () => {
 test("a fault inside a timer ends that connection, not the process", async () => {
   const server = await useServer();
   const allows = vi.fn(() => true);
-  const { description, broker, quotas, connections } = server.host.defaultNamespace;
+  const { description, broker, budget, quotas, connections } = server.host.defaultNamespace;
   const authenticator = { password: async () => ({ expiresAtMs: Infinity, allows }) };
-  const { client } = await useStallable(server, { description, broker, quotas, connections, authenticator });
+  const { client } = await useStallable(server, {
+    description,
+    broker,
+    budget,
+    quotas,
+    connections,
+    authenticator,
+  });
   await client.sender("q");
   allows.mockImplementation(() => JSON.parse("{"));
   await server.realClock.advance(60_000);

@@ -7,6 +7,8 @@ import type { AnyLink } from "../../amqp/session.ts";
 import { addressOf } from "../../amqp/terminus.ts";
 import { symbolMap } from "../../amqp/values.ts";
 import type { Broker } from "../../broker/broker.ts";
+import type { Budget } from "../../capacity/units/budget.ts";
+import type { Pacer } from "../../capacity/units/pacer.ts";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Log } from "../../log.ts";
@@ -27,6 +29,9 @@ const TOKEN_WAIT_SECONDS = 20;
 const LINKS_BEFORE_TOKEN_MAX = 64;
 /** A connection is not read from while this much that it sent waits for the disk. */
 const PENDING_BYTES_MAX = 8 * 1024 * 1024;
+/** What an idle connection and a link take of the heap. */
+const CONNECTION_BYTES = 8 * 1024;
+const LINK_BYTES = 2 * 1024;
 const LOCAL_OPEN = {
   containerId: "busway",
   offeredCapabilities: JMS_CAPABILITIES,
@@ -42,6 +47,7 @@ export interface ClientOptions {
 }
 
 export interface Transport {
+  readonly bufferedBytes: number;
   flushSoon(): void;
   adjustReading(): void;
   /** Runs work whose failure must end this connection and nothing else. */
@@ -57,10 +63,14 @@ export class Client implements ConnectionHandler, LinkContext {
   readonly tokenLinks = new RequestLinks(this);
   readonly managementLinks = new RequestLinks(this);
   readonly jms: JmsClient = new JmsClient(this);
+  /** Its last read brought messages, so it is among the first to wait for the namespace's budget. */
+  isSending = false;
   readonly #transport: Transport;
   readonly #options: ClientOptions;
   readonly #tokenDeadline: Timer;
   #quotas: ConnectionQuotas | undefined;
+  /** Set with the first credential, so that a stranger cannot spend it. */
+  #charged: Budget | undefined;
   #heartbeat: Timer | undefined;
   #namespace: ServedNamespace | undefined;
   #pendingBytes = 0;
@@ -70,7 +80,7 @@ export class Client implements ConnectionHandler, LinkContext {
     const { realClock } = options;
     this.#transport = transport;
     this.#options = options;
-    this.claims = new Claims(realClock, () => this.#quotas?.admit());
+    this.claims = new Claims(realClock, () => this.#admit());
     this.#tokenDeadline = realClock.at(realClock.now() + TOKEN_WAIT_SECONDS * 1000, () => {
       if (this.claims.hasHadGrant && this.#heartbeat) return;
       this.connection.close(messagingErrors.noTokenInTime(TOKEN_WAIT_SECONDS));
@@ -95,12 +105,33 @@ export class Client implements ConnectionHandler, LinkContext {
     return this.namespace.broker;
   }
 
+  get budget(): Budget {
+    return this.namespace.budget;
+  }
+
+  get pacer(): Pacer | undefined {
+    return this.#charged?.cpu.pacer;
+  }
+
+  get heldBytes(): number {
+    const { linkCount, partialBytes } = this.connection.usage;
+    const messageBytes = partialBytes + this.#pendingBytes + this.transactions.heldBytes;
+    return CONNECTION_BYTES + linkCount * LINK_BYTES + messageBytes + this.#transport.bufferedBytes;
+  }
+
   get isAheadOfDisk(): boolean {
     return this.#isAheadOfDisk;
   }
 
+  /** What is done from here to the end of the turn is the namespace's work. */
+  enter(): void {
+    this.#charged?.cpu.enter();
+  }
+
   receive(chunk: Buffer): void {
+    this.isSending = false;
     this.connection.receive(chunk);
+    this.isSending ||= this.connection.usage.partialBytes > 0;
     this.#isAheadOfDisk =
       this.#pendingBytes > PENDING_BYTES_MAX || (this.#pendingBytes > 0 && this.#isSaturated);
   }
@@ -146,7 +177,7 @@ export class Client implements ConnectionHandler, LinkContext {
       if (this.#namespace && namespace !== this.#namespace) throw messagingErrors.otherNamespace();
       this.#namespace = namespace;
       this.#quotas = new ConnectionQuotas(this, open, remoteAddress, realClock.now());
-      this.#quotas.admit();
+      this.#admit();
       this.#beat();
     } catch (error) {
       this.connection.close(this.refusal(error));
@@ -178,17 +209,26 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#tokenDeadline.cancel();
     this.#heartbeat?.cancel();
     this.claims.close();
+    this.#charged?.memory.holders.delete(this);
     this.#quotas?.release();
     this.#transport.flushSoon();
   }
 
   get #isSaturated(): boolean {
     try {
-      return this.broker.isSaturated;
+      return this.broker.isSaturated || this.budget.isShortOfMemory;
     } catch {
       // The namespace is being loaded again, and what is pending is about to be refused.
       return false;
     }
+  }
+
+  #admit(): void {
+    if (!this.#quotas) return;
+    this.#quotas.admit();
+    if (!this.claims.hasHadGrant || this.connection.isClosed) return;
+    this.#charged = this.budget;
+    this.#charged.memory.holders.add(this);
   }
 
   async #checkPassword({ user, password, hostname }: PlainCredentials): Promise<boolean> {

@@ -1,4 +1,5 @@
 import type { Broker } from "../../broker/broker.ts";
+import type { Budget } from "../../capacity/units/budget.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import type { Clock } from "../../time/clock.ts";
 import type { Claims } from "./claims.ts";
@@ -8,6 +9,8 @@ import type { Transactions } from "./transactions.ts";
 export interface LinkContext {
   /** Throws while the namespace is being loaded again. */
   readonly broker: Broker;
+  readonly budget: Budget;
+  isSending: boolean;
   readonly claims: Claims;
   readonly realClock: Clock;
   readonly transactions: Transactions;

@@ -10,6 +10,7 @@ import type { Consumer, Receiver } from "../../broker/dispatcher.ts";
 import type { Endpoint } from "../../broker/endpoint.ts";
 import type { Lock } from "../../broker/locks.ts";
 import type { Meter } from "../../broker/meter.ts";
+import type { Credits } from "../../capacity/units/credits.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Address } from "../../resources/paths.ts";
@@ -98,6 +99,8 @@ export class ReceiveLink implements Consumer {
   readonly #endpoint: Endpoint;
   readonly #meter: Meter;
   readonly #link: LockedLink;
+  readonly #credits: Credits;
+  readonly #wake = () => this.#receiver?.wake();
   #receiver: Receiver | undefined;
   #uncommittedBytes = 0;
 
@@ -108,6 +111,7 @@ export class ReceiveLink implements Consumer {
     this.#endpoint = endpoint;
     this.#meter = endpoint.entity.meter;
     this.#link = link;
+    this.#credits = client.budget.credits;
   }
 
   start(receiver: Receiver, reply: AttachReply): void {
@@ -118,7 +122,7 @@ export class ReceiveLink implements Consumer {
       ...reply,
       onReady: () => {
         receiver.wake();
-        if (link.credit === 0) link.finishDrain();
+        this.#finishDrainIfStopped();
       },
       onOutcome: (delivery, state, isSettled) => this.settle(delivery, state, isSettled),
     });
@@ -129,16 +133,20 @@ export class ReceiveLink implements Consumer {
   }
 
   wants(): boolean {
-    return this.#uncommittedBytes < UNCOMMITTED_BYTES_MAX && this.#link.canSend();
+    if (this.#uncommittedBytes >= UNCOMMITTED_BYTES_MAX || !this.#link.canSend()) return false;
+    if (this.#credits.canAfford(1)) return true;
+    this.#credits.whenRenewed(this.#wake);
+    return false;
   }
 
   deliver(delivery: Delivery): void {
     const link = this.#link;
     link.useCredit();
+    this.#credits.spend(1);
     this.#meter.countRequest();
     if (delivery.lock) link.send(delivery, delivery.lock);
     else this.#sendAfterCommit(delivery);
-    if (link.credit === 0) link.finishDrain();
+    this.#finishDrainIfStopped();
   }
 
   onExhausted(): void {
@@ -159,6 +167,11 @@ export class ReceiveLink implements Consumer {
     const { realClock } = this.#client;
     const timer = realClock.at(realClock.now() + LOCK_LOST_GRACE_MS, () => this.#link.close(error));
     this.#link.whenClosed(() => timer.cancel());
+  }
+
+  /** A drain cannot wait for the next second's credits: the JS SDK gives up on it after 200 ms. */
+  #finishDrainIfStopped(): void {
+    if (this.#link.credit === 0 || !this.#credits.canAfford(1)) this.#link.finishDrain();
   }
 
   #sendAfterCommit(delivery: Delivery): void {

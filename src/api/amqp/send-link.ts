@@ -4,6 +4,7 @@ import type { AttachReply } from "../../amqp/link.ts";
 import { asFields, asText, symbolMap, ulong } from "../../amqp/values.ts";
 import type { Meter } from "../../broker/meter.ts";
 import type { Sender } from "../../broker/sender.ts";
+import type { Budget } from "../../capacity/units/budget.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import { type IncomingMessage, readIncoming } from "../../message/incoming-message.ts";
@@ -58,6 +59,7 @@ class SendLink {
   readonly #link: IncomingLink;
   readonly #sender: Sender;
   readonly #meter: Meter;
+  readonly #budget: Budget;
   readonly #bytesMax: number;
 
   constructor(client: LinkContext, link: IncomingLink, sender: Sender, bytesMax: number) {
@@ -65,12 +67,14 @@ class SendLink {
     this.#link = link;
     this.#sender = sender;
     this.#meter = sender.route.target.meter;
+    this.#budget = client.budget;
     this.#bytesMax = bytesMax;
   }
 
   take(delivery: IncomingDelivery): void {
     const { id, isSettled, size, state } = delivery;
     let messages: IncomingMessage[];
+    this.#client.isSending = true;
     try {
       if (state?.kind === "transactional") {
         this.#link.settle(delivery, this.#enlist(delivery, state.transactionId));
@@ -95,7 +99,10 @@ class SendLink {
   #read(delivery: IncomingDelivery): IncomingMessage[] {
     const { id, size, format } = delivery;
     if (size > this.#bytesMax) throw messagingErrors.messageTooLarge(size, this.#bytesMax, id);
-    return readIncoming(delivery, format);
+    const messages = readIncoming(delivery, format);
+    // A sender that settled first would lose a refused message, so an overload only slows it.
+    this.#budget.admitSend(messages.length, this.#sender.route.target.filterCount, !delivery.isSettled);
+    return messages;
   }
 
   #enlist(delivery: IncomingDelivery, transactionId: Buffer): DeliveryState {

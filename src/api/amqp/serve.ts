@@ -38,7 +38,10 @@ class Pump implements Transport {
   readonly #options: ClientOptions;
   #isResumeScheduled = false;
   #isEnded = false;
+  /** Read from the stream, and waiting for the namespace's budget. */
+  #held: Buffer | undefined;
   readonly #guardedFlush = () => this.guarded(() => this.#flush());
+  readonly #guardedReadHeld = () => this.guarded(() => this.#readHeld());
 
   constructor(stream: Duplex, options: ClientOptions) {
     this.#stream = stream;
@@ -48,14 +51,17 @@ class Pump implements Transport {
       at: (timeMs, task) => options.realClock.at(timeMs, () => this.guarded(task)),
     };
     this.client = new Client(this, { ...options, realClock });
-    const { connection } = this.client;
     stream.on("data", (chunk: Buffer) => this.guarded(() => this.#read(chunk)));
     stream.on("drain", () => this.#resumeSoon());
-    stream.on("end", () => this.guarded(() => connection.abort()));
-    stream.on("close", () => this.guarded(() => connection.abort()));
+    stream.on("end", () => this.guarded(() => this.#abort()));
+    stream.on("close", () => this.guarded(() => this.#abort()));
     // A reset is a usual way for a client to leave, and "close" follows it.
     stream.on("error", () => stream.destroy());
     stream.resume();
+  }
+
+  get bufferedBytes(): number {
+    return this.#stream.readableLength + this.#stream.writableLength + (this.#held?.length ?? 0);
   }
 
   flushSoon(): void {
@@ -64,15 +70,34 @@ class Pump implements Transport {
 
   adjustReading(): void {
     const { connection, isAheadOfDisk } = this.client;
-    const mustWait =
-      !connection.isClosed && (isAheadOfDisk || this.#stream.writableLength > UNREAD_BYTES_MAX);
-    if (mustWait) this.#stream.pause();
+    const isBehind = isAheadOfDisk || this.#stream.writableLength > UNREAD_BYTES_MAX;
+    if (!connection.isClosed && (isBehind || this.#held)) this.#stream.pause();
     else if (this.#stream.isPaused()) this.#stream.resume();
   }
 
   #read(chunk: Buffer): void {
+    const { pacer, isSending } = this.client;
+    if (pacer?.mustWait(isSending)) {
+      this.#held = chunk;
+      pacer.wait(isSending, this.#guardedReadHeld);
+    } else {
+      this.client.receive(chunk);
+    }
+    this.adjustReading();
+  }
+
+  #readHeld(): void {
+    const chunk = this.#held;
+    if (!chunk) return;
+    this.#held = undefined;
     this.client.receive(chunk);
     this.adjustReading();
+  }
+
+  /** A paused stream still reports its end, and what came before that counts. */
+  #abort(): void {
+    this.#readHeld();
+    this.client.connection.abort();
   }
 
   #flush(): void {
@@ -99,15 +124,17 @@ class Pump implements Transport {
 
   /** In a later turn, so that one fast reader cannot keep the others from being served. */
   #resumeSoon(): void {
-    const { connection } = this.client;
+    const { connection, pacer } = this.client;
     const isNeeded = connection.isWaitingForRoom || connection.output.isBlocked || this.#stream.isPaused();
     if (this.#isResumeScheduled || !isNeeded) return;
     this.#isResumeScheduled = true;
-    setImmediate(() => {
+    const resume = () => {
       this.#isResumeScheduled = false;
       if (!connection.isClosed) this.guarded(() => connection.setWritable(!this.#isBlocked));
       this.adjustReading();
-    });
+    };
+    if (pacer?.mustWait(false)) pacer.wait(false, resume);
+    else setImmediate(resume);
   }
 
   #end(): void {
@@ -124,6 +151,7 @@ class Pump implements Transport {
   /** A fault of ours ends this connection alone. */
   guarded(work: () => void): void {
     try {
+      this.client.enter();
       work();
     } catch (error) {
       const { log, remoteAddress } = this.#options;

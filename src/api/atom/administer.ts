@@ -1,5 +1,6 @@
 /** The administration API: which operation a request asks for. Every one of them needs Manage. */
 
+import { MANAGEMENT_CREDITS } from "../../capacity/units/credits.ts";
 import { atomErrors, httpErrors } from "../../errors/http.ts";
 import { barePath } from "../../resources/paths.ts";
 import { type Answer, type Call, requireRight } from "../http/call.ts";
@@ -15,6 +16,7 @@ export async function administer(call: Call): Promise<Answer> {
   requireRight(call.grant, path, "Manage");
   // A bad version must be refused before the change, not while its answer is written.
   apiVersion(call);
+  call.namespace.budget.charge(MANAGEMENT_CREDITS);
 
   const target = parseTarget(path);
   if (call.method === "GET") return get(call, path, target);

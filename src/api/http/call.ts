@@ -46,7 +46,7 @@ export function readWholeNumber(call: Call, name: string, fallback: number): num
 }
 
 export async function readBody(
-  { request }: Call,
+  { request, namespace }: Call,
   bytesMax: number,
   tooLarge: (bytesMax: number) => BuswayError,
 ): Promise<Buffer> {
@@ -64,6 +64,7 @@ export async function readBody(
   } catch {
     throw httpErrors.bodyCutShort();
   }
+  namespace.budget.cpu.enter();
   if (size > bytesMax) throw tooLarge(bytesMax);
   return Buffer.concat(chunks, size);
 }

@@ -6,7 +6,7 @@ import type { Socket } from "node:net";
 import { Readable } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
-import { httpErrors } from "../../errors/http.ts";
+import { httpErrors, restErrors } from "../../errors/http.ts";
 import type { Log } from "../../log.ts";
 import { administer } from "../atom/administer.ts";
 import { countRequest } from "../count-request.ts";
@@ -23,6 +23,9 @@ export interface ServiceBusHttpOptions {
   baseUrlOf(request: FastifyRequest): string;
   readonly log: Log;
 }
+
+/** Roughly what parsing, routing and authenticating take, before the namespace is known. */
+const REQUEST_WEIGHT_MS = 0.1;
 
 /** Answers hold keys and other people's content, so nothing may cache them or run them as a page. */
 const SAFETY_HEADERS: readonly Header[] = [
@@ -55,6 +58,7 @@ async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): 
     namespace = options.namespaceOf(request);
     const call = await authenticate(request, namespace, options);
     const operation = findOperation(call);
+    await takeTurn(call, operation?.kind === "send");
     if (operation) {
       statusOf = restStatus;
       address = operation.path;
@@ -91,6 +95,16 @@ async function authenticate(
     grant,
     signal: closeSignal(request.raw.socket),
   };
+}
+
+/** Waits while the namespace is over its CPU budget, and counts what follows as its work. */
+async function takeTurn({ namespace, signal }: Call, isSend: boolean): Promise<void> {
+  const { cpu } = namespace.budget;
+  cpu.enter();
+  cpu.addWeight(REQUEST_WEIGHT_MS);
+  if (!cpu.pacer.mustWait(isSend)) return;
+  await cpu.turn(isSend);
+  if (signal.aborted) throw restErrors.callerGone();
 }
 
 const closeSignals = new WeakMap<Socket, AbortSignal>();

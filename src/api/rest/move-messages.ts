@@ -44,14 +44,18 @@ async function send(call: Call, operation: Operation): Promise<Answer> {
   // The key may have been revoked while the body arrived.
   authorize(call, operation);
   const messages = readMessages(call, body).map(encodePlainMessage);
-  await call.namespace.broker.messaging.send(operation.address, messages);
+  const { broker, budget } = call.namespace;
+  budget.admitSend(messages.length, broker.sender(operation.address).route.target.filterCount);
+  await broker.messaging.send(operation.address, messages);
   return { status: 201 };
 }
 
 /** Both modes lock first, so that the message can go back if it cannot be handed over after all. */
 async function receive(call: Call, operation: Operation): Promise<Answer> {
   const { address } = operation;
+  const { budget } = call.namespace;
   const { messaging } = call.namespace.broker;
+  budget.requireCredits();
   const waitMs = Math.min(readWholeNumber(call, "timeout", WAIT_SECONDS), WAIT_SECONDS_MAX) * 1000;
   // Node stops reading a socket whose request lies unread, and would not notice the caller going.
   call.request.resume();
@@ -70,6 +74,7 @@ async function receive(call: Call, operation: Operation): Promise<Answer> {
     // A wait can outlast both the caller and its token.
     if (call.signal.aborted) throw restErrors.callerGone();
     authorize(call, operation);
+    budget.charge(1);
     answer = messageAnswer(call, operation, bytes, lockToken);
   } catch (error) {
     await messaging.settle(address, [lockToken], { kind: "release" });

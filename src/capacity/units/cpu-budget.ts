@@ -78,7 +78,7 @@ export class CpuBudget implements CpuAccount {
   }
 
   record(cpuMs: number, availableCores: number): void {
-    if (cpuMs > 0) this.busyMs += cpuMs / Math.min(availableCores, this.budgetCores);
+    if (cpuMs > 0) this.busyMs += cpuMs / Math.min(availableCores, this.budgetCores, this.pacer.cores);
   }
 
   setShare(cores: number): void {

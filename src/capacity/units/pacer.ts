@@ -39,6 +39,11 @@ export class Pacer {
     this.#options = options;
   }
 
+  /** The rate that it allows now. */
+  get cores(): number {
+    return this.#cores;
+  }
+
   /** New units start afresh: the debt and the overload were those of the old ones. */
   setBudget(cores: number): void {
     this.#ownCores = cores;

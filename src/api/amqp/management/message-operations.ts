@@ -40,12 +40,15 @@ export const messageOperations: Operations = {
   "peek-message": {
     right: "Listen",
     transactions: "ignores",
-    async run({ args, endpoint, claim }) {
+    async run({ args, budget, endpoint, claim }) {
+      budget.requireCredits();
       const deliveries = await endpoint.peek({
         fromSequenceNumber: args.integer("from-sequence-number"),
         count: args.count("message-count", INT_MAX),
         sessionId: claim.sessionId,
       });
+      // A peek has no effect, so it can still be refused once its cost is known.
+      budget.charge(Math.max(deliveries.length, 1));
       if (deliveries.length === 0) return statusReply(204, "No messages were found.");
       return statusReply(200, "OK", undefined, messagesBody(deliveries));
     },
@@ -54,9 +57,10 @@ export const messageOperations: Operations = {
   "schedule-message": {
     right: "Send",
     transactions: "joins",
-    async run({ args, sender, transaction }) {
+    async run({ args, budget, endpoint, sender, transaction }) {
       const encoded = args.items("messages").map((item) => new Arguments(item).binary("message"));
       const messages = encoded.flatMap((bytes) => readIncoming(payloadOf(bytes)));
+      budget.admitSend(messages.length, endpoint.entity.filterCount);
       const numbers = transaction
         ? transaction.schedule({ route: sender().route, messages })
         : await sender().schedule(messages);
@@ -85,9 +89,11 @@ export const messageOperations: Operations = {
   "receive-by-sequence-number": {
     right: "Listen",
     transactions: "ignores",
-    async run({ args, endpoint, claim }) {
+    async run({ args, budget, endpoint, claim }) {
       const mode = args.integer("receiver-settle-mode") === 0 ? "receiveAndDelete" : "peekLock";
-      const deliveries = await endpoint.receiveDeferred(args.integers("sequence-numbers"), mode, claim);
+      const sequenceNumbers = args.integers("sequence-numbers");
+      budget.charge(sequenceNumbers.length);
+      const deliveries = await endpoint.receiveDeferred(sequenceNumbers, mode, claim);
       return statusReply(200, "OK", undefined, messagesBody(deliveries));
     },
   },

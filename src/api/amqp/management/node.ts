@@ -53,6 +53,7 @@ async function handle(
     const reply = await operation.run({
       args,
       broker,
+      budget: client.budget,
       endpoint: broker.endpoint(address),
       claim: { sessionId: args.optionalText("session-id"), owner: client },
       transaction,

@@ -3,6 +3,7 @@ import type { Broker } from "../../../broker/broker.ts";
 import type { Endpoint, SessionClaim } from "../../../broker/endpoint.ts";
 import type { Sender } from "../../../broker/sender.ts";
 import type { Transaction } from "../../../broker/transaction.ts";
+import type { Budget } from "../../../capacity/units/budget.ts";
 import type { Right } from "../../../resources/descriptions.ts";
 import { type NodeReply, valueBody } from "../request-node.ts";
 import type { Arguments } from "./arguments.ts";
@@ -10,6 +11,7 @@ import type { Arguments } from "./arguments.ts";
 export interface Call {
   readonly args: Arguments;
   readonly broker: Broker;
+  readonly budget: Budget;
   readonly endpoint: Endpoint;
   readonly claim: SessionClaim;
   readonly transaction: Transaction | undefined;
