@@ -1,5 +1,6 @@
 /** A case is `{ name, summary, table, run(bench) }`; `run` resolves to its figures. */
 
+import { autoscaleDecision } from "./autoscale.js";
 import { backlog, spaceReuse } from "./backlog.js";
 import { diskSync } from "./disk-sync.js";
 import { idleQueues } from "./idle-queues.js";
@@ -27,6 +28,7 @@ export const GROUPS = {
     largeMessage,
   ],
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering],
+  autoscale: [autoscaleDecision],
 };
 
 /** The cases that have these names or are in these groups; without names, all. */

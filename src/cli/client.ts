@@ -10,7 +10,7 @@ import { findServer, type Server } from "./find-server.ts";
 /** Long enough for the deletion of a large backlog. */
 const SILENCE_MS_MAX = 10 * 60_000;
 
-type Method = "GET" | "POST" | "PATCH" | "DELETE";
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 export class Client {
   readonly #server: Server;

@@ -111,6 +111,13 @@ export const autoscaleErrors = {
       `The namespace ${shown(namespaceName)} has no autoscale setting. Give it one with 'busway autoscale set'.`,
     ),
 
+  absentTarget: (namespaceName: string) =>
+    new BuswayError(
+      "notFound",
+      `The setting is for the namespace ${shown(namespaceName)}, which is not on this server. ` +
+        "Create it, or apply the setting to another with --namespace.",
+    ),
+
   noNotifications: () =>
     new BuswayError("argument", "The setting has no webhook or mail address. Add one under 'notifications'."),
 

@@ -58,7 +58,7 @@ export function splitAtCommas(text: string): string[] {
   return text.split(",").map((part) => part.trim());
 }
 
-function readTime(name: string, value: unknown, nowMs: number): number {
+export function readTime(name: string, value: unknown, nowMs: number): number {
   const text = readText(name, value).trim();
   const [, date, time = "00:00", zone = "Z"] = TIME.exec(text.toUpperCase()) ?? [];
   // Date.parse would take February 30 for a day in March.

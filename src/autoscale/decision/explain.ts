@@ -184,6 +184,6 @@ function describeValue(value: number, triggers: readonly MetricTrigger[]): numbe
   return value;
 }
 
-function describeTime(timeMs: number): string {
+export function describeTime(timeMs: number): string {
   return new Date(timeMs).toISOString().replace(/\.\d+Z$/, "Z");
 }
