@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
+import { addAutoscaleCommands } from "./commands/autoscale.ts";
 import { addEntityCommands } from "./commands/entities.ts";
 import { addKeyCommands } from "./commands/keys.ts";
 import { addMessageCommands } from "./commands/messages.ts";
@@ -41,6 +42,7 @@ addEntityCommands(program);
 addRuleCommands(program);
 addMessageCommands(program);
 addTokenCommands(program);
+addAutoscaleCommands(program);
 addMetricsCommand(program);
 addUsageCommand(program);
 

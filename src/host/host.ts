@@ -111,6 +111,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     const restored = await restoreNamespaces(services, namespaces, request);
     const addresses = new Addresses(settings, namespaces, restored);
     advertised = addresses;
+    for (const namespace of namespaces.list()) await namespace.autoscale.start();
     const adminToken = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
     const identitySecret = newSecret();
     gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret });

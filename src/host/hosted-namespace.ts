@@ -6,6 +6,8 @@ import type { Authenticator } from "../auth/authenticator.ts";
 import { type BearerTokens, createBearerTokens } from "../auth/bearer/bearer-tokens.ts";
 import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { createAuthenticator } from "../auth/namespace-authenticator.ts";
+import { Autoscale } from "../autoscale/autoscale.ts";
+import type { AutoscaleServices } from "../autoscale/contract.ts";
 import type { Broker } from "../broker/broker.ts";
 import { Connections } from "../capacity/quotas/connections.ts";
 import { Budget, type BudgetServices } from "../capacity/units/budget.ts";
@@ -26,6 +28,7 @@ export interface OpenPort {
 
 export interface NamespaceServices extends BudgetServices, BrokerServices {
   readonly registry: Registry;
+  readonly autoscale: AutoscaleServices;
   /** For metrics, usage and autoscale. */
   readonly metricsClock: Clock;
   readonly metricsBytesMax: number;
@@ -42,6 +45,7 @@ export class HostedNamespace implements ManagedNamespace {
   readonly quotas: Quotas;
   readonly connections: Connections;
   readonly metrics: NamespaceMetrics;
+  readonly autoscale: Autoscale;
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<ServedConnection>();
   readonly #store: BrokerServices["store"];
@@ -69,6 +73,13 @@ export class HostedNamespace implements ManagedNamespace {
     this.budget = new Budget(services, this);
     const brokerServices = { ...services, budget: this.budget, metrics: this.metrics, onKeysChanged };
     this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
+    this.autoscale = new Autoscale({
+      ...services.autoscale,
+      namespace,
+      metrics: this.metrics,
+      realClock,
+      log: services.log,
+    });
     this.bearer = createBearerTokens({
       namespaceName: record.description.name,
       isDefaultNamespace: isDefault,
@@ -124,6 +135,7 @@ export class HostedNamespace implements ManagedNamespace {
     await this.metrics.open(await this.#store.open(this.record.keyspaceId));
     meterNamespace(this);
     await this.#keeper.open();
+    await this.autoscale.open(await this.#store.open(this.record.keyspaceId));
   }
 
   /** Takes the port as its own, and closes the one that it had. */
@@ -139,6 +151,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.#ownPort = undefined;
     for (const client of this.clients) client.prepareToClose();
     this.budget.close();
+    await this.autoscale.close();
     await this.#keeper.finishCommits();
     for (const client of this.clients) client.close();
     this.metrics.collect();

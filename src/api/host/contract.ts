@@ -1,6 +1,7 @@
 /** What the host API needs of the host. Refusals are `BuswayError`s, and a change is durable when it resolves. */
 
 import type { BearerTokens } from "../../auth/bearer/bearer-tokens.ts";
+import type { Autoscale } from "../../autoscale/autoscale.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 
@@ -9,6 +10,7 @@ export interface ManagedNamespace extends ServedNamespace {
   /** Its own port. The default namespace needs none. */
   readonly port: number | undefined;
   readonly bearer: BearerTokens;
+  readonly autoscale: Autoscale;
 }
 
 export interface NamespaceChange {

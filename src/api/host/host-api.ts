@@ -4,6 +4,7 @@ import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { countRequest } from "../count-request.ts";
+import { autoscaleRoutes } from "./autoscale-routes.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { entityRoutes } from "./entity-routes.ts";
 import { errorBody } from "./error-body.ts";
@@ -38,7 +39,14 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.register(
     async (inNamespace) => {
       countMessageRequests(inNamespace, host);
-      for (const addRoutes of [keyRoutes, entityRoutes, ruleRoutes, messageRoutes, metricRoutes])
+      for (const addRoutes of [
+        keyRoutes,
+        entityRoutes,
+        ruleRoutes,
+        messageRoutes,
+        metricRoutes,
+        autoscaleRoutes,
+      ])
         addRoutes(inNamespace, host);
     },
     { prefix: "/namespaces/:namespace" },

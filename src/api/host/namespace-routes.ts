@@ -1,7 +1,7 @@
 import type { FastifyInstance } from "fastify";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
 import { TIERS } from "../../resources/namespace.ts";
-import type { ManagedNamespace } from "./contract.ts";
+import type { ManagedNamespace, NamespaceChange } from "./contract.ts";
 import { viewNamespace } from "./namespace-view.ts";
 import { bodyOf, type HostAccess, namespaceIn, pageOf, readDurationMs } from "./request.ts";
 
@@ -32,7 +32,8 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.patch("/namespaces/:namespace", async (request) => {
     const { port, ...changes } = CHANGES.read(bodyOf(request));
-    const updated = await namespaces.update(namespaceIn(request, host).description.name, {
+    const namespace = namespaceIn(request, host);
+    const change: NamespaceChange = {
       port,
       revise(description) {
         const tier = readChoice("tier", changes.tier ?? description.tier, TIERS);
@@ -40,8 +41,9 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
         const units = changes.units ?? (tier === description.tier ? description.units : undefined);
         return { ...description, tier, units };
       },
-    });
-    return view(updated);
+    };
+    const update = () => namespaces.update(namespace.description.name, change);
+    return view(await (changes.units === undefined ? update() : namespace.autoscale.scaleManually(update)));
   });
 
   app.delete("/namespaces/:namespace", async (request) => {

@@ -1,0 +1,92 @@
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import type { HistoryQuery, Run } from "../../autoscale/contract.ts";
+import { writeSettingResource } from "../../autoscale/setting/write-setting.ts";
+import { autoscaleErrors } from "../../errors/autoscale.ts";
+import { ResourceError } from "../../errors/resources.ts";
+import { readBoolean, readChoice, readText, Shape } from "../../resources/fields.ts";
+import type { ManagedNamespace } from "./contract.ts";
+import { readTime } from "./metric-query.ts";
+import { bodyOf, type HostAccess, namespaceIn, readBetween } from "./request.ts";
+import { PAGE_SIZE_MAX } from "./terms.ts";
+
+const CHANGES = new Shape("a setting's changes", ["enabled"]);
+const HISTORY = new Shape("the query", ["since", "until", "outcome", "before", "top"]);
+const EXPLANATION = new Shape("the query", ["at"]);
+const OUTCOMES: readonly Run["outcome"][] = ["scaled", "failed", "stayed", "changed", "undelivered"];
+
+export type AutoscaleView = Awaited<ReturnType<typeof viewAutoscale>>;
+
+export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
+  app.get("/autoscale", (request) => viewAutoscale(namespaceIn(request, host)));
+
+  app.put("/autoscale", async (request) => {
+    const namespace = namespaceIn(request, host);
+    const { readSettingResource } = await import("../../autoscale/setting/read-setting.ts");
+    const put = async () => namespace.autoscale.put(readSettingResource(bodyOf(request)));
+    const warnings = await put().catch((error) => {
+      throw error instanceof ResourceError ? error.withPathInMessage() : error;
+    });
+    return viewAutoscale(namespace, warnings);
+  });
+
+  app.patch("/autoscale", async (request) => {
+    const namespace = namespaceIn(request, host);
+    const enabled = CHANGES.required(CHANGES.read(bodyOf(request)), "enabled");
+    await namespace.autoscale.setEnabled(readBoolean("enabled", enabled));
+    return viewAutoscale(namespace);
+  });
+
+  app.delete("/autoscale", async (request) => {
+    const { autoscale } = namespaceIn(request, host);
+    const deleted = autoscale.saved?.name;
+    await autoscale.delete();
+    return { deleted };
+  });
+
+  app.get("/autoscale/history", async (request) => {
+    const { autoscale, metrics } = namespaceIn(request, host);
+    return autoscale.history(historyQueryOf(request, metrics.clock.now()));
+  });
+
+  app.get("/autoscale/explanation", async (request) => {
+    const { autoscale, metrics, description } = namespaceIn(request, host);
+    const { at } = EXPLANATION.read(request.query);
+    const explanation = await autoscale.explain(
+      at === undefined ? undefined : readTime("at", at, metrics.clock.now()),
+    );
+    if (!explanation.run && !autoscale.saved) throw autoscaleErrors.noSetting(description.name);
+    return explanation;
+  });
+
+  app.post("/autoscale/test-notifications", async (request) =>
+    namespaceIn(request, host).autoscale.testNotifications(),
+  );
+}
+
+async function viewAutoscale(namespace: ManagedNamespace, warnings: string[] = []) {
+  const { autoscale, description } = namespace;
+  const { saved } = autoscale;
+  if (!saved) throw autoscaleErrors.noSetting(description.name);
+  return {
+    namespace: description.name,
+    units: description.units ?? null,
+    enabled: saved.setting.enabled,
+    resourceGroup: saved.resourceGroup,
+    resource: writeSettingResource(saved),
+    ...(await autoscale.explain()),
+    warnings,
+  };
+}
+
+function historyQueryOf(request: FastifyRequest, nowMs: number): HistoryQuery {
+  const { since, until, outcome, before, top } = HISTORY.read(request.query);
+  const ifGiven = <Value>(value: unknown, read: () => Value) => (value === undefined ? undefined : read());
+  const outcomes = () => readText("outcome", outcome).split(",");
+  return {
+    sinceMs: ifGiven(since, () => readTime("since", since, nowMs)),
+    untilMs: ifGiven(until, () => readTime("until", until, nowMs)),
+    outcomes: ifGiven(outcome, () => outcomes().map((each) => readChoice("outcome", each, OUTCOMES))),
+    beforeId: ifGiven(before, () => readBetween("before", before, 0, 2 ** 47)),
+    top: ifGiven(top, () => readBetween("top", top, 1, PAGE_SIZE_MAX)),
+  };
+}
