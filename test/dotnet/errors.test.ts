@@ -19,7 +19,7 @@ const failure = (status, condition) => ({
 describe("a link", () => {
   test("that is refused has neither terminus, and its session serves the next", async () => {
     const { dotnet } = await useDotnet();
-    const { name, session } = await dotnet.requestReceiver("none");
+    const { name, session } = await dotnet.requestReceiver("q/Subscriptions/none");
     const attach = await dotnet.raw.next("attach", { name });
     expect([attach.source, attach.target]).toEqual([null, null]);
     await dotnet.raw.next("detach", { handle: attach.handle, closed: true });
