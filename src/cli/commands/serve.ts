@@ -22,6 +22,8 @@ const PLAIN_OPTIONS = [
   "unitCpu",
   "unitMemory",
   "unitPool",
+  "smtpUrl",
+  "mailFrom",
 ] satisfies (keyof StartOptions)[];
 
 export function addServeCommand(program: Command): void {
@@ -48,6 +50,13 @@ export function addServeCommand(program: Command): void {
     .option("--unit-memory <MiB>", "the memory of one unit, if not 128 MiB")
     .option("--unit-pool <units>", "cap the units that all namespaces have together")
     .option("--no-throttle", "measure units and credits, but slow and refuse nothing")
+    .optionsGroup("Autoscale's mail:")
+    .addOption(
+      new Option("--smtp-url <url>", "smtp://host:587 or smtps://user:password@host").env("BUSWAY_SMTP_URL"),
+    )
+    .option("--mail-from <address>", "the sender, if not busway@localhost")
+    .option("--admin-email <address>", "an administrator; repeatable", collect)
+    .option("--co-admin-email <address>", "a co-administrator; repeatable", collect)
     .optionsGroup("Hosting:")
     .option("--public-url <url>", "the address at which clients reach the server")
     .option("--trusted-proxy <address>", "believe this balancer or CIDR range; repeatable", collect)
@@ -74,6 +83,8 @@ function startOptionsOf(command: Command): StartOptions {
     data: memory ? undefined : data,
     namespacePorts: Object.fromEntries(namespacePorts.map(([name, text]) => [name, readPort(text)])),
     trustedProxies: flags.trustedProxy,
+    adminEmails: flags.adminEmail,
+    coAdminEmails: flags.coAdminEmail,
     allowedOrigins: flags.allowOrigin,
   };
 }
