@@ -1,6 +1,7 @@
 /** The finished minutes of one namespace: kept in its keyspace, within an age and a size. */
 
 import type { Key, Keyspace, StoredRecord } from "../store/store.ts";
+import { type KeptLevel, KeptLevels } from "./kept-levels.ts";
 import {
   decodeJson,
   decodePage,
@@ -12,7 +13,7 @@ import {
   recordsUnder,
   type Shelf,
 } from "./pages.ts";
-import { getOrAdd, minuteOf, type Row, type SeriesKey } from "./series.ts";
+import { getOrAdd, minuteOf, type Row } from "./series.ts";
 
 export const DAYS_KEPT: Readonly<Record<Shelf, number>> = { e: 30, t: 30, b: 400 };
 
@@ -21,8 +22,6 @@ const FULL_PAGE_ROWS = 400;
 const PAGE_ROWS_MAX = 4000;
 /** While the store refuses commits, this many rows wait in memory, and older ones are lost. */
 const UNSAVED_ROWS_MAX = 400_000;
-
-export type StoredLevel = readonly [metric: string, series: SeriesKey, value: number];
 
 interface State {
   sinceMinute: number;
@@ -52,13 +51,13 @@ export interface HistoryOptions {
 
 export class History {
   readonly state: State;
+  readonly levels = new KeptLevels();
   readonly #keyspace: Keyspace;
   readonly #options: HistoryOptions;
   readonly #bytesByHour: Record<Shelf, Map<number, number>> = { e: new Map(), t: new Map(), b: new Map() };
   /** Those that still grow or are not yet durable. They win over what the store returns. */
   readonly #pages = new Set<Page>();
   readonly #growing = new Map<Key, Page>();
-  readonly #levels = new Map<Key, StoredLevel | undefined>();
 
   constructor(keyspace: Keyspace, options: HistoryOptions, nowMs: number) {
     this.#keyspace = keyspace;
@@ -68,7 +67,7 @@ export class History {
   }
 
   /** Returns where the levels stood. It reads no page. */
-  async load(nowMs: number): Promise<StoredLevel[]> {
+  async load(nowMs: number): Promise<KeptLevel[]> {
     const [state] = await this.#readJson<State>(keys.state);
     Object.assign(this.state, state);
     for (const [shelf, hour, bytes] of await this.#readJson<[Shelf, number, number]>(keys.sizes)) {
@@ -77,7 +76,7 @@ export class History {
     if (this.state.isSimulated && minuteOf(this.state.savedAtMs) > minuteOf(nowMs)) {
       await this.#rewind(nowMs).catch(this.#options.onDamage);
     }
-    return this.#readJson<StoredLevel>(keys.levels);
+    return this.#readJson<KeptLevel>(keys.levels);
   }
 
   /** The rows are of one minute. */
@@ -96,10 +95,6 @@ export class History {
     }
   }
 
-  keepLevel(metric: string, series: SeriesKey, value: number | undefined): void {
-    this.#levels.set(keys.level(metric, series), value === undefined ? undefined : [metric, series, value]);
-  }
-
   /** Rows in order of time, a page at once, from the start of that hour. What is appended later is left out. */
   read(shelf: Shelf, metric: string, fromMinute: number): AsyncIterable<readonly Row[]> {
     const hours = [...this.#bytesByHour[shelf].keys()].filter((hour) => hour >= hourOf(fromMinute));
@@ -115,7 +110,6 @@ export class History {
   /** One at a time. After a failure the next one writes the same again. */
   async save(nowMs: number): Promise<void> {
     const writes = new Map<Key, Buffer | undefined>();
-    const levels = [...this.#levels];
     const pages = [...this.#pages].filter((page) => page.savedRows < page.rows.length);
     const snapshots = pages.map((page) => ({ page, rows: [...page.rows] }));
     for (const { page, rows } of snapshots) {
@@ -126,17 +120,16 @@ export class History {
       page.savedBytes = bytes;
       writes.set(page.key, record).set(sizeKey, encodeJson(sizeKey, [page.shelf, page.hour, hourBytes]));
     }
-    for (const [key, level] of levels) writes.set(key, level && encodeJson(key, level));
     Object.assign(this.state, { savedAtMs: nowMs, isSimulated: this.#options.isSimulated });
     writes.set(keys.state, encodeJson(keys.state, this.state));
 
     try {
       await this.#keyspace.commit(writes);
       for (const { page, rows } of snapshots) page.savedRows = rows.length;
-      for (const [key, level] of levels) if (this.#levels.get(key) === level) this.#levels.delete(key);
     } finally {
       this.#releasePages(hourOf(minuteOf(nowMs)));
     }
+    await this.levels.save(this.#keyspace);
     await this.#trim(hourOf(minuteOf(nowMs)));
   }
 

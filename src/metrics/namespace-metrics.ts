@@ -2,15 +2,8 @@
 
 import type { Log } from "../log.ts";
 import type { Keyspace } from "../store/store.ts";
-import type { Clock, Timer } from "../time/clock.ts";
-import {
-  type Dimensions,
-  findMetric,
-  isByEntity,
-  METRICS,
-  type Metric,
-  type NameOfKind,
-} from "./catalogue.ts";
+import type { Clock } from "../time/clock.ts";
+import { type Dimensions, isByEntity, METRICS, type Metric, type NameOfKind } from "./catalogue.ts";
 import { DAYS_KEPT, History } from "./history.ts";
 import { Lifetime } from "./lifetime.ts";
 import type { Shelf } from "./pages.ts";
@@ -18,11 +11,7 @@ import { type MetricQuery, type MetricResult, metricNamed, Selection } from "./q
 import { Reduction } from "./reduction.ts";
 import { Events, Levels } from "./running-minute.ts";
 import { getOrAdd, MINUTE_MS, minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
-
-/** Divides a minute, so that a collection never spans two. */
-const COLLECTION_MS = 5_000;
-/** While connections are open, a crash forgets at most this much of their time. */
-const HEARTBEAT_MS = 60 * MINUTE_MS;
+import { Timeline } from "./timeline.ts";
 
 export interface MetricsOptions {
   readonly clock: Clock;
@@ -40,42 +29,36 @@ export class NamespaceMetrics {
   readonly #options: MetricsOptions;
   readonly #events = new Map<Metric, Events>();
   readonly #levels = new Map<Metric, Levels>();
+  readonly #timeline: Timeline;
+  /** There from the opening to the close. */
   #history: History | undefined;
-  /** The latest time seen. It never falls, though the wall clock may. */
-  #timeMs: number;
-  #hasNews = false;
-  #collectors: (() => void)[] = [];
-  #isCollecting = false;
-  #timer: Timer | undefined;
-  #wakeAtMs = Number.POSITIVE_INFINITY;
   #saved: Promise<void> = Promise.resolve();
   #isSaveWaiting = false;
 
   constructor(options: MetricsOptions) {
     this.clock = options.clock;
     this.#options = options;
-    this.#timeMs = options.clock.now();
+    this.#timeline = new Timeline(options.clock, {
+      onMinuteEnd: (endMs) => this.#closeMinute(endMs),
+      // So a crash forgets at most an hour of the time for which connections were open.
+      wantsHeartbeat: () => (this.levelsOf(METRICS.ActiveConnections).values.get("") ?? 0) > 0,
+      onHeartbeat: () => this.#save(),
+    });
   }
 
   /** Call it before anything is recorded. */
   async open(keyspace: Keyspace): Promise<void> {
     const { isSimulated, historyBytesMax: bytesMax } = this.#options;
     const onDamage = (error: unknown) => this.#warn(error, "Some of the stored metrics are unreadable.");
-    const history = new History(keyspace, { isSimulated, bytesMax, onDamage }, this.#timeMs);
-    const stored = await history.load(this.#timeMs);
+    const nowMs = this.clock.now();
+    const history = new History(keyspace, { isSimulated, bytesMax, onDamage }, nowMs);
+    const kept = await history.load(nowMs);
     this.#history = history;
+    for (const [name, series, value] of kept) this.levelsOf(metricNamed(name)).values.set(series, value);
 
-    // Transient levels were left by a crash, and are ended when the last was heard of them.
-    this.#timeMs = Math.min(history.state.savedAtMs, this.#timeMs);
-    for (const [name, series, value] of stored) {
-      const metric = findMetric(name) as Metric;
-      this.levelsOf(metric).values.set(series, value);
-      if (!metric.isTransient) continue;
-      this.levelsOf(metric).set(series, undefined, this.#timeMs);
-      this.#hasNews = true;
-    }
-    this.#catchUp();
-    this.#schedule();
+    // Any transient level was left by a crash, and ends when the last was heard of it.
+    const savedAtMs = Math.min(history.state.savedAtMs, nowMs);
+    this.#timeline.start(savedAtMs, this.#endTransientLevels(savedAtMs));
   }
 
   add(name: NameOfKind<"counter">, amount: number, dimensions?: Dimensions): void {
@@ -91,8 +74,8 @@ export class NamespaceMetrics {
     const levels = this.levelsOf(METRICS[name]);
     const series = seriesKey(METRICS[name], dimensions);
     if (levels.values.get(series) === value) return;
-    this.#noteNews();
-    levels.set(series, value, this.#timeMs);
+    this.#timeline.noteNews();
+    levels.set(series, value, this.#timeline.timeMs);
   }
 
   /** These are all the entities. One that has no level yet has been at zero, and any other is gone. */
@@ -109,15 +92,16 @@ export class NamespaceMetrics {
    * the collector records is dated to this call.
    */
   collectSoon(collector: () => void): void {
-    this.#noteNews();
-    this.#collectors.push(collector);
-    this.#schedule();
+    this.#timeline.collectSoon(collector);
   }
 
   /** Brings the running minute up to the present. */
   collect(): void {
-    this.#collect();
-    this.#catchUp();
+    this.#timeline.collect();
+  }
+
+  collectInSlices(): Promise<void> {
+    return this.#timeline.collectInSlices();
   }
 
   eventsOf(metric: Metric): Events {
@@ -133,17 +117,18 @@ export class NamespaceMetrics {
     const selection = new Selection(metric, query);
     const { needsEntities } = selection;
     const shelf = needsEntities ? "e" : shelfOfTotals(metric);
-    this.collect();
+    await this.collectInSlices();
 
-    const nowMinute = minuteOf(this.#timeMs);
+    const { timeMs } = this.#timeline;
+    const nowMinute = minuteOf(timeMs);
     const { sinceMinute = nowMinute, entitiesSinceMinute = 0 } = this.#history?.state ?? {};
     const oldestMinute = nowMinute - DAYS_KEPT[shelf] * 24 * 60;
     const knownSince = Math.max(sinceMinute, oldestMinute, needsEntities ? entitiesSinceMinute : 0);
     const reduction = new Reduction(metric, selection, query, [knownSince, nowMinute + 1]);
 
-    // All that is in memory is taken before the first wait, so that a minute closing meanwhile changes nothing.
+    // All that is in memory is taken at once, so that a minute closing meanwhile changes nothing.
     const levels = metric.kind === "level" ? this.levelsOf(metric) : undefined;
-    const running = (levels ?? this.eventsOf(metric)).rows(nowMinute, this.#timeMs);
+    const running = (levels ?? this.eventsOf(metric)).rows(nowMinute, timeMs);
     const present =
       (needsEntities ? new Map(levels?.values) : levels?.totals()) ?? new Map<SeriesKey, Summary>();
     for await (const rows of this.#history?.read(shelf, metric.name, reduction.startMinute) ?? []) {
@@ -163,94 +148,53 @@ export class NamespaceMetrics {
   /** Saves the running minute too. */
   async close(): Promise<void> {
     this.collect();
-    for (const [metric, levels] of this.#levels) {
-      if (!metric.isTransient) continue;
-      for (const series of [...levels.values.keys()]) levels.set(series, undefined, this.#timeMs);
-    }
-    this.#hasNews = true;
-    this.#closeMinute(this.#timeMs);
+    this.#timeline.stop();
+    this.#endTransientLevels(this.#timeline.timeMs);
+    this.#closeMinute(this.#timeline.timeMs);
     this.#history = undefined;
-    this.#timer?.cancel();
     await this.#saved;
   }
 
   #addEvent(metric: Metric, summary: Summary, dimensions: Dimensions | undefined): void {
-    this.#noteNews();
+    this.#timeline.noteNews();
     const series = seriesKey(metric, dimensions);
     this.eventsOf(metric).add(series, summary);
     this.lifetime.add(metric, series, summary);
   }
 
-  #noteNews(): void {
-    this.#catchUp();
-    if (this.#hasNews) return;
-    this.#hasNews = true;
-    this.#schedule();
-  }
-
-  #catchUp(): void {
-    if (this.#isCollecting) return;
-    const nowMs = Math.max(this.#timeMs, this.clock.now());
-    if (nowMs >= nextMultiple(this.#timeMs, COLLECTION_MS)) this.#collect();
-    const minuteEndMs = nextMultiple(this.#timeMs, MINUTE_MS);
-    if (nowMs >= minuteEndMs) this.#closeMinute(minuteEndMs);
-    this.#timeMs = nowMs;
-  }
-
-  #collect(): void {
-    this.#isCollecting = true;
-    try {
-      for (const collector of this.#collectors.splice(0)) collector();
-    } finally {
-      this.#isCollecting = false;
+  /** Says whether there were any. */
+  #endTransientLevels(timeMs: number): boolean {
+    const open = [...this.#levels].filter(([metric, { values }]) => metric.isTransient && values.size > 0);
+    for (const [, levels] of open) {
+      for (const series of [...levels.values.keys()]) levels.set(series, undefined, timeMs);
     }
+    return open.length > 0;
   }
 
   #closeMinute(endMs: number): void {
     const history = this.#history;
-    if (!this.#hasNews || !history) return;
-    this.#hasNews = false;
+    if (!history) return;
     for (const [metric, running] of [...this.#events, ...this.#levels]) {
-      const { byEntity, totals } = running.rows(minuteOf(this.#timeMs), endMs);
+      const { byEntity, totals } = running.rows(minuteOf(this.#timeline.timeMs), endMs);
       history.append("e", metric.name, byEntity);
       history.append(shelfOfTotals(metric), metric.name, totals);
       running.clear();
-      if (!(running instanceof Levels)) continue;
-      for (const [, series, , before] of isByEntity(metric) ? byEntity : totals) {
-        // Most entities are empty, and an empty one needs no record: its broker lists it at the start.
-        const kept = (value: Summary | null = null) => (value === 0 && isByEntity(metric) ? null : value);
-        const value = kept(running.values.get(series)) as number | null;
-        if (value !== kept(before)) history.keepLevel(metric.name, series, value ?? undefined);
-      }
+      if (running instanceof Levels)
+        history.levels.note(metric, isByEntity(metric) ? byEntity : totals, running.values);
     }
-    this.#save(history);
+    this.#save();
   }
 
-  #save(history: History): void {
-    if (this.#isSaveWaiting) return;
+  #save(): void {
+    const history = this.#history;
+    if (!history || this.#isSaveWaiting) return;
     this.#isSaveWaiting = true;
     this.#saved = this.#saved.then(() => {
       this.#isSaveWaiting = false;
-      return history.save(this.#timeMs).catch((error) => {
+      return history.save(this.#timeline.timeMs).catch((error) => {
         // A stop or a failed start reports a broken store in its own words.
         if (this.#history) this.#warn(error, "Metrics could not be saved.");
       });
-    });
-  }
-
-  #schedule(): void {
-    const hasConnections = (this.levelsOf(METRICS.ActiveConnections).values.get("") ?? 0) > 0;
-    if (!this.#history || !(this.#hasNews || hasConnections)) return;
-    const whenIdleMs = this.#hasNews ? MINUTE_MS : HEARTBEAT_MS;
-    const wakeAtMs = nextMultiple(this.#timeMs, this.#collectors.length > 0 ? COLLECTION_MS : whenIdleMs);
-    if (wakeAtMs >= this.#wakeAtMs) return;
-    this.#timer?.cancel();
-    this.#wakeAtMs = wakeAtMs;
-    this.#timer = this.clock.at(wakeAtMs, () => {
-      this.#wakeAtMs = Number.POSITIVE_INFINITY;
-      this.#catchUp();
-      if (this.#history && wakeAtMs % HEARTBEAT_MS === 0) this.#save(this.#history);
-      this.#schedule();
     });
   }
 
@@ -261,8 +205,4 @@ export class NamespaceMetrics {
 
 function shelfOfTotals(metric: Metric): Shelf {
   return metric.isBilled ? "b" : "t";
-}
-
-function nextMultiple(timeMs: number, stepMs: number): number {
-  return timeMs - (timeMs % stepMs) + stepMs;
 }

@@ -24,7 +24,7 @@ interface Reading {
 
 /** A family at a time, so that clients are served in between. */
 export async function* expose(namespaces: ReadonlyMap<string, NamespaceMetrics>): AsyncIterable<string> {
-  for (const metrics of namespaces.values()) metrics.collect();
+  for (const metrics of namespaces.values()) await metrics.collectInSlices();
   for (const metric of Object.values(METRICS)) {
     const readings = [...namespaces].flatMap(([name, metrics]) => readingsOf(metric, name, metrics));
     // Subscriptions have families of their own, so that a sum over a family counts nothing twice.

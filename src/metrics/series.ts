@@ -25,7 +25,12 @@ export function minuteOf(timeMs: number): number {
 }
 
 export function seriesKey(metric: Metric, dimensions: Dimensions | undefined): SeriesKey {
-  return metric.dimensions.map((name) => dimensions?.[name] ?? DEFAULTS[name] ?? "Unknown").join(SEPARATOR);
+  let key: SeriesKey | undefined;
+  for (const name of metric.dimensions) {
+    const value = dimensions?.[name] ?? DEFAULTS[name] ?? "Unknown";
+    key = key === undefined ? value : key + SEPARATOR + value;
+  }
+  return key ?? "";
 }
 
 export function valuesOf(series: SeriesKey): string[] {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { queryTopSeries } from "../../src/metrics/top-series.ts";
 import { ManualClock } from "../../src/time/manual-clock.ts";
 import { DAY, HOUR, MINUTE, only, START, useMetrics } from "./support.ts";
 
@@ -149,15 +150,50 @@ test("a crash loses only the running minute: it neither backdates a backlog nor 
   ]);
 });
 
+test("thousands of collectors run in slices, and all count for the minute in which they asked", async () => {
+  const rig = await useMetrics();
+  let collected = 0;
+  await rig.advance(MINUTE - 1);
+  for (let at = 0; at < 2000; at++) {
+    rig.metrics.collectSoon(() => {
+      collected++;
+      rig.metrics.add("IncomingMessages", 1, A);
+    });
+  }
+  const advanced = rig.advance(MINUTE + 1);
+  await new Promise(setImmediate);
+  const collectedMeanwhile = collected;
+  rig.metrics.add("ConnectionsOpened", 1);
+  await advanced;
+
+  expect(collectedMeanwhile).toBeLessThan(500);
+  expect(await rig.read("IncomingMessages", "total")).toEqual([2000, 0]);
+});
+
+test("the top series are found among more than one answer could hold", async () => {
+  const rig = await useMetrics();
+  for (let at = 1; at <= 500; at++) rig.metrics.add("IncomingMessages", at, { EntityName: `queue-${at}` });
+  await rig.advance(DAY);
+  const query = { metric: "IncomingMessages", fromMs: START, toMs: START + DAY, splitBy: ["entityname"] };
+
+  await expect(rig.metrics.query(query)).rejects.toThrow("over 200000 points");
+  const { series } = await queryTopSeries(rig.metrics, query, 2);
+  expect(series.map(({ points }) => [points.length, points[0].total])).toEqual([
+    [1440, 500],
+    [1440, 499],
+  ]);
+});
+
 test("an idle namespace sets no timer and commits nothing, however many entities it has", async () => {
   const rig = await useMetrics();
   rig.metrics.resumeLevels("Messages", new Set(Array.from({ length: 10_000 }, (_, at) => `queue-${at}`)));
   rig.metrics.set("Messages", 3, { EntityName: "queue-7" });
   await rig.advance(MINUTE);
+  const { commits } = rig;
   const timers = vi.spyOn(rig.clock, "at");
   await rig.advance(7 * DAY);
 
-  expect([timers.mock.calls.length, rig.commits]).toEqual([0, 1]);
+  expect([timers.mock.calls.length, rig.commits]).toEqual([0, commits]);
   expect(await rig.storedBytes()).toBeLessThan(1000);
   const lastMinute = { fromMs: rig.clock.now() - MINUTE };
   expect(await rig.read("Messages", "count", lastMinute)).toEqual([10_000]);

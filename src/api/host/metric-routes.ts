@@ -5,8 +5,9 @@ import { reportUsage } from "../../capacity/usage/report.ts";
 import { usageCsv } from "../../capacity/usage/usage-csv.ts";
 import { metricErrors } from "../../errors/metrics.ts";
 import { type Dimensions, METRICS, type Metric } from "../../metrics/catalogue.ts";
-import type { MetricQuery, MetricResult, Point, TimeSeries } from "../../metrics/query.ts";
+import type { MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
 import { MINUTE_MS, minuteOf } from "../../metrics/series.ts";
+import { queryTopSeries } from "../../metrics/top-series.ts";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
 import { readFilters, readPeriod, readRepeated, splitAtCommas } from "./metric-query.ts";
 import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
@@ -44,8 +45,8 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.get("/metrics/:metric", async (request) => {
     const { metrics } = namespaceIn(request, host);
-    const { filter, splitBy, top = Number.MAX_SAFE_INTEGER, ...times } = SERIES.read(request.query);
-    const seriesMax = readBetween("top", top, 1);
+    const { filter, splitBy, top, ...times } = SERIES.read(request.query);
+    const seriesMax = top === undefined ? undefined : readBetween("top", top, 1);
     const query = {
       metric: parameter(request, "metric"),
       ...readPeriod(times, metrics.clock.now()),
@@ -53,8 +54,7 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
       splitBy: readRepeated("splitBy", splitBy).flatMap(splitAtCommas),
       withSubscriptions: true,
     };
-    const result = await metrics.query(query);
-    return viewMetric({ ...result, series: largestFirst(result.series).slice(0, seriesMax) }, query);
+    return viewMetric(await queryTopSeries(metrics, query, seriesMax), query);
   });
 
   app.get("/usage", async (request, reply) => {
@@ -69,14 +69,6 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
 function readPair(text: string): [string, string] {
   const [name = "", ...value] = text.split("=");
   return [name, value.join("=")];
-}
-
-function largestFirst(series: readonly TimeSeries[]): TimeSeries[] {
-  const sized = series.map((one) => ({
-    one,
-    size: one.points.reduce((sum, { value = 0 }) => sum + value, 0),
-  }));
-  return sized.sort((first, second) => second.size - first.size).map(({ one }) => one);
 }
 
 function viewMetric(result: MetricResult, { grainMs = MINUTE_MS }: Pick<MetricQuery, "grainMs">): MetricView {

@@ -1,0 +1,36 @@
+import type { NamespaceMetrics } from "./namespace-metrics.ts";
+import type { DimensionFilter, MetricQuery, MetricResult, TimeSeries } from "./query.ts";
+import { MINUTE_MS, minuteOf } from "./series.ts";
+
+/** A query's largest series, largest first. They are chosen by one point each, so there may be thousands. */
+export async function queryTopSeries(
+  metrics: NamespaceMetrics,
+  query: MetricQuery,
+  count = Number.POSITIVE_INFINITY,
+): Promise<MetricResult> {
+  const filters = Number.isFinite(count) ? await filtersForTop(metrics, query, count) : [];
+  const result = await metrics.query({ ...query, filters: [...(query.filters ?? []), ...filters] });
+  return { ...result, series: largest(result.series, count) };
+}
+
+async function filtersForTop(metrics: NamespaceMetrics, query: MetricQuery, count: number) {
+  const minutes = Math.max(minuteOf(query.toMs) - minuteOf(query.fromMs), 0) + 1;
+  const { series } = await metrics.query({ ...query, grainMs: minutes * MINUTE_MS });
+  const chosen = largest(series, count).map(({ dimensions }) => Object.values(dimensions));
+  return Object.keys(series[0]?.dimensions ?? {}).map(
+    (dimension, at): DimensionFilter => ({
+      dimension,
+      operator: "Equals",
+      values: chosen.map((values) => values[at] ?? ""),
+    }),
+  );
+}
+
+function largest(series: readonly TimeSeries[], count: number): TimeSeries[] {
+  const sized = series.map((one) => ({
+    one,
+    size: one.points.reduce((sum, { value = 0 }) => sum + value, 0),
+  }));
+  sized.sort((first, second) => second.size - first.size);
+  return sized.slice(0, count).map(({ one }) => one);
+}
