@@ -10,7 +10,7 @@ import (
 
 func missingEntity(r *run) {
 	err := r.sender().SendMessage(r, text("lost"), nil)
-	equal("condition", errorAs[*amqp.Error](err).Condition, amqp.ErrCondNotFound)
+	equal("code", errorAs[*sb.Error](err).Code, sb.CodeNotFound)
 }
 
 func wrongKey(r *run) {
