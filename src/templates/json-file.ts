@@ -9,6 +9,15 @@ import { type InputPath, resourceErrors } from "../errors/resources.ts";
 const SIZE_MAX_MIB = 16;
 const DEPTH_MAX = 64;
 const PARSE_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
+const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\]+|\\[^])*"?/g;
+const BREAKS = "\n\r\t";
+/** Unicode sets these aside for a program's own use, so no file has them. */
+const MASKS = "\uFDD0\uFDD1\uFDD2";
+
+export interface JsonOptions {
+  /** Resource Manager lets a string run over several lines, which JSON does not. */
+  readonly hasMultilineText?: boolean;
+}
 
 export interface JsonFile {
   /** An integer too large for a number is a `bigint`. */
@@ -17,11 +26,22 @@ export interface JsonFile {
   locate(path: InputPath): Position;
 }
 
-function position(lineIndex: number, columnIndex: number): Position {
-  return { line: lineIndex + 1, column: columnIndex + 1 };
+function positionOf(text: string, offset: number): Position {
+  const lines = text.slice(0, offset).split(/\r\n|[\r\n]/);
+  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }
 
-async function readText(file: string): Promise<string> {
+/** Hides the line breaks within strings from the parser. Every offset stays as it is. */
+function masked(text: string): string {
+  const mask = (string: string) => string.replace(/[\n\r\t]/g, (found) => MASKS.charAt(BREAKS.indexOf(found)));
+  return text.replace(COMMENT_OR_STRING, (token) => (token.startsWith('"') ? mask(token) : token));
+}
+
+function unmasked(string: string): string {
+  return string.replace(/[\uFDD0-\uFDD2]/g, (found) => BREAKS.charAt(MASKS.indexOf(found)));
+}
+
+export async function readTextFile(file: string): Promise<string> {
   const sizeMaxBytes = SIZE_MAX_MIB * 2 ** 20;
   // A pipe has no size to ask for, so read one byte past the limit.
   const bytes = await buffer(createReadStream(file, { end: sizeMaxBytes })).catch((error) => {
@@ -37,10 +57,12 @@ async function readText(file: string): Promise<string> {
 }
 
 /** The library's own `parse` lets a repeated key win silently, and has no limit on depth. */
-function parse(file: string, text: string): unknown {
+function parse(file: string, text: string, position: (offset: number) => Position): unknown {
   const roots: unknown[] = [];
   const parents: (unknown[] | Record<string, unknown>)[] = [];
   let key = "";
+  /** A string that has just run past the end of its line, and so may only lack its closing quote. */
+  let longStringOffset: number | undefined;
 
   function add(value: unknown): void {
     const parent = parents.at(-1) ?? roots;
@@ -48,8 +70,8 @@ function parse(file: string, text: string): unknown {
     else parent[key] = value;
   }
 
-  function open(container: (typeof parents)[number], line: number, column: number): void {
-    if (parents.length === DEPTH_MAX) throw configFileErrors.tooDeep(file, DEPTH_MAX, position(line, column));
+  function open(container: (typeof parents)[number], offset: number): void {
+    if (parents.length === DEPTH_MAX) throw configFileErrors.tooDeep(file, DEPTH_MAX, position(offset));
     add(container);
     parents.push(container);
   }
@@ -58,22 +80,26 @@ function parse(file: string, text: string): unknown {
     text,
     {
       // Without a prototype, `__proto__` is a key like any other.
-      onObjectBegin: (_offset, _length, line, column) => open(Object.create(null), line, column),
-      onArrayBegin: (_offset, _length, line, column) => open([], line, column),
+      onObjectBegin: (offset) => open(Object.create(null), offset),
+      onArrayBegin: (offset) => open([], offset),
       onObjectEnd: () => parents.pop(),
       onArrayEnd: () => parents.pop(),
-      onObjectProperty(name, _offset, _length, line, column) {
+      onObjectProperty(name, offset) {
+        longStringOffset = undefined;
         key = name;
         if (!Object.hasOwn(parents.at(-1) ?? roots, name)) return;
-        throw configFileErrors.at(file, resourceErrors.repeatedProperty(name).reason, position(line, column));
+        throw configFileErrors.at(file, resourceErrors.repeatedProperty(name).reason, position(offset));
       },
-      onLiteralValue(value, offset, length) {
+      onLiteralValue(literal, offset, length) {
+        const value = typeof literal === "string" ? unmasked(literal) : literal;
+        longStringOffset = value === literal ? undefined : offset;
         const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
         const digits = isRounded ? text.slice(offset, offset + length) : "";
         add(/^-?\d+$/.test(digits) ? BigInt(digits) : value);
       },
-      onError(code, _offset, _length, line, column) {
-        throw configFileErrors.syntax(file, printParseErrorCode(code), position(line, column));
+      onError(code, offset) {
+        const fault = longStringOffset === undefined ? printParseErrorCode(code) : "UnexpectedEndOfString";
+        throw configFileErrors.syntax(file, fault, position(longStringOffset ?? offset));
       },
     },
     PARSE_OPTIONS,
@@ -84,28 +110,35 @@ function parse(file: string, text: string): unknown {
 }
 
 /** Reads the text again, so that a sound file pays nothing for positions. */
-function locate(text: string, path: InputPath): Position {
-  let found: Position | undefined;
+function offsetOf(text: string, path: InputPath): number {
+  let found: number | undefined;
 
-  function consider(line: number, column: number, here: JSONPath): void {
+  function consider(offset: number, here: JSONPath): void {
     const isMatch = here.length === path.length && here.every((step, index) => step === path[index]);
-    if (isMatch) found ??= position(line, column);
+    if (isMatch) found ??= offset;
   }
 
   visit(
     text,
     {
-      onObjectProperty: (name, _offset, _length, line, column, at) => consider(line, column, [...at(), name]),
-      onObjectBegin: (_offset, _length, line, column, at) => consider(line, column, at()),
-      onArrayBegin: (_offset, _length, line, column, at) => consider(line, column, at()),
-      onLiteralValue: (_value, _offset, _length, line, column, at) => consider(line, column, at()),
+      onObjectProperty: (name, offset, _length, _line, _column, at) => consider(offset, [...at(), name]),
+      onObjectBegin: (offset, _length, _line, _column, at) => consider(offset, at()),
+      onArrayBegin: (offset, _length, _line, _column, at) => consider(offset, at()),
+      onLiteralValue: (_value, offset, _length, _line, _column, at) => consider(offset, at()),
     },
     PARSE_OPTIONS,
   );
-  return found ?? position(0, 0);
+  return found ?? 0;
 }
 
-export async function readJsonFile(file: string): Promise<JsonFile> {
-  const text = await readText(file);
-  return { value: parse(file, text), locate: (path) => locate(text, path) };
+/** `file` names the text in refusals. */
+export function parseJson(file: string, written: string, options: JsonOptions = {}): JsonFile {
+  const text = written.replace(/^\uFEFF/, "");
+  const parsed = options.hasMultilineText ? masked(text) : text;
+  const position = (offset: number) => positionOf(text, offset);
+  return { value: parse(file, parsed, position), locate: (path) => position(offsetOf(parsed, path)) };
+}
+
+export async function readJsonFile(file: string, options?: JsonOptions): Promise<JsonFile> {
+  return parseJson(file, await readTextFile(file), options);
 }

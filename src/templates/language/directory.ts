@@ -1,0 +1,68 @@
+/** Finds a template's resources by any of the names that `dependsOn` and `reference()` use. */
+
+import { ResourceError } from "../../errors/resources.ts";
+import { UnknownValue } from "../../errors/template-language.ts";
+import { segmentsOf } from "./ids.ts";
+import type { Expansion, Instance } from "./instance.ts";
+
+const keyOf = (name: string) => segmentsOf(name).join("/").toLowerCase();
+
+class Index {
+  readonly #byKey = new Map<string, Instance[]>();
+
+  add(name: string, instance?: Instance): void {
+    const found = this.#byKey.get(keyOf(name)) ?? [];
+    if (instance && found.at(-1) !== instance) found.push(instance);
+    this.#byKey.set(keyOf(name), found);
+  }
+
+  find(name: string): readonly Instance[] | undefined {
+    return this.#byKey.get(keyOf(name));
+  }
+}
+
+export class Directory {
+  readonly instances: readonly Instance[];
+  /** Some resource's name cannot be worked out, so a name that matches nothing may be its own. */
+  hasUnnamed = false;
+  readonly #byLabel = new Index();
+  #byName: Index | undefined;
+
+  constructor({ instances, labels }: Expansion) {
+    this.instances = instances;
+    for (const label of labels) this.#byLabel.add(label);
+    for (const instance of instances) {
+      for (const label of instance.labels) this.#byLabel.add(label, instance);
+    }
+  }
+
+  /** Labels come first, as they need no name to be evaluated. */
+  find(name: string): readonly Instance[] | undefined {
+    const labelled = this.#byLabel.find(name);
+    if (labelled) return labelled;
+    this.#byName ??= this.#indexNames();
+    return this.#byName.find(name);
+  }
+
+  #indexNames(): Index {
+    const index = new Index();
+    for (const instance of this.instances.filter(({ isExisting }) => !isExisting)) {
+      for (const name of this.#namesOf(instance)) index.add(name, instance);
+    }
+    return index;
+  }
+
+  #namesOf(instance: Instance): string[] {
+    try {
+      const { id, type, name } = instance;
+      const [, belowGroup = id] = /\/providers\/(.*)$/.exec(id) ?? [];
+      return [id, belowGroup, `${type}/${name}`, name, segmentsOf(name).at(-1) ?? name];
+    } catch (error) {
+      // The name of a resource that is left out is often built from a parameter that is empty.
+      const isExcused = error instanceof UnknownValue || (error instanceof ResourceError && !instance.isWanted);
+      if (!isExcused) throw error;
+      this.hasUnnamed = true;
+      return [];
+    }
+  }
+}

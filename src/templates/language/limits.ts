@@ -1,0 +1,67 @@
+/** Bounds on a template, so that none can hold up the server or fill its memory. */
+
+import { languageErrors } from "../../errors/template-language.ts";
+
+/** Azure's own. */
+export const LIMITS = {
+  parameters: 256,
+  variables: 512,
+  outputs: 64,
+  copies: 800,
+  expressionLength: 24_576,
+  rangeLength: 10_000,
+  valueSize: 4 * 2 ** 20,
+  childDepth: 5,
+} as const;
+
+/** Azure stops at this many resources in one template. Busway only warns, so that any namespace can be exported. */
+export const AZURE_RESOURCES_MAX = 800;
+export const RESOURCES_MAX = 50_000;
+export const DEPLOYMENT_DEPTH_MAX = 12;
+
+/** About a second's work. */
+const STEPS_MAX = 8_000_000;
+const CHARACTERS_PER_STEP = 16;
+
+export function checkSize(size: number): void {
+  if (size <= LIMITS.valueSize) return;
+  throw languageErrors.overLimit("characters for a value", LIMITS.valueSize, "Make it smaller.");
+}
+
+export class Budget {
+  #steps = 0;
+  #resources = 0;
+  /** Values share their parts, so a small template can describe a huge one. Each part is measured once. */
+  readonly #sizes = new WeakMap<object, number>();
+
+  spend(steps: number): void {
+    this.#steps += steps;
+    if (this.#steps > STEPS_MAX) throw languageErrors.tooMuchWork();
+  }
+
+  /** For work that goes through the whole of a value. */
+  spendOn(value: unknown): void {
+    this.spend(this.sizeOf(value) / CHARACTERS_PER_STEP);
+  }
+
+  countResource(): void {
+    if (++this.#resources <= RESOURCES_MAX) return;
+    throw languageErrors.overLimit("resources in a deployment", RESOURCES_MAX, "Split it.");
+  }
+
+  /** Roughly the length of the value as JSON. A value that is too large is refused. */
+  sizeOf(value: unknown): number {
+    if (typeof value === "string") checkSize(value.length);
+    if (typeof value !== "object" || value === null) return typeof value === "string" ? value.length + 2 : 4;
+    const known = this.#sizes.get(value);
+    if (known !== undefined) return known;
+
+    let size = 2;
+    for (const part of Array.isArray(value) ? value : Object.entries(value).flat()) {
+      size += this.sizeOf(part);
+      checkSize(size);
+    }
+    this.#sizes.set(value, size);
+    return size;
+  }
+}
