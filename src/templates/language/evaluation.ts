@@ -34,7 +34,7 @@ export class Evaluation implements References {
   readonly #directory: () => Directory;
   readonly #visited = new Map<Instance, "begun" | "done">();
   readonly #inner = new Map<Instance, Evaluation>();
-  readonly #ids = new Set<string>();
+  readonly #byId = new Map<string, Instance>();
 
   constructor(options: EvaluationOptions) {
     const { run, template, path, target, names } = options;
@@ -123,8 +123,11 @@ export class Evaluation implements References {
       this.#visited.set(instance, "begun");
       try {
         this.#deploy(instance);
-      } finally {
         this.#visited.set(instance, "done");
+      } catch (error) {
+        // Whoever asked may do without the resource, but its own turn must still refuse it.
+        this.#visited.delete(instance);
+        throw error;
       }
     });
   }
@@ -138,8 +141,9 @@ export class Evaluation implements References {
     if (instance.isExisting) return;
 
     if (isNeeded) {
-      if (this.#ids.has(instance.id.toLowerCase())) throw languageErrors.declaredTwice(instance.name);
-      this.#ids.add(instance.id.toLowerCase());
+      const id = instance.id.toLowerCase();
+      if ((this.#byId.get(id) ?? instance) !== instance) throw languageErrors.declaredTwice(instance.name);
+      this.#byId.set(id, instance);
     }
     if (instance.is(DEPLOYMENT_TYPE)) this.#enter(instance);
     else state.deploy(instance);

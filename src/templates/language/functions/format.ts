@@ -7,7 +7,7 @@ import { joined } from "./text.ts";
 const PIECE = /\{\{|\}\}|\{(\d+) *(?:, *(-?\d{1,4}) *)?(?::([^{}]*))?\}|[{}]|[^{}]+/g;
 
 function decimal(value: number | bigint, options: Intl.NumberFormatOptions): string {
-  return value.toLocaleString("en-US", { useGrouping: false, ...options });
+  return new Intl.NumberFormat("en-US", { useGrouping: false, ...options }).format(value);
 }
 
 const withPlaces = (places: number) => ({ minimumFractionDigits: places, maximumFractionDigits: places });

@@ -1,0 +1,70 @@
+/** Checks a draft as a whole, and then makes it so. */
+
+import { isDeepStrictEqual } from "node:util";
+import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import { checkEntityChange } from "../../resources/entity-change.ts";
+import { readAt } from "../../resources/fields.ts";
+import { entityPath } from "../../resources/paths.ts";
+import type { Draft } from "./draft.ts";
+import { ENTITY_TYPES, pathOf } from "./kinds/entity.ts";
+import type { NamespaceDraft } from "./namespace-draft.ts";
+import { type Located, plain } from "./reading.ts";
+
+const isSame = (left: object | undefined, right: object | undefined) =>
+  isDeepStrictEqual(left && plain(left), right && plain(right));
+
+/** What a resource needs of the others, once all are in the draft. So a queue may forward to a later one. */
+export function checkResource(draft: Draft, { kind, ref }: Located): void {
+  const entityKind = (["queue", "topic", "subscription"] as const).find((name) => ENTITY_TYPES[name] === kind.type);
+  const namespace = draft.namespaceOf(ref);
+  const entity = entityKind && namespace?.entity(pathOf(entityKind, ref));
+  if (!entity || !namespace) return;
+  const previous = namespace.info(entityPath(entity))?.description;
+  readAt(["properties"], () => checkEntityChange(entity, { previous, find: (path) => namespace.entity(path) }));
+}
+
+/** Lays only what the draft changed over the namespace as it is now, which autoscale may have resized meanwhile. */
+function revision(from: NamespaceDescription, to: NamespaceDescription) {
+  const [before, after] = [new Map(Object.entries(from)), new Map(Object.entries(to))];
+  const keys = [...before.keys(), ...after.keys()].filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
+  const changes = Object.fromEntries(keys.map((key) => [key, after.get(key)]));
+  return (current: NamespaceDescription) => ({ ...current, ...changes });
+}
+
+/** Returns how to take it back. */
+async function commitDescription(draft: Draft, namespace: NamespaceDraft): Promise<() => Promise<unknown>> {
+  const { estate } = draft;
+  const { description, original } = namespace;
+  if (!original) {
+    await estate.create(description, namespace.declarations);
+    return () => estate.delete(description.name);
+  }
+  await estate.update(description.name, revision(original, description));
+  return () => estate.update(description.name, revision(description, original));
+}
+
+/**
+ * The host may still refuse a namespace, for want of units or a port. So the namespaces go first, and are
+ * taken back if one fails. What follows has been checked, and only the store can fail it.
+ */
+export async function commitDraft(draft: Draft): Promise<void> {
+  const namespaces = draft.opened;
+  const undoes: (() => Promise<unknown>)[] = [];
+  try {
+    for (const namespace of namespaces) {
+      const isChanged = !isSame(namespace.original, namespace.description);
+      if (isChanged) undoes.unshift(await commitDescription(draft, namespace));
+    }
+    for (const { live, declarations } of namespaces) live?.broker.admin.check(declarations);
+  } catch (error) {
+    for (const undo of undoes) await undo();
+    throw error;
+  }
+
+  await Promise.all(
+    namespaces.map(({ live, declarations }) => declarations.length > 0 && live?.broker.admin.apply(declarations)),
+  );
+  for (const { description, setting, originalSetting } of namespaces) {
+    if (setting && !isSame(setting, originalSetting)) await draft.estate.find(description.name)?.autoscale.put(setting);
+  }
+}

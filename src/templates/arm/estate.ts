@@ -1,0 +1,41 @@
+/** What Resource Manager's view of Busway needs of the host. */
+
+import type { NewSetting, SavedSetting } from "../../autoscale/contract.ts";
+import type { Administration } from "../../broker/contract.ts";
+import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
+
+export interface LiveNamespace {
+  readonly description: NamespaceDescription;
+  readonly createdAtMs: number;
+  readonly updatedAtMs: number;
+  readonly broker: { readonly admin: Administration };
+  readonly autoscale: {
+    readonly saved: SavedSetting | undefined;
+    put(setting: NewSetting): Promise<unknown>;
+    delete(): Promise<unknown>;
+  };
+}
+
+export interface NamedKey {
+  readonly keyName: string;
+  readonly key: string;
+  readonly entity?: string;
+}
+
+/** The namespaces of a host. A change is durable when it resolves. */
+export interface Estate {
+  /** In order of name. */
+  list(): LiveNamespace[];
+  find(name: string): LiveNamespace | undefined;
+  /** With all of its entities, or not at all. */
+  create(description: NamespaceDescription, entities: readonly EntityDeclaration[]): Promise<LiveNamespace>;
+  update(name: string, revise: (current: NamespaceDescription) => unknown): Promise<unknown>;
+  delete(name: string): Promise<void>;
+  /** These two answer for a namespace that does not exist yet too, with an address that is provisional. */
+  urlOf(namespaceName: string): string;
+  connectionStringOf(namespaceName: string, key: NamedKey): string;
+  newKey(): string;
+  now(): number;
+  /** Runs the task once those given earlier have ended. */
+  inTurn<Result>(task: () => Promise<Result>): Promise<Result>;
+}

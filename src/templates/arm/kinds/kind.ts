@@ -1,0 +1,91 @@
+/** How one resource type maps to and from what Busway holds. */
+
+import { resourceErrors, shown } from "../../../errors/resources.ts";
+import { type Fields, isObject } from "../../../resources/fields.ts";
+import { closestChoice } from "../../../resources/suggestions.ts";
+import { type JsonObject, sameText } from "../../language/values.ts";
+import type { Draft } from "../draft.ts";
+import type { ResourceRef } from "../resource-id.ts";
+
+export interface ResourceBody {
+  /** Its own, spelt as at its creation. */
+  readonly name: string;
+  readonly location?: string;
+  readonly tags?: JsonObject;
+  readonly sku?: JsonObject;
+  readonly identity?: JsonObject;
+  /** What a PUT can set. */
+  readonly properties: JsonObject;
+  /** The properties that only a GET has: counts, times and addresses. */
+  readonly status?: JsonObject;
+}
+
+/** Hears what a PUT has to say besides refusing. */
+export interface Notes {
+  warn(text: string): void;
+  /** A restriction that Azure would enforce, and Busway does not. */
+  unenforced(text: string): void;
+  /** Something else that the PUT changes. */
+  alsoChanges(ref: ResourceRef): void;
+}
+
+export interface ResourceKind {
+  readonly type: string;
+  get(draft: Draft, ref: ResourceRef): ResourceBody | undefined;
+  /** The names in a collection, as the host has them now. Undefined if its owner does not exist. */
+  list(draft: Draft, collection: ResourceRef): string[] | undefined;
+  /** Creates or replaces. A refusal's path starts at the top of the resource. */
+  put(draft: Draft, ref: ResourceRef, body: JsonObject, notes: Notes): void;
+  /** Takes effect at once. The resource exists. */
+  delete(draft: Draft, ref: ResourceRef): Promise<unknown>;
+}
+
+export const NAMESPACE_TYPE = "Microsoft.ServiceBus/namespaces";
+
+/**
+ * The keys of one object in a resource. Azure passes over a key that it does not know, and so templates have
+ * many. Here one that looks like a slip is refused, and any other is reported.
+ */
+export class Form<Key extends string> {
+  readonly #what: string;
+  readonly #keys: readonly Key[];
+  readonly #byName: ReadonlyMap<string, Key>;
+  readonly #passedOver: readonly string[];
+
+  /** `passedOver` are the keys that Azure itself writes, or once took. */
+  constructor(what: string, keys: readonly Key[], passedOver: readonly string[] = []) {
+    this.#what = what;
+    this.#keys = keys;
+    this.#byName = new Map(keys.map((key) => [key.toLowerCase(), key]));
+    this.#passedOver = passedOver;
+  }
+
+  read(input: unknown, notes: Notes): Fields<Key> {
+    if (!isObject(input)) throw resourceErrors.notAnObject(this.#what, input);
+    const fields: Fields<Key> = {};
+    for (const [spelling, value] of Object.entries(input)) {
+      if (value === null || value === undefined) continue;
+      const key = this.#byName.get(spelling.toLowerCase());
+      if (key === undefined) this.#passOver(spelling, notes);
+      else if (fields[key] === undefined) fields[key] = value;
+      else throw resourceErrors.repeatedProperty(spelling);
+    }
+    return fields;
+  }
+
+  #passOver(spelling: string, notes: Notes): void {
+    if (this.#passedOver.some((key) => sameText(key, spelling))) return;
+    const closest = closestChoice(spelling, this.#keys);
+    if (closest) throw resourceErrors.unknownProperty(spelling, this.#what, `Did you mean '${closest}'?`);
+    notes.warn(`${shown(spelling)} is not a property of ${this.#what}, and has no effect.`);
+  }
+}
+
+export const RESOURCE = new Form(
+  "a resource",
+  ["properties", "location", "tags", "sku", "identity", "apiVersion"],
+  ["id", "name", "type", "kind", "systemData", "scale", "etag"],
+);
+
+export const isoTime = (timeMs: number | undefined) =>
+  timeMs === undefined ? undefined : new Date(timeMs).toISOString();

@@ -1,0 +1,113 @@
+/** Puts a template's resources into a draft, as the evaluation hands them over. */
+
+import { ResourceError, shown } from "../../errors/resources.ts";
+import { languageErrors, placed, TemplateError, UnknownValue } from "../../errors/template-language.ts";
+import { checkResource } from "../arm/commit.ts";
+import type { Draft } from "../arm/draft.ts";
+import { findKind } from "../arm/kinds/table.ts";
+import { type Located, locate, notFound, readKeys, readResource } from "../arm/reading.ts";
+import { idOf, parseResourceId } from "../arm/resource-id.ts";
+import { DEPLOYMENT_TYPE, type Instance } from "../language/instance.ts";
+import type { DeployedState } from "../language/run.ts";
+import { type JsonObject, sameText } from "../language/values.ts";
+import { restrictionOf, type Skipped, skippedAs } from "./skipped.ts";
+
+export interface Note {
+  /** The resource that it is about. */
+  readonly name: string;
+  readonly message: string;
+}
+
+/** Answers `reference()` and `listKeys()` from a draft, and changes nothing. */
+export class DraftState implements DeployedState {
+  readonly draft: Draft;
+
+  constructor(draft: Draft) {
+    this.draft = draft;
+  }
+
+  needs(type: string): boolean {
+    return findKind(type) !== undefined || sameText(type, DEPLOYMENT_TYPE);
+  }
+
+  deploy(_resource: Instance): void {}
+
+  get(id: string): JsonObject {
+    const located = this.#locate(id);
+    const resource = readResource(this.draft, located);
+    if (!resource) throw notFound(located.ref);
+    return resource;
+  }
+
+  listKeys(id: string): JsonObject {
+    return readKeys(this.draft, this.#locate(id));
+  }
+
+  #locate(id: string): Located {
+    const isOurs = /\/resourceGroups\/.*\/providers\//i.test(id) && findKind(parseResourceId(id).type);
+    if (!isOurs) throw languageErrors.onlyInAzure(id.replace(/^.*\/providers\//i, ""));
+    return locate(id);
+  }
+}
+
+export class Plan extends DraftState {
+  readonly skipped: Skipped[] = [];
+  readonly warnings: Note[] = [];
+  readonly unenforced: Note[] = [];
+  readonly #touched = new Map<string, Located>();
+  readonly #declared: [Instance, Located][] = [];
+
+  /** Every resource that was put, or changed with another, in order. */
+  get touched(): Iterable<Located> {
+    return this.#touched.values();
+  }
+
+  override deploy(resource: Instance): void {
+    const skipped = skippedAs(resource);
+    if (skipped) {
+      const message = restrictionOf(skipped.type);
+      if (message) this.unenforced.push({ name: skipped.name, message });
+      this.skipped.push(skipped);
+      return;
+    }
+
+    const located = locate(resource.id);
+    const { kind, ref } = located;
+    const { name, body } = resource;
+    this.#about(resource, () =>
+      kind.put(this.draft, ref, body, {
+        warn: (message) => this.warnings.push({ name, message }),
+        unenforced: (message) => this.unenforced.push({ name, message }),
+        alsoChanges: (other) => this.#touch(locate(idOf(other))),
+      }),
+    );
+    this.#touch(located);
+    this.#declared.push([resource, located]);
+  }
+
+  /** Once every resource is in. */
+  finish(): void {
+    for (const [resource, located] of this.#declared) this.#about(resource, () => checkResource(this.draft, located));
+    for (const namespace of this.draft.opened) {
+      const { description, original, setting, originalSetting } = namespace;
+      const isAutoscaled = setting?.setting.enabled && originalSetting?.setting.enabled;
+      if (isAutoscaled && description.units && original?.units) namespace.revise({ ...description, units: original.units });
+    }
+  }
+
+  #touch(located: Located): void {
+    this.#touched.set(idOf(located.ref).toLowerCase(), located);
+  }
+
+  /** One declaration can stand for many resources, so a refusal names the one. */
+  #about(resource: Instance, work: () => void): void {
+    placed(resource.path, () => {
+      try {
+        work();
+      } catch (error) {
+        if (!(error instanceof ResourceError) || error instanceof TemplateError || error instanceof UnknownValue) throw error;
+        throw new ResourceError(`In ${shown(resource.name)}: ${error.reason}`, { kind: error.kind, path: error.path });
+      }
+    });
+  }
+}

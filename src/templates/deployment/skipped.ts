@@ -1,0 +1,65 @@
+/** The resources of a template that Busway passes over. */
+
+import { parseBusUri } from "../../autoscale/setting/resource-uri.ts";
+import { SETTING_TYPE } from "../../autoscale/setting/setting.ts";
+import { templateErrors } from "../../errors/templates.ts";
+import { closestChoice } from "../../resources/suggestions.ts";
+import { NAMESPACE_TYPE } from "../arm/kinds/kind.ts";
+import { findKind, KINDS } from "../arm/kinds/table.ts";
+import { evaluateMember, ifKnown } from "../language/evaluate.ts";
+import type { Instance } from "../language/instance.ts";
+import { member } from "../language/values.ts";
+
+export interface Skipped {
+  readonly type: string;
+  readonly name: string;
+  readonly reason: string;
+}
+
+const RESTRICTIONS: readonly (readonly [RegExp, string])[] = [
+  [/(^Microsoft\.Authorization|\/providers)\/locks$/i, "A lock does not stop a change or a deletion."],
+  [/\/roleAssignments$/i, "A role assignment grants nothing: roles come from the bearer token."],
+  [/\/privateEndpoint(s|Connections)$/i, "Busway has no private endpoints. Use IP rules."],
+  [/^Microsoft\.ServiceBus\/.*\/virtualNetworkRules$/i, "Busway knows no virtual networks. Use IP rules."],
+  [/\/networkSecurityPerimeter/i, "Busway knows no security perimeters. Use IP rules."],
+];
+
+/** Azure has these below a namespace, and Busway does not. */
+const AZURE_ONLY = /\/(disasterRecoveryConfigs|migrationConfigurations|privateEndpointConnections|virtualNetworkRules|networkSecurityPerimeter\w*|providers|eventhubs)(\/|$)/i;
+
+export function restrictionOf(type: string): string | undefined {
+  return RESTRICTIONS.find(([pattern]) => pattern.test(type))?.[1];
+}
+
+/** Skipping a misspelt queue would pass for success. */
+function checkSpelling(type: string): void {
+  const [provider = "", ...levels] = type.split("/");
+  const [ownProvider = ""] = NAMESPACE_TYPE.split("/");
+  const service = (name: string) => name.slice(name.indexOf(".") + 1);
+  const isNear = service(provider).length < 12 && closestChoice(service(provider), [service(ownProvider)]);
+  if (!isNear || AZURE_ONLY.test(type)) return;
+
+  const tails = KINDS.map((kind) => kind.type.slice(kind.type.indexOf("/") + 1));
+  const closest = closestChoice(levels.join("/"), tails);
+  if (closest) throw templateErrors.misspeltType(type, KINDS[tails.indexOf(closest)]?.type ?? closest);
+}
+
+/** Reads the target alone, since the rest of a setting for a scale set may need what only Azure has. */
+export function scalesAnotherService(resource: Instance): boolean {
+  const properties = member(resource.declaration, "properties");
+  const target =
+    typeof properties === "string"
+      ? member(resource.evaluated("properties"), "targetResourceUri")
+      : evaluateMember(properties, "targetResourceUri", [...resource.path, "properties"], resource.frame);
+  return typeof target === "string" && /\/providers\//i.test(target) && !parseBusUri(target);
+}
+
+/** Undefined for a resource that Busway deploys. */
+export function skippedAs(resource: Instance): Skipped | undefined {
+  const { type } = resource;
+  const skipped = (reason: string) => ({ type, name: ifKnown(() => resource.name) ?? "(unknown)", reason });
+  if (resource.is(SETTING_TYPE) && scalesAnotherService(resource)) return skipped("It scales another service.");
+  if (findKind(type)) return undefined;
+  checkSpelling(type);
+  return skipped(/^Microsoft\.ServiceBus\//i.test(type) ? "Busway lacks this feature." : "It is not Service Bus.");
+}

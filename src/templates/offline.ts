@@ -1,0 +1,82 @@
+/** Reads resources out of a template with no server, and with only those parameters whose values matter. */
+
+import { readSettingResource } from "../autoscale/setting/read-setting.ts";
+import { SETTING_TYPE, type SettingResource } from "../autoscale/setting/setting.ts";
+import type { BuswayError } from "../errors/busway-error.ts";
+import { type InputPath, ResourceError } from "../errors/resources.ts";
+import { languageErrors, placed } from "../errors/template-language.ts";
+import { targetOf, withEvaluation } from "./deployment/session.ts";
+import { scalesAnotherService } from "./deployment/skipped.ts";
+import { Source, type TemplateInput } from "./deployment/source.ts";
+import { DEPLOYMENT_TYPE, type Instance } from "./language/instance.ts";
+import type { DeployedState, Run } from "./language/run.ts";
+import { type JsonObject, sameText } from "./language/values.ts";
+
+export { isTemplate, type TemplateInput } from "./deployment/source.ts";
+
+export interface FoundSetting {
+  /** Where a parameter was left out, a name or an address holds `<parameterName>`. */
+  readonly resource: SettingResource;
+  /** False for a setting that scales something else, such as a scale set. */
+  readonly isForServiceBus: boolean;
+  /** The resource's place in the template. */
+  readonly path: InputPath;
+  /** Puts the file, the line and the path before a reason. `path` starts at the top of the resource. */
+  at(path: InputPath, reason: string): BuswayError;
+}
+
+/** The properties that only name things, and so bear on no decision. */
+const NAMING = /^(name|location|tags|notifications|(target|metric)Resource(Uri|Location))$/i;
+
+/** Gives each resource of one type to `take`. Nothing is deployed, so no resource has a state. */
+export function visitOffline(input: TemplateInput, type: string, take: (resource: Instance, source: Source) => void) {
+  const source = new Source(input);
+  const unknown = (id: string) => {
+    throw languageErrors.onlyInAzure(id.replace(/^.*\/providers\//i, ""));
+  };
+  const state: DeployedState = {
+    needs: (candidate) => sameText(candidate, type) || sameText(candidate, DEPLOYMENT_TYPE),
+    deploy: (resource) => resource.is(type) && take(resource, source),
+    get: unknown,
+    listKeys: unknown,
+  };
+  const options = { state, nowMs: 0, seed: "", allowsMissingParameters: true };
+  withEvaluation(source, targetOf(input.template.name), options, (evaluation) => evaluation.visitAll());
+}
+
+function checkNoStandIn(value: unknown, path: InputPath, run: Run): void {
+  const parameter = run.standInWithin(value);
+  if (parameter !== undefined) throw new ResourceError(languageErrors.missingParameters([parameter]), { path });
+  if (typeof value !== "object" || value === null) return;
+  for (const [key, part] of Object.entries(value)) {
+    if (!NAMING.test(key)) checkNoStandIn(part, [...path, Array.isArray(value) ? Number(key) : key], run);
+  }
+}
+
+/** A stand-in is no valid name, and no webhook's address. */
+function withoutStandIns({ name, ...body }: JsonObject, run: Run): JsonObject {
+  const isUnknown = (value: unknown) => run.standInWithin(JSON.stringify(value)) !== undefined;
+  const kept = JSON.parse(JSON.stringify(body), (key, value) => {
+    return /^notifications$/i.test(key) && Array.isArray(value) ? value.filter((one) => !isUnknown(one)) : value;
+  });
+  return isUnknown(name) ? kept : { ...kept, name };
+}
+
+/** Every autoscale setting that the template would deploy, inner deployments included. */
+export function findAutoscaleSettings(input: TemplateInput): FoundSetting[] {
+  const found: FoundSetting[] = [];
+  visitOffline(input, SETTING_TYPE, (instance, source) => {
+    const { path, body, frame } = instance;
+    const resource = placed(path, () => {
+      checkNoStandIn(body, [], frame.names.run);
+      return readSettingResource(withoutStandIns(body, frame.names.run));
+    });
+    found.push({
+      resource,
+      isForServiceBus: !scalesAnotherService(instance),
+      path,
+      at: (within, reason) => source.refusal(new ResourceError(reason, { path: [...path, ...within] })),
+    });
+  });
+  return found;
+}
