@@ -3,26 +3,30 @@
 import { configFileErrors } from "../errors/config-file.ts";
 import { ResourceError } from "../errors/resources.ts";
 import type { Tier } from "../resources/descriptions.ts";
-import { isObject } from "../resources/fields.ts";
 import { DEFAULT_TIER } from "../resources/namespace.ts";
+import type { Document } from "./deployment/source.ts";
 import { type DeclaredNamespace, pathInFile, readEmulatorConfig } from "./emulator-config.ts";
-import { readJsonFile } from "./json-file.ts";
+import { readDocument } from "./files.ts";
+import { parseJson } from "./json-file.ts";
 
 export type { DeclaredNamespace };
 
-function isArmTemplate(value: unknown): boolean {
-  return isObject(value) && Object.keys(value).some((key) => /^(contentVersion|resources)$/i.test(key));
+/** Told from the text, since a template may have what JSON refuses. */
+function isArmTemplate(text: string): boolean {
+  return /"(contentVersion|resources)"\s*:/i.test(text) && !/^[^{]*\{[^{]*"UserConfig"\s*:/i.test(text);
 }
 
 /**
- * The file's namespaces, in order, with their entities validated for `tier`. There is at least one.
- * A refusal is one line that begins with `file:line:column`.
+ * A template, or else the namespaces of a `Config.json`, in order, with their entities validated for `tier`.
+ * There is at least one. A refusal is one line that begins with `file:line:column`.
  */
-export async function readConfigFile(path: string, tier: Tier = DEFAULT_TIER): Promise<DeclaredNamespace[]> {
-  if (/\.bicep$/i.test(path)) throw configFileErrors.at(path, configFileErrors.armTemplate().reason);
-  const file = await readJsonFile(path);
+export async function readConfigFile(path: string, tier: Tier = DEFAULT_TIER): Promise<DeclaredNamespace[] | Document> {
+  const document = await readDocument(path);
+  const text = String(document.content);
+  if (isArmTemplate(text)) return document;
+
+  const file = parseJson(path, text);
   try {
-    if (isArmTemplate(file.value)) throw configFileErrors.armTemplate();
     return readEmulatorConfig(file.value, tier);
   } catch (error) {
     if (!(error instanceof ResourceError)) throw error;

@@ -28,19 +28,23 @@ export interface FoundSetting {
 /** The properties that only name things, and so bear on no decision. */
 const NAMING = /^(name|location|tags|notifications|(target|metric)Resource(Uri|Location))$/i;
 
-/** Gives each resource of one type to `take`. Nothing is deployed, so no resource has a state. */
-export function visitOffline(input: TemplateInput, type: string, take: (resource: Instance, source: Source) => void) {
+/** Gives each resource to `take`. Nothing is deployed, so no resource has a state. */
+export function visitOffline(
+  input: TemplateInput,
+  { needs, allowsMissingParameters }: { needs(type: string): boolean; allowsMissingParameters: boolean },
+  take: (resource: Instance, source: Source) => void,
+): void {
   const source = new Source(input);
   const unknown = (id: string) => {
     throw languageErrors.onlyInAzure(id.replace(/^.*\/providers\//i, ""));
   };
   const state: DeployedState = {
-    needs: (candidate) => sameText(candidate, type) || sameText(candidate, DEPLOYMENT_TYPE),
-    deploy: (resource) => resource.is(type) && take(resource, source),
+    needs: (type) => needs(type) || sameText(type, DEPLOYMENT_TYPE),
+    deploy: (resource) => take(resource, source),
     get: unknown,
     listKeys: unknown,
   };
-  const options = { state, nowMs: 0, seed: "", allowsMissingParameters: true };
+  const options = { state, nowMs: 0, seed: "", allowsMissingParameters };
   withEvaluation(source, targetOf(input.template.name), options, (evaluation) => evaluation.visitAll());
 }
 
@@ -65,7 +69,9 @@ function withoutStandIns({ name, ...body }: JsonObject, run: Run): JsonObject {
 /** Every autoscale setting that the template would deploy, inner deployments included. */
 export function findAutoscaleSettings(input: TemplateInput): FoundSetting[] {
   const found: FoundSetting[] = [];
-  visitOffline(input, SETTING_TYPE, (instance, source) => {
+  const needs = (type: string) => sameText(type, SETTING_TYPE);
+  visitOffline(input, { needs, allowsMissingParameters: true }, (instance, source) => {
+    if (!needs(instance.type)) return;
     const { path, body, frame } = instance;
     const resource = placed(path, () => {
       checkNoStandIn(body, [], frame.names.run);

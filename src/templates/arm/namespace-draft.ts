@@ -11,6 +11,8 @@ import type { LiveNamespace } from "./estate.ts";
 
 export const WHOLE_LIST = { skip: 0, top: Infinity };
 
+const byName = (rules: readonly RuleDescription[]) => new Map(rules.map((rule) => [pathKey(rule.name), rule]));
+
 export class NamespaceDraft {
   /** Undefined for a namespace that is to be created. */
   readonly live: LiveNamespace | undefined;
@@ -61,6 +63,13 @@ export class NamespaceDraft {
     this.#entities.set(pathKey(entityPath(description)), description);
   }
 
+  declare(declarations: readonly EntityDeclaration[]): void {
+    for (const { description, rules } of declarations) {
+      this.putEntity(description);
+      if (rules) this.#rules.set(pathKey(entityPath(description)), byName(rules));
+    }
+  }
+
   /** Takes the place of the description, and fits what is planned to its tier. */
   revise(description: NamespaceDescription): void {
     const { tier } = this.description;
@@ -83,7 +92,7 @@ export class NamespaceDraft {
     if (planned) return planned;
 
     const stored = this.info(path) && this.live?.broker.admin.listRules(path, WHOLE_LIST).map(({ rule }) => rule);
-    const rules = new Map((stored ?? [DEFAULT_RULE]).map((rule) => [pathKey(rule.name), rule]));
+    const rules = byName(stored ?? [DEFAULT_RULE]);
     this.putEntity(subscription);
     this.#rules.set(pathKey(path), rules);
     return rules;

@@ -15,6 +15,8 @@ export interface Document {
   /** Names it in refusals. */
   readonly name: string;
   readonly content: unknown;
+  /** A compiler wrote it, so its lines would mean nothing to the user. */
+  readonly isGenerated?: boolean;
 }
 
 export interface TemplateInput {
@@ -23,16 +25,19 @@ export interface TemplateInput {
   readonly parameters?: Document;
   /** These win over the file. Text is read as the parameter's type. */
   readonly values?: Readonly<Record<string, unknown>>;
+  /** The parameters serve other templates too, so one that this does not declare is no fault. */
+  readonly sharesParameters?: boolean;
 }
 
 interface Parsed extends Partial<JsonFile> {
   readonly name: string;
 }
 
-function parse({ name, content }: Document): Parsed {
+function parse({ name, content, isGenerated }: Document): Parsed {
   if (typeof content !== "string") return { name, value: content };
   try {
-    return { name, ...parseJson(name, content, { hasMultilineText: true }) };
+    const { value, locate } = parseJson(name, content, { hasMultilineText: true });
+    return { name, value, locate: isGenerated ? undefined : locate };
   } catch (error) {
     throw error instanceof BuswayError ? new BuswayError("argument", error.message) : error;
   }
@@ -80,6 +85,8 @@ function pathWithin(value: unknown, [step, ...rest]: InputPath): InputPath {
 export class Source {
   readonly template: unknown;
   readonly parameters: ParameterSource;
+  /** The names of shared parameters that this template does not declare. */
+  readonly passedOver: readonly string[];
   readonly #files: Readonly<Record<TemplateError["input"], Parsed>>;
 
   constructor(input: TemplateInput) {
@@ -89,9 +96,13 @@ export class Source {
     const values = Object.entries(input.values ?? {}).map(([name, value]): GivenParameter => {
       return { name, value: (type) => typed(value, type) ?? undefined };
     });
+    const given = [...givenInFile(parameters), ...values];
+    const isTaken = ({ name }: GivenParameter) =>
+      !input.sharesParameters || member(member(template.value, "parameters"), name) !== undefined;
     this.template = template.value;
+    this.passedOver = given.filter((one) => !isTaken(one)).map(({ name }) => name);
     this.parameters = {
-      given: [...givenInFile(parameters), ...values],
+      given: given.filter(isTaken),
       missing: (names) => new ResourceError(languageErrors.missingParameters(names)),
     };
     this.#files = { template, parameters };

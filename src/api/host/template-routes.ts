@@ -1,0 +1,59 @@
+/** Deploys, previews and exports Resource Manager templates. */
+
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { resourceErrors } from "../../errors/resources.ts";
+import { type Fields, isObject, readAt, readBoolean, readText, Shape } from "../../resources/fields.ts";
+import { DEFAULT_RESOURCE_GROUP, DEFAULT_SUBSCRIPTION_ID, readGroupName } from "../../resources/placement.ts";
+import type { DeploymentRequest } from "../../templates/deployment/deploy.ts";
+import type { Document } from "../../templates/deployment/source.ts";
+import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";
+
+const DEPLOYMENT = new Shape("a deployment", ["template", "parameters", "values", "name", "resourceGroup", "location"]);
+const DOCUMENT = new Shape("a file", ["name", "content", "isGenerated"]);
+const EXPORT = new Shape("the query", ["resourceGroup"]);
+
+function readDocument(property: string, input: unknown): Document {
+  return readAt([property], () => {
+    const fields = DOCUMENT.read(input);
+    return {
+      name: readText("name", fields.name ?? property),
+      content: DOCUMENT.required(fields, "content"),
+      isGenerated: readBoolean("isGenerated", fields.isGenerated ?? false),
+    };
+  });
+}
+
+function optionalText(fields: Fields, property: string): string | undefined {
+  return fields[property] === undefined ? undefined : readText(property, fields[property]);
+}
+
+function readRequest(request: FastifyRequest, isWhatIf: boolean): DeploymentRequest {
+  const fields = DEPLOYMENT.read(bodyOf(request));
+  const { parameters, values = {} } = fields;
+  if (!isObject(values)) throw resourceErrors.notAnObject("the parameters' values", values);
+  return {
+    template: readDocument("template", DEPLOYMENT.required(fields, "template")),
+    parameters: parameters === undefined ? undefined : readDocument("parameters", parameters),
+    values,
+    deploymentName: optionalText(fields, "name"),
+    resourceGroup: optionalText(fields, "resourceGroup"),
+    location: optionalText(fields, "location"),
+    isWhatIf,
+  };
+}
+
+export function templateRoutes(app: FastifyInstance, host: HostAccess): void {
+  const usualGroup = { subscriptionId: DEFAULT_SUBSCRIPTION_ID, resourceGroup: DEFAULT_RESOURCE_GROUP };
+
+  app.post("/deployments", async (request) => (await host.resources()).deploy(readRequest(request, false)));
+  app.post("/deployments/what-if", async (request) => (await host.resources()).deploy(readRequest(request, true)));
+
+  app.get("/template", async (request) => {
+    const resourceGroup = readGroupName(EXPORT.read(request.query).resourceGroup ?? DEFAULT_RESOURCE_GROUP);
+    return (await host.resources()).export({ ...usualGroup, resourceGroup });
+  });
+
+  app.get("/namespaces/:namespace/template", async (request) => {
+    return (await host.resources()).export(usualGroup, [namespaceIn(request, host).description.name]);
+  });
+}

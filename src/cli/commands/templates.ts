@@ -1,0 +1,63 @@
+import { writeFile } from "node:fs/promises";
+import { type Command, Option } from "commander";
+import { templateErrors } from "../../errors/templates.ts";
+import type { Deployment } from "../../templates/deployment/deploy.ts";
+import type { ExportedTemplate } from "../../templates/export.ts";
+import { describeDeployment } from "../deployment-text.ts";
+import { sentence } from "../layout.ts";
+import { print, printJson } from "../output.ts";
+import { printableJson } from "../terminal-text.ts";
+import { collect, connect, given, namespacePath, readPairs, report, wantsJson } from "./support.ts";
+
+export function addParameterOptions(command: Command): Command {
+  return command
+    .option("--parameters <file>", "a template's parameters file, in JSON or .bicepparam")
+    .option("--param <name=value>", "a parameter, which wins over the file; repeatable", collect);
+}
+
+export function addTemplateCommands(program: Command): void {
+  addParameterOptions(program.command("deploy <file>"))
+    .description("create and update what an ARM template or a Bicep file declares")
+    .option("--what-if", "show the changes, and make none")
+    .option("-g, --resource-group <name>", "a resource group other than busway")
+    .option("--location <name>", "what resourceGroup().location gives, if not local")
+    .option("--name <name>", "the deployment's name, if not the file's")
+    .action((file, _options, command) => deploy(file, command));
+
+  program
+    .command("export [namespace]")
+    .description("write a template that deploys back to the same state; by default, of the resource group")
+    .addOption(new Option("-n, --namespace <name>").hideHelp())
+    .option("-g, --resource-group <name>", "a resource group other than busway")
+    .option("--out <file>", "write to this file, not to standard output")
+    .action((namespace, options, command) => exportTemplate(namespace ?? options.namespace, command));
+}
+
+async function deploy(file: string, command: Command): Promise<void> {
+  const { parameters, param, whatIf } = command.opts();
+  const { readDocument } = await import("../../templates/files.ts");
+  const body = {
+    template: await readDocument(file),
+    parameters: parameters === undefined ? undefined : await readDocument(parameters),
+    values: readPairs("--param", param),
+    ...given(command, ["resourceGroup", "location", "name"]),
+  };
+  const path = whatIf ? "/deployments/what-if" : "/deployments";
+  await report(command, (client) => client.call<Deployment>("POST", path, body), describeDeployment);
+}
+
+async function exportTemplate(namespace: string | undefined, command: Command): Promise<void> {
+  const { out } = command.opts();
+  const query = new URLSearchParams(given(command, ["resourceGroup"]) as Record<string, string>);
+  const path = namespace === undefined ? `/template?${query}` : `${namespacePath(namespace)}/template`;
+  const { template, warnings } = await (await connect()).call<ExportedTemplate>("GET", path);
+  for (const warning of warnings) process.stderr.write(sentence(`busway: ${warning}`));
+
+  const text = `${printableJson(template, 2)}\n`;
+  if (out === undefined) return print(text);
+  // A webhook's address may hold a secret.
+  await writeFile(out, text, { mode: 0o600 }).catch((error) => {
+    throw templateErrors.cannotWrite(out, String(error.code));
+  });
+  await (wantsJson(command) ? printJson({ file: out, warnings }) : print(sentence(`Wrote ${out}.`)));
+}

@@ -1,0 +1,85 @@
+/** The templates that `--config` names. They are checked together before the start changes anything. */
+
+import { templateErrors } from "../../errors/templates.ts";
+import type { Log } from "../../log.ts";
+import type { EntityDeclaration } from "../../resources/descriptions.ts";
+import { readNamespaceName } from "../../resources/names.ts";
+import { pathKey } from "../../resources/paths.ts";
+import { commitDraft } from "../arm/commit.ts";
+import { Draft } from "../arm/draft.ts";
+import type { Estate } from "../arm/estate.ts";
+import { NAMESPACE_TYPE } from "../arm/kinds/kind.ts";
+import { findKind } from "../arm/kinds/table.ts";
+import { parseResourceId } from "../arm/resource-id.ts";
+import { ifKnown } from "../language/evaluate.ts";
+import { visitOffline } from "../offline.ts";
+import { type Deployment, planDeployment } from "./deploy.ts";
+import { type Document, Source, type TemplateInput } from "./source.ts";
+
+export interface NamedNamespace {
+  readonly name: string;
+  readonly resourceGroup: string;
+  /** False if the template has only things within it. */
+  readonly isDeclared: boolean;
+}
+
+/** What other sources have planned for a namespace, and will apply first. */
+export interface EarlierPlan {
+  readonly name: string;
+  readonly entities: readonly EntityDeclaration[];
+}
+
+function namespacesOf(input: TemplateInput): NamedNamespace[] {
+  const found = new Map<string, NamedNamespace>();
+  visitOffline(input, { needs: () => false, allowsMissingParameters: false }, (resource) => {
+    const id = findKind(resource.type)?.type.startsWith(NAMESPACE_TYPE) ? ifKnown(() => resource.id) : undefined;
+    if (id === undefined) return;
+    const { names, resourceGroup } = parseResourceId(id);
+    const name = readNamespaceName(names[0]);
+    const isDeclared = resource.is(NAMESPACE_TYPE);
+    if (isDeclared || !found.has(pathKey(name))) found.set(pathKey(name), { name, resourceGroup, isDeclared });
+  });
+  return [...found.values()];
+}
+
+export class StartTemplates {
+  readonly #namespaces = new Map<Document, NamedNamespace[]>();
+  readonly #inputs: readonly TemplateInput[];
+  #planned: { draft: Draft; reports: Deployment[] } | undefined;
+
+  /** Each template takes those of the parameters that it declares. */
+  constructor(templates: readonly Document[], parameters: Omit<TemplateInput, "template">) {
+    const sharesParameters = templates.length > 1;
+    this.#inputs = templates.map((template) => ({ ...parameters, template, sharesParameters }));
+    const [unused = [], ...others] = this.#inputs.map((input) => new Source(input).passedOver);
+    const stray = unused.find((name) => others.every((names) => names.includes(name)));
+    if (stray !== undefined) throw templateErrors.unusedParameter(stray);
+    for (const input of this.#inputs) this.#namespaces.set(input.template, namespacesOf(input));
+  }
+
+  /** In the template's order. The host makes these before the templates are planned. */
+  namespacesOf(template: Document): readonly NamedNamespace[] {
+    return this.#namespaces.get(template) ?? [];
+  }
+
+  plan(estate: Estate, earlier: readonly EarlierPlan[]): void {
+    const draft = new Draft(estate);
+    for (const { name, entities } of earlier) draft.find(name)?.declare(entities);
+    for (const { name, resourceGroup } of [...this.#namespaces.values()].flat()) {
+      const namespace = draft.find(name);
+      namespace?.revise({ resourceGroup, ...namespace.description });
+    }
+    this.#planned = { draft, reports: this.#inputs.map((input) => planDeployment(draft, input).report) };
+  }
+
+  async commit(log: Log): Promise<void> {
+    if (!this.#planned) return;
+    const { draft, reports } = this.#planned;
+    await commitDraft(draft);
+    for (const { name: template, skipped, unenforced, warnings } of reports) {
+      for (const { type, name, reason } of skipped) log.info({ template }, `Skipped ${type} '${name}'. ${reason}`);
+      for (const { name, message } of unenforced) log.warn({ template }, `Not enforced on '${name}': ${message}`);
+      for (const { name, message } of warnings) log.warn({ template }, `'${name}': ${message}`);
+    }
+  }
+}

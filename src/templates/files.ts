@@ -1,0 +1,35 @@
+/** Reads a template or its parameters from disk, through Bicep if it is written in that. */
+
+import { execFile } from "node:child_process";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
+import { templateErrors } from "../errors/templates.ts";
+import type { Document } from "./deployment/source.ts";
+import { readTextFile } from "./json-file.ts";
+
+const BICEP_MS_MAX = 120_000;
+const BICEP_OUTPUT_BYTES_MAX = 16 * 2 ** 20;
+
+export const isBicep = (file: string) => /\.bicep$/i.test(file);
+
+/** Modules from a registry must be restored beforehand, so that reading a file never reaches the network. */
+async function runBicep(command: "build" | "build-params", file: string): Promise<string> {
+  const options = { timeout: BICEP_MS_MAX, maxBuffer: BICEP_OUTPUT_BYTES_MAX };
+  const args = [command, resolve(file), "--stdout", "--no-restore"];
+  const { stdout } = await promisify(execFile)("bicep", args, options).catch((error) => {
+    if (error.code === "ENOENT") throw templateErrors.noBicep(file);
+    const lines = String(error.stderr || error.message).split(/\r?\n/);
+    const errors = lines.filter((line) => /: Error /.test(line));
+    throw templateErrors.bicepFailed(file, (errors.length > 0 ? errors : lines).slice(0, 5).join(" ").trim());
+  });
+  return stdout;
+}
+
+export async function readDocument(file: string): Promise<Document> {
+  // Also for Bicep, so that a missing file is refused in the same words.
+  const text = await readTextFile(file);
+  if (isBicep(file)) return { name: file, content: await runBicep("build", file), isGenerated: true };
+  if (!/\.bicepparam$/i.test(file)) return { name: file, content: text };
+  const { parametersJson } = JSON.parse(await runBicep("build-params", file));
+  return { name: file, content: parametersJson, isGenerated: true };
+}
