@@ -6,7 +6,7 @@ import type { ExportedTemplate } from "../../templates/export.ts";
 import { describeDeployment } from "../deployment-text.ts";
 import { sentence } from "../layout.ts";
 import { print, printJson } from "../output.ts";
-import { printableJson } from "../terminal-text.ts";
+import { printable } from "../terminal-text.ts";
 import { collect, connect, given, namespacePath, readPairs, report, wantsJson } from "./support.ts";
 
 export function addParameterOptions(command: Command): Command {
@@ -53,7 +53,7 @@ async function exportTemplate(namespace: string | undefined, command: Command): 
   const { template, warnings } = await (await connect()).call<ExportedTemplate>("GET", path);
   for (const warning of warnings) process.stderr.write(sentence(`busway: ${warning}`));
 
-  const text = `${printableJson(template, 2)}\n`;
+  const text = `${JSON.stringify(template, undefined, 2).split("\n").map(printable).join("\n")}\n`;
   if (out === undefined) return print(text);
   // A webhook's address may hold a secret.
   await writeFile(out, text, { mode: 0o600 }).catch((error) => {

@@ -13,9 +13,9 @@ function distinct(items: readonly unknown[]): unknown[] {
 function merged(objects: readonly JsonObject[]): JsonObject {
   const byName = new Map<string, [string, unknown]>();
   for (const [key, value] of objects.flatMap(Object.entries)) {
-    const [spelling = key, earlier] = byName.get(key.toLowerCase()) ?? [];
+    const [, earlier] = byName.get(key.toLowerCase()) ?? [];
     const isNested = isObject(earlier) && isObject(value);
-    byName.set(key.toLowerCase(), [spelling, isNested ? merged([earlier, value]) : value]);
+    byName.set(key.toLowerCase(), [key, isNested ? merged([earlier, value]) : value]);
   }
   return Object.fromEntries(byName.values());
 }
@@ -80,6 +80,11 @@ function createObject(args: Arguments): JsonObject {
   return objectOf(Array.from({ length: args.length / 2 }, (_, at) => [args.text(2 * at), args.peek(2 * at + 1)]));
 }
 
+function sortedItems(args: Arguments) {
+  const items = Object.entries(args.object(0)).map(([key, value]) => ({ key, value }));
+  return items.sort((left, right) => (left.key.toUpperCase() < right.key.toUpperCase() ? -1 : 1));
+}
+
 function listOf<Item>(args: Arguments, isItem: (item: unknown) => item is Item, expected: string) {
   const list = args.list(0);
   return list.every(isItem) ? list : args.refuse(0, expected);
@@ -112,9 +117,6 @@ export const collectionFunctions: Functions = {
     return follow(Array.isArray(list) ? list[list.length - args.integer(1)] : null, args, 2);
   }),
 
-  objectKeys: takes(1, 1, (args) => Object.keys(args.object(0))),
-  items: takes(1, 1, (args) => {
-    const items = Object.entries(args.object(0)).map(([key, value]) => ({ key, value }));
-    return items.sort((left, right) => (left.key.toUpperCase() < right.key.toUpperCase() ? -1 : 1));
-  }),
+  objectKeys: takes(1, 1, (args) => sortedItems(args).map(({ key }) => key)),
+  items: takes(1, 1, sortedItems),
 };

@@ -1,26 +1,26 @@
 /** Dates, in UTC and with .NET's formats. */
 
-import { DateTime, Duration } from "luxon";
+import { DateTime } from "luxon";
+import { parseDuration } from "../../../resources/duration.ts";
 import { type Arguments, type Functions, takes } from "../arguments.ts";
 
 const UTC = { zone: "utc", locale: "en-US" };
 const ISO = "yyyy-MM-ddTHH:mm:ssZ";
 const COMPACT = "yyyyMMddTHHmmssZ";
-const UNIVERSAL = "yyyy-MM-dd HH:mm:ssZ";
 
 const STANDARD_FORMATS = new Map([
   ["d", "MM/dd/yyyy"],
   ["D", "dddd, dd MMMM yyyy"],
   ["g", "MM/dd/yyyy HH:mm"],
   ["G", "MM/dd/yyyy HH:mm:ss"],
-  ["o", "yyyy-MM-ddTHH:mm:ss.fffffffZ"],
-  ["O", "yyyy-MM-ddTHH:mm:ss.fffffffZ"],
+  ["o", "yyyy-MM-ddTHH:mm:ss.fffffffzzz"],
+  ["O", "yyyy-MM-ddTHH:mm:ss.fffffffzzz"],
   ["r", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"],
   ["R", "ddd, dd MMM yyyy HH:mm:ss 'GMT'"],
   ["s", "yyyy-MM-ddTHH:mm:ss"],
   ["t", "HH:mm"],
   ["T", "HH:mm:ss"],
-  ["u", UNIVERSAL],
+  ["u", "yyyy-MM-dd HH:mm:ssZ"],
 ]);
 
 /** Luxon's tokens, where they differ from .NET's. */
@@ -34,16 +34,15 @@ function formatted(time: DateTime, format: string): string {
   });
 }
 
-/** The time, and the format that it was written in. */
-function readTime(args: Arguments): [DateTime, string] {
+function readTime(args: Arguments): DateTime {
   const text = args.text(0);
-  const readings: [DateTime, string][] = [
-    [DateTime.fromISO(text, UTC), /^\d{8}T/.test(text) ? COMPACT : ISO],
-    [DateTime.fromSQL(text, UTC), UNIVERSAL],
-    [DateTime.fromFormat(text, "M/d/yyyy H:mm:ss", UTC), "G"],
-    [DateTime.fromFormat(text, "M/d/yyyy", UTC), "d"],
+  const readings = [
+    DateTime.fromISO(text, UTC),
+    DateTime.fromSQL(text, UTC),
+    DateTime.fromFormat(text, "M/d/yyyy H:mm:ss", UTC),
+    DateTime.fromFormat(text, "M/d/yyyy", UTC),
   ];
-  return readings.find(([time]) => time.isValid) ?? args.refuse(0, "a time, such as 2030-01-31T12:00:00Z");
+  return readings.find((time) => time.isValid) ?? args.refuse(0, "a time, such as 2030-01-31T12:00:00Z");
 }
 
 export const dateFunctions: Functions = {
@@ -52,11 +51,11 @@ export const dateFunctions: Functions = {
     return formatted(now, args.has(0) ? args.text(0) : COMPACT);
   }),
   dateTimeAdd: takes(2, 3, (args) => {
-    const [time, format] = readTime(args);
-    const duration = Duration.fromISO(args.text(1));
-    if (!duration.isValid) args.refuse(1, "an ISO 8601 duration, such as P1D or -PT2H");
-    return formatted(time.plus(duration), args.has(2) ? args.text(2) : format);
+    const text = args.text(1);
+    const ms = parseDuration(text.replace(/^-/, "")) ?? Infinity;
+    if (ms === Infinity) args.refuse(1, "an ISO 8601 duration, such as P1D or -PT2H");
+    return formatted(readTime(args).plus(text.startsWith("-") ? -ms : ms), args.has(2) ? args.text(2) : ISO);
   }),
-  dateTimeToEpoch: takes(1, 1, (args) => readTime(args)[0].toUnixInteger()),
+  dateTimeToEpoch: takes(1, 1, (args) => readTime(args).toUnixInteger()),
   dateTimeFromEpoch: takes(1, 1, (args) => formatted(DateTime.fromSeconds(args.integer(0), UTC), ISO)),
 };

@@ -24,14 +24,14 @@ function keyMaker(args: Arguments): (item: unknown) => string {
 
 function groupBy(args: Arguments): object {
   const keyOf = keyMaker(args);
-  const groups = new Map<string, unknown[]>();
+  const groups = new Map<string, [string, unknown[]]>();
   for (const item of args.list(0)) {
     const key = keyOf(item);
-    const group = groups.get(key) ?? [];
-    group.push(item);
-    groups.set(key, group);
+    const group = groups.get(key.toLowerCase()) ?? [key, []];
+    group[1].push(item);
+    groups.set(key.toLowerCase(), group);
   }
-  return Object.fromEntries(groups);
+  return Object.fromEntries(groups.values());
 }
 
 export const lambdaFunctions: Functions = {

@@ -5,13 +5,12 @@ import { type Arguments, carries, type Functions, takes } from "../arguments.ts"
 import { LIMITS } from "../limits.ts";
 import { areEqual, isInteger, narrowed } from "../values.ts";
 
-const collator = () => new Intl.Collator("en");
 let textOrder: Intl.Collator | undefined;
 
 /** Text is ordered as in a dictionary, so 'a' comes before 'A', and that before 'b'. */
 function compare(args: Arguments): number {
   if (typeof args.peek(0) !== "string") return Number(args.long(0) - args.long(1));
-  textOrder ??= collator();
+  textOrder ??= new Intl.Collator("en");
   return textOrder.compare(args.text(0), args.text(1));
 }
 

@@ -86,7 +86,7 @@ export const textFunctions: Functions = {
   base64: takes(1, 1, (args) => toBase64(args.text(0))),
   base64ToString: takes(1, 1, (args) => fromBase64(args.text(0), args)),
   base64ToJson: takes(1, 1, (args) => fromJson(fromBase64(args.text(0), args), args)),
-  dataUri: takes(1, 1, (args) => `data:text/plain;charset=utf8;base64,${toBase64(toText(args.any(0)))}`),
+  dataUri: takes(1, 1, (args) => `data:text/plain;charset=utf-8;base64,${toBase64(toText(args.any(0)))}`),
   dataUriToString: takes(1, 1, (args) => {
     const [, header, data = ""] = /^data:([^,]*),(.*)$/is.exec(args.text(0)) ?? args.refuse(0, "a data URI");
     return header?.endsWith(";base64") ? fromBase64(data, args) : fromUriComponent(data, args);
