@@ -25,10 +25,6 @@ export function placed<Result>(path: InputPath, work: () => Result): Result {
 }
 
 export function placeError(error: unknown, path: InputPath): unknown {
-  // Values and variables can nest in ways that no single limit sees.
-  if (error instanceof RangeError && /call stack/.test(error.message)) {
-    return new TemplateError(languageErrors.tooDeep(), path);
-  }
   if (!(error instanceof ResourceError) || error instanceof TemplateError) return error;
   if (!(error instanceof UnknownValue)) return new TemplateError(error, [...path, ...error.path]);
   return error.path.length > 0 ? error : new UnknownValue(error.reason, { path });
@@ -61,7 +57,7 @@ export const languageErrors = {
 
   argumentCount: (name: string, min: number, max: number, given: number) => {
     const range = max === Infinity ? `at least ${min}` : `${min} to ${max}`;
-    return refusal(`The function '${name}' takes ${min === max ? min : range} arguments, not ${given}.`);
+    return refusal(`The function '${name}' takes ${min === max ? min : range} argument${max === 1 ? "" : "s"}, not ${given}.`);
   },
 
   /** `expected` completes "must be". */

@@ -178,7 +178,7 @@ describe("parameters", () => {
   test.each([
     [{ values: { size: "many" } }, /parameters\.size: The parameter 'size' must be a whole number, but is the text 'many'/],
     [{ values: { size: "32" } }, /must be 16 or less, but is 32/],
-    [{ values: { tire: "x" } }, /no parameter 'tire'\. Did you mean 'tier'\?/],
+    [{ values: { teir: "x" } }, /no parameter 'teir'\. Did you mean 'tier'\?/],
     [{ parameters: { parameters: { tier: { value: "Gold" } } } }, /^dev\.json:3:5: parameters\.tier: .* must be 'Standard' or 'Premium'/],
     [{ parameters: { parameters: { size: 4 } } }, /^dev\.json:3:5: .*written as \{ "value": \.\.\. \}/],
     [{ values: { password: "hunter2" } }, /must be at least 12 long, but is a secret that is not\.$/],

@@ -1,7 +1,7 @@
 /** Starts the evaluation of a template, and puts its refusals in the user's terms. */
 
 import { ResourceError } from "../../errors/resources.ts";
-import { placeError } from "../../errors/template-language.ts";
+import { languageErrors } from "../../errors/template-language.ts";
 import { DEFAULT_LOCATION, DEFAULT_RESOURCE_GROUP, DEFAULT_SUBSCRIPTION_ID } from "../../resources/placement.ts";
 import { Evaluation } from "../language/evaluation.ts";
 import type { Target } from "../language/frame.ts";
@@ -32,7 +32,9 @@ export function withEvaluation<Result>(
     checkSyntax(template, [], run);
     return use(new Evaluation({ run, template, path: [], target, depth: 0, names: source.parameters }), run);
   } catch (thrown) {
-    const error = placeError(thrown, []);
+    // Values, variables and functions can nest in ways that no single limit sees.
+    const isOverflow = thrown instanceof Error && thrown.message.endsWith("Maximum call stack size exceeded");
+    const error = isOverflow ? languageErrors.tooDeep() : thrown;
     throw error instanceof ResourceError ? source.refusal(error, run.withoutSecrets(error.reason)) : error;
   }
 }

@@ -11,6 +11,8 @@ import { findFunction } from "./functions/table.ts";
 import { LIMITS } from "./limits.ts";
 import { described, isInteger, type JsonObject, keyIn, member, sameText, toText } from "./values.ts";
 
+const STEPS_PER_TURN = 32;
+
 function access(target: unknown, key: unknown): unknown {
   if (Array.isArray(target) && isInteger(key)) {
     if (key < 0 || key >= target.length) throw languageErrors.noItem(Number(key), target.length);
@@ -110,7 +112,7 @@ export function loopFrames(
     if (count < 0 || count > LIMITS.copies) {
       throw languageErrors.wrongValue("A loop's count", `from 0 to ${LIMITS.copies}`, String(count), "count");
     }
-    frame.names.run.budget.spend(count);
+    frame.names.run.budget.spend(count * STEPS_PER_TURN);
     return Array.from({ length: count }, (_, index) => ({
       ...frame,
       loops: [...frame.loops, { name, index, isDefault }],
