@@ -2,13 +2,12 @@
 
 import { newKey } from "../auth/secrets.ts";
 import type { Estate } from "../templates/arm/estate.ts";
-import type { Clock } from "../time/clock.ts";
 import type { Addresses } from "./addresses.ts";
 import type { Namespaces } from "./namespaces.ts";
 import { OneAtATime } from "./one-at-a-time.ts";
 
 /** `addresses` is undefined during the start, until the ports are open. */
-export function estateOf(namespaces: Namespaces, addresses: Addresses | undefined, clock: Clock): Estate {
+export function estateOf(namespaces: Namespaces, addresses: Addresses | undefined): Estate {
   const turns = new OneAtATime();
   return {
     list: () => namespaces.list(),
@@ -26,7 +25,7 @@ export function estateOf(namespaces: Namespaces, addresses: Addresses | undefine
       return (namespace && addresses?.connectionStringOf(namespace, key)) ?? provisional;
     },
     newKey,
-    now: () => clock.now(),
+    now: () => namespaces.clock.now(),
     inTurn: (task) => turns.run(task),
   };
 }

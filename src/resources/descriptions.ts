@@ -1,6 +1,7 @@
 /** What the entities of a namespace are. Every description is plain JSON, with Resource Manager's names. */
 
 import type { RuleDescription } from "../rules/description.ts";
+import type { Placement } from "./placement.ts";
 
 /** An ISO 8601 duration, such as `PT1M`. */
 export type Duration = string;
@@ -17,7 +18,7 @@ export interface AuthorizationRule {
 
 export type Tags = Readonly<Record<string, string>>;
 
-export interface NamespaceDescription {
+export interface NamespaceDescription extends Placement {
   readonly name: string;
   readonly tier: Tier;
   /** Messaging units; only Premium has them. */

@@ -6,6 +6,7 @@ import type { AuthorizationRule, NamespaceDescription, Tier } from "./descriptio
 import { readAt, readChoice, readInteger, Shape } from "./fields.ts";
 import { readNamespaceName } from "./names.ts";
 import { pathKey } from "./paths.ts";
+import { PLACEMENT_KEYS, readPlacement } from "./placement.ts";
 import { checkKeys } from "./quotas/declaration-checks.ts";
 import { checkQuotaTags } from "./quotas/limits.ts";
 import { Quotas } from "./quotas/quotas.ts";
@@ -17,7 +18,7 @@ export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];
 export const ROOT_RULE_NAME = "RootManageSharedAccessKey";
 
 const DEFAULT_UNITS = 16;
-const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "tags", "authorizationRules"]);
+const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "tags", "authorizationRules", ...PLACEMENT_KEYS]);
 
 function readUnits(value: unknown): number {
   const units = readInteger("units", value);
@@ -45,14 +46,14 @@ function readNamespace(input: unknown, newKey: () => string): NamespaceDescripti
   const fields = NAMESPACE.read(input);
   const name = readNamespaceName(NAMESPACE.required(fields, "name"));
   const tier = readChoice("tier", fields.tier ?? DEFAULT_TIER, TIERS);
-  const tagged = readAt(["tags"], () => readNamespaceTags(fields.tags));
+  const labels = { ...readAt(["tags"], () => readNamespaceTags(fields.tags)), ...readPlacement(fields) };
   const authorizationRules = withRootRule(readAuthorizationRules(fields.authorizationRules, newKey), newKey);
 
   if (tier === "Premium") {
-    return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), ...tagged, authorizationRules };
+    return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), ...labels, authorizationRules };
   }
   if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier);
-  return { name, tier, ...tagged, authorizationRules };
+  return { name, tier, ...labels, authorizationRules };
 }
 
 /**

@@ -8,6 +8,7 @@ import type { Log } from "../../log.ts";
 import { parseDuration } from "../../resources/duration.ts";
 import { isObject, readInteger, readText, Shape } from "../../resources/fields.ts";
 import type { EntityKind } from "../../resources/properties.ts";
+import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
 import type {
   AdminCredential,
   AdvertisedAddresses,
@@ -26,6 +27,8 @@ export interface HostAccess {
   /** The namespace that the request's port and host choose. */
   namespaceOf(request: FastifyRequest): ManagedNamespace;
   newKey(): string;
+  /** Templates and Resource Manager's view of the namespaces. It loads at the first call. */
+  resources(): Promise<ResourceManager>;
 }
 
 const PAGE = new Shape("the query", ["skip", "top"]);

@@ -6,6 +6,8 @@ import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
+import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
+import { estateOf } from "../estate.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { requestPeer } from "../transport/requests.ts";
 import type { Site } from "./site.ts";
@@ -28,11 +30,19 @@ export async function createApis(
     return `${isSecure ? "https" : "http"}://${host}`;
   }
 
+  let manager: Promise<ResourceManager> | undefined;
+  function resources(): Promise<ResourceManager> {
+    manager ??= import("../../templates/arm/resource-manager.ts").then(
+      ({ ResourceManager }) => new ResourceManager(estateOf(namespaces, addresses)),
+    );
+    return manager;
+  }
+
   const app = Fastify({
     rewriteUrl: rewriteScrapeUrl,
     routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
   });
-  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, log };
+  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, log };
   app.register(hostApi, { prefix: "/$busway", host });
   app.register(scrapeRoutes, { host });
   app.register(serviceBusHttp, { namespaceOf, baseUrlOf, log });

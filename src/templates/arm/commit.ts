@@ -55,7 +55,6 @@ export async function commitDraft(draft: Draft): Promise<void> {
       const isChanged = !isSame(namespace.original, namespace.description);
       if (isChanged) undoes.unshift(await commitDescription(draft, namespace));
     }
-    for (const { live, declarations } of namespaces) live?.broker.admin.check(declarations);
   } catch (error) {
     for (const undo of undoes) await undo();
     throw error;

@@ -1,7 +1,7 @@
-import type { EntityDescription, NamespaceDescription, Tier } from "../resources/descriptions.ts";
-import { readEntityForm } from "../resources/entity.ts";
-import { checkEntitySettings } from "../resources/quotas/declaration-checks.ts";
-import { Quotas } from "../resources/quotas/quotas.ts";
+import type { EntityDescription, NamespaceDescription, Tier } from "./descriptions.ts";
+import { readEntityForm } from "./entity.ts";
+import { checkEntitySettings } from "./quotas/declaration-checks.ts";
+import { Quotas } from "./quotas/quotas.ts";
 
 const QUOTAS_OF = new WeakMap<NamespaceDescription, Quotas>();
 
