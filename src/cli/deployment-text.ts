@@ -31,7 +31,10 @@ function deltaLine({ path, before, after }: PropertyChange): string {
 
 function changeLines(change: Change): string[] {
   if (change.changeType === "NoChange") return [];
-  return [`${CHANGE_TYPES[change.changeType].sign} ${kindOf(change)} ${change.name}`, ...change.delta.map(deltaLine)];
+  return [
+    `${CHANGE_TYPES[change.changeType].sign} ${kindOf(change)} ${change.name}`,
+    ...change.delta.map(deltaLine),
+  ];
 }
 
 function summary({ changes, skipped, isWhatIf }: Deployment): string {
@@ -57,7 +60,10 @@ export function describeDeployment(deployment: Deployment): string {
   });
   const lines = [
     ...changes.flatMap(changeLines),
-    ...section("Skipped", skipped.map(({ type, name, reason }) => `${type} ${name}: ${reason}`)),
+    ...section(
+      "Skipped",
+      skipped.map(({ type, name, reason }) => `${type} ${name}: ${reason}`),
+    ),
     ...section("Not enforced", noteLines(unenforced)),
     ...section("Warnings", noteLines(warnings)),
     ...section("Outputs", outputLines),

@@ -50,14 +50,18 @@ export const languageErrors = {
   tooMuchWork: () => refusal("The template takes too long to evaluate. Shorten its loops, or split it."),
 
   undeclared: (what: string, name: string, closest: string | undefined) =>
-    refusal(`The template has no ${what} ${shown(name)}. ${guess(closest, "Declare it, or correct the name.")}`),
+    refusal(
+      `The template has no ${what} ${shown(name)}. ${guess(closest, "Declare it, or correct the name.")}`,
+    ),
 
   unknownFunction: (name: string, closest: string | undefined) =>
     refusal(`There is no template function ${shown(name)}. ${guess(closest, "Correct the name.")}`),
 
   argumentCount: (name: string, min: number, max: number, given: number) => {
     const range = max === Infinity ? `at least ${min}` : `${min} to ${max}`;
-    return refusal(`The function '${name}' takes ${min === max ? min : range} argument${max === 1 ? "" : "s"}, not ${given}.`);
+    return refusal(
+      `The function '${name}' takes ${min === max ? min : range} argument${max === 1 ? "" : "s"}, not ${given}.`,
+    );
   },
 
   /** `expected` completes "must be". */
@@ -65,7 +69,9 @@ export const languageErrors = {
     refusal(`Argument ${index + 1} of '${name}' must be ${expected}, but is ${found}.`),
 
   noProperty: (name: string, closest: string | undefined) =>
-    refusal(`The object has no property ${shown(name)}. ${guess(closest, "Use tryGet() if it is optional.")}`),
+    refusal(
+      `The object has no property ${shown(name)}. ${guess(closest, "Use tryGet() if it is optional.")}`,
+    ),
 
   noItem: (index: number, length: number) =>
     refusal(`There is no item ${index} in a list of ${length}. Items count from 0.`),
@@ -96,7 +102,9 @@ export const languageErrors = {
     `${printable(names.map((name) => `--param ${name}=VALUE`).join(" "))}.`,
 
   missingModuleParameter: (name: string) =>
-    refusal(`The inner template needs the parameter ${shown(name)}. Add it to the deployment's 'parameters'.`),
+    refusal(
+      `The inner template needs the parameter ${shown(name)}. Add it to the deployment's 'parameters'.`,
+    ),
 
   vaultParameter: (name: string) =>
     new UnknownValue(
@@ -110,7 +118,9 @@ export const languageErrors = {
     refusal(`The resource ${shown(name)} is not defined in the template. Add it, or remove the dependency.`),
 
   notDeployed: (name: string) =>
-    refusal(`The resource ${shown(name)} is not deployed, as its condition is false. Guard its use with if().`),
+    refusal(
+      `The resource ${shown(name)} is not deployed, as its condition is false. Guard its use with if().`,
+    ),
 
   declaredTwice: (id: string) =>
     refusal(`The resource ${shown(id)} is defined more than once in the template. Keep one.`, "name"),

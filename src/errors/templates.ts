@@ -16,7 +16,9 @@ export const templateErrors = {
   otherType: (type: string) => notFound(`Busway has no resources of the type ${shown(type)}.`),
 
   misspeltType: (type: string, closest: string) =>
-    new ResourceError(`There is no resource type ${shown(type)}. Did you mean '${closest}'?`, { path: ["type"] }),
+    new ResourceError(`There is no resource type ${shown(type)}. Did you mean '${closest}'?`, {
+      path: ["type"],
+    }),
 
   notFound: (type: string, name: string, group: string) =>
     notFound(`The resource '${type}' ${shown(name)} was not found in the resource group ${shown(group)}.`),
@@ -52,9 +54,12 @@ export const templateErrors = {
     new ResourceError(`A network rule set is named 'default', not ${shown(name)}.`, { path: ["name"] }),
 
   noFilter: (filterType: string, property: string) =>
-    new ResourceError(`The filterType is '${filterType}', but the rule has no ${property}. Add one, or change the type.`),
+    new ResourceError(
+      `The filterType is '${filterType}', but the rule has no ${property}. Add one, or change the type.`,
+    ),
 
-  hasNoKeys: (type: string) => new ResourceError(`Only an authorization rule has keys, and this is a '${type}'.`),
+  hasNoKeys: (type: string) =>
+    new ResourceError(`Only an authorization rule has keys, and this is a '${type}'.`),
 
   notTemplate: (file: string) =>
     configFileErrors.at(
@@ -64,7 +69,10 @@ export const templateErrors = {
     ),
 
   notParameters: (file: string) =>
-    configFileErrors.at(file, 'This is not a parameters file. Lay it out as { "parameters": { "NAME": { "value": ... } } }.'),
+    configFileErrors.at(
+      file,
+      'This is not a parameters file. Lay it out as { "parameters": { "NAME": { "value": ... } } }.',
+    ),
 
   parametersWithoutTemplate: () =>
     new BuswayError("setup", "Parameters are given, but no template takes them. Name one with --config."),

@@ -9,8 +9,8 @@ import { checkEntityChange } from "../resources/entity-change.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import { DEFAULT_TIER } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
-import type { HostedNamespace } from "./hosted-namespace.ts";
 import { retier } from "../resources/retier.ts";
+import type { HostedNamespace } from "./hosted-namespace.ts";
 
 /** The entities that one source declares for one namespace, described for the default tier. */
 export interface Declared {

@@ -18,10 +18,11 @@ import type { EntitiesInput } from "../resources/inputs.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
+import { retier } from "../resources/retier.ts";
+import type { Clock } from "../time/clock.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { OneAtATime } from "./one-at-a-time.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
-import { retier } from "./retier.ts";
 
 const NEW_NAMESPACE = new Shape("a namespace", [
   "name",
@@ -70,6 +71,11 @@ export class Namespaces implements NamespaceDirectory {
     return [...this.#byName.keys()].sort().map((name) => this.get(name));
   }
 
+  /** The brokers' clock. */
+  get clock(): Clock {
+    return this.#services.clock;
+  }
+
   get areAllServing(): boolean {
     return [...this.#byName.values()].every((namespace) => namespace.isServing);
   }
@@ -81,6 +87,14 @@ export class Namespaces implements NamespaceDirectory {
     const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
     const wantedPort = readPort(port);
     return this.#change(() => this.#create(description, entities, wantedPort));
+  }
+
+  /** As `create`, for what is described already. */
+  createDescribed(
+    description: NamespaceDescription,
+    entities: readonly EntityDeclaration[],
+  ): Promise<HostedNamespace> {
+    return this.#change(() => this.#create(description, entities, ANY_PORT));
   }
 
   update(name: string, change: NamespaceChange): Promise<HostedNamespace> {
@@ -136,7 +150,7 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   /** The record is saved last, so a failure or a crash leaves no half-made namespace. */
-  async #create(description: NamespaceDescription, entities: EntityDeclaration[], port: number) {
+  async #create(description: NamespaceDescription, entities: readonly EntityDeclaration[], port: number) {
     if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
     this.#checkRoom();
     this.pool.check(description);

@@ -18,7 +18,14 @@ export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];
 export const ROOT_RULE_NAME = "RootManageSharedAccessKey";
 
 const DEFAULT_UNITS = 16;
-const NAMESPACE = new Shape("a namespace", ["name", "tier", "units", "tags", "authorizationRules", ...PLACEMENT_KEYS]);
+const NAMESPACE = new Shape("a namespace", [
+  "name",
+  "tier",
+  "units",
+  "tags",
+  "authorizationRules",
+  ...PLACEMENT_KEYS,
+]);
 
 function readUnits(value: unknown): number {
   const units = readInteger("units", value);

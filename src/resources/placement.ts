@@ -23,7 +23,8 @@ export const PLACEMENT_KEYS = ["resourceGroup", "location", "network", "azurePro
 export function readGroupName(value: unknown): string {
   const name = readText("resourceGroup", value);
   if (/^[\p{L}\p{N}_().-]{1,90}$/u.test(name) && !name.endsWith(".")) return name;
-  const rule = "have up to 90 letters, digits, hyphens, underscores, brackets and dots, and not end with a dot";
+  const rule =
+    "have up to 90 letters, digits, hyphens, underscores, brackets and dots, and not end with a dot";
   throw resourceErrors.invalidName("resourceGroup", name, rule);
 }
 

@@ -20,7 +20,10 @@ function isArmTemplate(text: string): boolean {
  * A template, or else the namespaces of a `Config.json`, in order, with their entities validated for `tier`.
  * There is at least one. A refusal is one line that begins with `file:line:column`.
  */
-export async function readConfigFile(path: string, tier: Tier = DEFAULT_TIER): Promise<DeclaredNamespace[] | Document> {
+export async function readConfigFile(
+  path: string,
+  tier: Tier = DEFAULT_TIER,
+): Promise<DeclaredNamespace[] | Document> {
   const document = await readDocument(path);
   const text = String(document.content);
   if (isArmTemplate(text)) return document;

@@ -34,7 +34,8 @@ const API_VERSIONS = new Map([
 const USUAL_API_VERSION = "2024-01-01";
 
 const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
-const childrenOf = ({ type }: ResourceKind) => KINDS.filter((kind) => kind.type.replace(/\/[^/]+$/, "") === type);
+const childrenOf = ({ type }: ResourceKind) =>
+  KINDS.filter((kind) => kind.type.replace(/\/[^/]+$/, "") === type);
 
 /** Users' text stays text, however much it looks like an expression. */
 function literal(value: unknown): unknown {
@@ -60,9 +61,15 @@ class NamespaceExport {
 
   addAll(subscriptionId: string): void {
     const { description, setting } = this.#namespace;
-    const ref = { subscriptionId, resourceGroup: groupOf(description), type: NAMESPACE_TYPE, names: [description.name] };
+    const ref = {
+      subscriptionId,
+      resourceGroup: groupOf(description),
+      type: NAMESPACE_TYPE,
+      names: [description.name],
+    };
     this.#addTree({ kind: namespaceKind, ref }, []);
-    if (setting) this.#addSetting({ ...ref, resourceGroup: setting.resourceGroup, names: [setting.name] }, ref);
+    if (setting)
+      this.#addSetting({ ...ref, resourceGroup: setting.resourceGroup, names: [setting.name] }, ref);
   }
 
   #addTree({ kind, ref }: Located, dependsOn: readonly string[]): void {
@@ -84,7 +91,9 @@ class NamespaceExport {
     let dependsOn = [this.#idOf(parent)];
     if (kind === ruleKind && names.length === 0) {
       const path = toEntityName(parent.names.slice(1).join("/"));
-      this.warnings.push(`'${path}' has no rule, which no template can say. It gets one that matches nothing.`);
+      this.warnings.push(
+        `'${path}' has no rule, which no template can say. It gets one that matches nothing.`,
+      );
       const properties = writeRule({ ...DEFAULT_RULE, filter: { kind: "false" } });
       this.#add(kind, refOf(DEFAULT_RULE.name), dependsOn, { properties });
     }
@@ -101,17 +110,24 @@ class NamespaceExport {
 
   /** Leaves out an entity's defaults, which makes a template short and lets it change tiers. */
   #chosen(kind: ResourceKind, properties: JsonObject): JsonObject {
-    const entityKind = (["queue", "topic", "subscription"] as const).find((one) => ENTITY_TYPES[one] === kind.type);
+    const entityKind = (["queue", "topic", "subscription"] as const).find(
+      (one) => ENTITY_TYPES[one] === kind.type,
+    );
     if (!entityKind) return properties;
     const identity = { name: "x", topicName: entityKind === "subscription" ? "x" : undefined };
     const defaults = describeEntity(entityKind, identity, this.#namespace.description.tier);
-    return Object.fromEntries(Object.entries(properties).filter(([key, value]) => !areEqual(value, member(defaults, key))));
+    return Object.fromEntries(
+      Object.entries(properties).filter(([key, value]) => !areEqual(value, member(defaults, key))),
+    );
   }
 
   #addSetting(ref: ResourceRef, namespaceRef: ResourceRef): void {
     const { name, location, tags, properties } = autoscaleSettingKind.get(this.#draft, ref) ?? { name: "" };
     const namespaceId = this.#idOf(namespaceRef);
-    const ownId = new RegExp(`^.*/providers/${NAMESPACE_TYPE}/${this.#namespace.description.name}(/.*)?$`, "i");
+    const ownId = new RegExp(
+      `^.*/providers/${NAMESPACE_TYPE}/${this.#namespace.description.name}(/.*)?$`,
+      "i",
+    );
     // Ids of the namespace follow it to wherever the template is deployed.
     const body = JSON.parse(JSON.stringify(literal({ name, location, tags, properties })), (key, value) => {
       const [whole, below] = (/ResourceUri$/.test(key) && ownId.exec(value)) || [];
@@ -121,14 +137,26 @@ class NamespaceExport {
     const { type } = autoscaleSettingKind;
     const apiVersion = API_VERSIONS.get(autoscaleSettingKind);
     const target = { targetResourceUri: namespaceId };
-    this.resources.push({ type, apiVersion, ...body, dependsOn: [namespaceId], properties: { ...body.properties, ...target } });
+    this.resources.push({
+      type,
+      apiVersion,
+      ...body,
+      dependsOn: [namespaceId],
+      properties: { ...body.properties, ...target },
+    });
   }
 
-  #add(kind: ResourceKind, { names: [, ...below] }: ResourceRef, dependsOn: readonly string[], body: JsonObject): void {
+  #add(
+    kind: ResourceKind,
+    { names: [, ...below] }: ResourceRef,
+    dependsOn: readonly string[],
+    body: JsonObject,
+  ): void {
     this.resources.push({
       type: kind.type,
       apiVersion: API_VERSIONS.get(kind) ?? USUAL_API_VERSION,
-      name: below.length === 0 ? `[${this.#name}]` : `[concat(${this.#name}, ${quoted(`/${below.join("/")}`)})]`,
+      name:
+        below.length === 0 ? `[${this.#name}]` : `[concat(${this.#name}, ${quoted(`/${below.join("/")}`)})]`,
       dependsOn: dependsOn.length === 0 ? undefined : dependsOn,
       ...body,
     });
@@ -140,7 +168,11 @@ class NamespaceExport {
 }
 
 /** One namespace's name is the parameter `namespaceName`, so that the template can also make a copy. */
-export function exportTemplate(draft: Draft, group: Group, namespaceNames?: readonly string[]): ExportedTemplate {
+export function exportTemplate(
+  draft: Draft,
+  group: Group,
+  namespaceNames?: readonly string[],
+): ExportedTemplate {
   const namespaces =
     namespaceNames?.map((name) => draft.find(name) ?? unknownNamespace(name)) ??
     draft.all().filter(({ description }) => sameText(groupOf(description), group.resourceGroup));

@@ -33,7 +33,8 @@ function positionOf(text: string, offset: number): Position {
 
 /** Hides the line breaks within strings from the parser. Every offset stays as it is. */
 function masked(text: string): string {
-  const mask = (string: string) => string.replace(/[\n\r\t]/g, (found) => MASKS.charAt(BREAKS.indexOf(found)));
+  const mask = (string: string) =>
+    string.replace(/[\n\r\t]/g, (found) => MASKS.charAt(BREAKS.indexOf(found)));
   return text.replace(COMMENT_OR_STRING, (token) => (token.startsWith('"') ? mask(token) : token));
 }
 

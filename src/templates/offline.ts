@@ -50,7 +50,8 @@ export function visitOffline(
 
 function checkNoStandIn(value: unknown, path: InputPath, run: Run): void {
   const parameter = run.standInWithin(value);
-  if (parameter !== undefined) throw new ResourceError(languageErrors.missingParameters([parameter]), { path });
+  if (parameter !== undefined)
+    throw new ResourceError(languageErrors.missingParameters([parameter]), { path });
   if (typeof value !== "object" || value === null) return;
   for (const [key, part] of Object.entries(value)) {
     if (!NAMING.test(key)) checkNoStandIn(part, [...path, Array.isArray(value) ? Number(key) : key], run);
@@ -61,7 +62,9 @@ function checkNoStandIn(value: unknown, path: InputPath, run: Run): void {
 function withoutStandIns({ name, ...body }: JsonObject, run: Run): JsonObject {
   const isUnknown = (value: unknown) => run.standInWithin(JSON.stringify(value)) !== undefined;
   const kept = JSON.parse(JSON.stringify(body), (key, value) => {
-    return /^notifications$/i.test(key) && Array.isArray(value) ? value.filter((one) => !isUnknown(one)) : value;
+    return /^notifications$/i.test(key) && Array.isArray(value)
+      ? value.filter((one) => !isUnknown(one))
+      : value;
   });
   return isUnknown(name) ? kept : { ...kept, name };
 }

@@ -23,7 +23,8 @@ function run(content, { values = {}, parameters = undefined } = {}) {
   return { resources, names: resources.map(({ name }) => name), outputs: Object.fromEntries(outputs) };
 }
 
-const outputting = (value, rest = {}) => template([], { languageVersion: "2.0", outputs: { x: { value } }, ...rest });
+const outputting = (value, rest = {}) =>
+  template([], { languageVersion: "2.0", outputs: { x: { value } }, ...rest });
 const resultOf = (value, rest = {}, given = {}) => run(outputting(value, rest), given).outputs.x;
 const thing = (name, rest = {}) => ({ type: "Test.Things/things", name, ...rest });
 const lambda = (...parts) => `lambda(${parts.slice(0, -1).map((name) => `'${name}'`)}, ${parts.at(-1)})`;
@@ -36,7 +37,10 @@ describe("functions", () => {
     ["concat('a', 1, true())", "a1True"],
     ["concat(createArray(1), createArray(createArray(2)))", [1, [2]]],
     ["CONCAT( 'it''s' , '' )", "it's"],
-    ["format('{0:D3} {0:N2} {1,4}|{1,-4}|{0:X4} {0:000000} {{x}} {2}', 1234, 'ab', true)", "1234 1,234.00   ab|ab  |04D2 001234 {x} True"],
+    [
+      "format('{0:D3} {0:N2} {1,4}|{1,-4}|{0:X4} {0:000000} {{x}} {2}', 1234, 'ab', true)",
+      "1234 1,234.00   ab|ab  |04D2 001234 {x} True",
+    ],
     ["format('{0:D3}', 7)", "007"],
     ["string(createObject('a', 1, 'b', createArray(true, null())))", '{"a":1,"b":[true,null]}'],
     ["guid('a', 'b')", "2d796349-8c7e-55ec-9624-54ece82ed031"],
@@ -48,31 +52,73 @@ describe("functions", () => {
     ["replace('aAa', 'a', '$&')", "$&A$&"],
     ["split('a,b.c', createArray(',', '.'))", ["a", "b", "c"]],
     ["join(createArray('a', 1), '-')", "a-1"],
-    ["createArray(substring('abcd', 1, 2), skip('abc', 1), take('abc', -1), first(''), last('ab'))", ["bc", "bc", "", "", "b"]],
+    [
+      "createArray(substring('abcd', 1, 2), skip('abc', 1), take('abc', -1), first(''), last('ab'))",
+      ["bc", "bc", "", "", "b"],
+    ],
     ["createArray(toUpper('a'), toLower('A'), trim(' a '), padLeft(7, 3, '0'))", ["A", "a", "a", "007"]],
-    ["createArray(startsWith('Ab', 'a'), endsWith('aB', 'b'), contains('Ab', 'a'), equals('a', 'A'))", [true, true, false, false]],
+    [
+      "createArray(startsWith('Ab', 'a'), endsWith('aB', 'b'), contains('Ab', 'a'), equals('a', 'A'))",
+      [true, true, false, false],
+    ],
     ["createArray(contains(createObject('Key', 1), 'key'), contains(createArray('a'), 'A'))", [true, false]],
-    ["createArray(indexOf('abcABC', 'B'), lastIndexOf('abcABC', 'b'), indexOf(createArray('a', 'A'), 'A'))", [1, 4, 1]],
-    ["createArray(less('a', 'A'), less('a', 'B'), greater(2, 10), lessOrEquals(2, 2), greaterOrEquals(1, 2))", [true, true, false, true, false]],
-    ["createArray(add(1, 2), sub(1, 2), mul(2, 3), div(-7, 2), mod(-7, 3), min(3, 1), max(range(2, 3)))", [3, -1, 6, -3, -1, 1, 4]],
+    [
+      "createArray(indexOf('abcABC', 'B'), lastIndexOf('abcABC', 'b'), indexOf(createArray('a', 'A'), 'A'))",
+      [1, 4, 1],
+    ],
+    [
+      "createArray(less('a', 'A'), less('a', 'B'), greater(2, 10), lessOrEquals(2, 2), greaterOrEquals(1, 2))",
+      [true, true, false, true, false],
+    ],
+    [
+      "createArray(add(1, 2), sub(1, 2), mul(2, 3), div(-7, 2), mod(-7, 3), min(3, 1), max(range(2, 3)))",
+      [3, -1, 6, -3, -1, 1, 4],
+    ],
     ["string(add(9007199254740992, 1))", "9007199254740993"],
-    ["createArray(int(' 42'), bool('TRUE'), bool(0), float('1.5'), array('a'))", [42, true, false, 1.5, ["a"]]],
-    ["createArray(empty(null()), empty(''), empty(createObject()), empty(createArray(0)), length('ab'))", [true, true, true, false, 2]],
+    [
+      "createArray(int(' 42'), bool('TRUE'), bool(0), float('1.5'), array('a'))",
+      [42, true, false, 1.5, ["a"]],
+    ],
+    [
+      "createArray(empty(null()), empty(''), empty(createObject()), empty(createArray(0)), length('ab'))",
+      [true, true, true, false, 2],
+    ],
     ["if(true(), 1, div(1, 0))", 1],
-    ["createArray(and(false(), fail('no')), or(true(), fail('no')), coalesce(null(), 0, fail('no')))", [false, true, 0]],
-    ["union(json('{\"a\":{\"x\":1},\"b\":[1]}'), json('{\"A\":{\"y\":2},\"b\":[2]}'))", { A: { x: 1, y: 2 }, b: [2] }],
+    [
+      "createArray(and(false(), fail('no')), or(true(), fail('no')), coalesce(null(), 0, fail('no')))",
+      [false, true, 0],
+    ],
+    [
+      'union(json(\'{"a":{"x":1},"b":[1]}\'), json(\'{"A":{"y":2},"b":[2]}\'))',
+      { A: { x: 1, y: 2 }, b: [2] },
+    ],
     ["union(createArray(1, 1, 2), createArray(2, 3))", [1, 2, 3]],
     ["intersection(createArray(1, 1, 2, 4), createArray(2, 1))", [1, 2]],
-    ["shallowMerge(json('[{\"a\":{\"x\":1}},{\"a\":{\"y\":1}}]'))", { a: { y: 1 } }],
+    ['shallowMerge(json(\'[{"a":{"x":1}},{"a":{"y":1}}]\'))', { a: { y: 1 } }],
     ["flatten(json('[[1],[2,[3]]]'))", [1, 2, [3]]],
-    ["items(createObject('b', 1, 'A', 2))", [{ key: "A", value: 2 }, { key: "b", value: 1 }]],
+    [
+      "items(createObject('b', 1, 'A', 2))",
+      [
+        { key: "A", value: 2 },
+        { key: "b", value: 1 },
+      ],
+    ],
     ["objectKeys(createObject('b', 1, 'A', 2))", ["A", "b"]],
     ["json('{''a'': [''b'']}').A[0]", "b"],
-    ["createArray(tryGet(json('[{\"a\":1}]'), 0, 'A'), tryGet(null(), 'a'), tryGet(createObject(), 'constructor'))", [1, null, null]],
+    [
+      "createArray(tryGet(json('[{\"a\":1}]'), 0, 'A'), tryGet(null(), 'a'), tryGet(createObject(), 'constructor'))",
+      [1, null, null],
+    ],
     ["createArray(indexFromEnd(range(0, 3), 1), tryIndexFromEnd(range(0, 3), 4))", [2, null]],
     ["createArray(base64('hé'), base64ToString('aMOp'), base64ToJson('WzFd'))", ["aMOp", "hé", [1]]],
-    ["createArray(dataUri('hé'), dataUriToString('data:;base64,aMOp'))", ["data:text/plain;charset=utf-8;base64,aMOp", "hé"]],
-    ["createArray(uriComponent('a b/!(é)~'), uriComponentToString('a%20b'))", ["a%20b%2F%21%28%C3%A9%29~", "a b"]],
+    [
+      "createArray(dataUri('hé'), dataUriToString('data:;base64,aMOp'))",
+      ["data:text/plain;charset=utf-8;base64,aMOp", "hé"],
+    ],
+    [
+      "createArray(uriComponent('a b/!(é)~'), uriComponentToString('a%20b'))",
+      ["a%20b%2F%21%28%C3%A9%29~", "a b"],
+    ],
     ["uri('http://a.test/x/y', 'z.sh')", "http://a.test/x/z.sh"],
     [`map(createArray('a', 'b'), ${lambda("x", "y", `concat(${x}, ${y})`)})`, ["a0", "b1"]],
     [`filter(range(0, 5), ${lambda("x", `equals(mod(${x}, 2), 0)`)})`, [0, 2, 4]],
@@ -81,12 +127,24 @@ describe("functions", () => {
     [`toObject(createArray('a'), ${lambda("x", x)}, ${lambda("x", `toUpper(${x})`)})`, { a: "A" }],
     [`mapValues(createObject('a', 1), ${lambda("x", `add(${x}, 1)`)})`, { a: 2 }],
     [`groupBy(createArray('ab', 'Ac', 'b'), ${lambda("x", `first(${x})`)})`, { a: ["ab", "Ac"], b: ["b"] }],
-    ["createArray(utcNow(), utcNow('u'), utcNow('ddd dd.MM.yy'))", ["20300131T120000Z", "2030-01-31 12:00:00Z", "Thu 31.01.30"]],
+    [
+      "createArray(utcNow(), utcNow('u'), utcNow('ddd dd.MM.yy'))",
+      ["20300131T120000Z", "2030-01-31 12:00:00Z", "Thu 31.01.30"],
+    ],
     ["dateTimeAdd('2030-01-31T12:00:00Z', 'P1M')", "2030-03-02T12:00:00Z"],
     ["dateTimeAdd(utcNow('u'), '-P1D', 'o')", "2030-01-30T12:00:00.0000000+00:00"],
-    ["createArray(dateTimeFromEpoch(1683040573), dateTimeToEpoch('2023-05-02T15:16:13Z'))", ["2023-05-02T15:16:13Z", 1683040573]],
-    ["createArray(cidrSubnet('10.144.0.0/20', 24, 3), cidrHost('10.144.3.0/24', 0))", ["10.144.3.0/24", "10.144.3.1"]],
-    ["createArray(parseCidr('10.144.3.0/20').lastUsable, parseCidr('10.144.3.0/20').netmask)", ["10.144.15.254", "255.255.240.0"]],
+    [
+      "createArray(dateTimeFromEpoch(1683040573), dateTimeToEpoch('2023-05-02T15:16:13Z'))",
+      ["2023-05-02T15:16:13Z", 1683040573],
+    ],
+    [
+      "createArray(cidrSubnet('10.144.0.0/20', 24, 3), cidrHost('10.144.3.0/24', 0))",
+      ["10.144.3.0/24", "10.144.3.1"],
+    ],
+    [
+      "createArray(parseCidr('10.144.3.0/20').lastUsable, parseCidr('10.144.3.0/20').netmask)",
+      ["10.144.15.254", "255.255.240.0"],
+    ],
     ["resourceId('A.B/c/d/', 'x', 'y')", `${GROUP}/providers/A.B/c/x/d/y`],
     ["resourceId('s', 'g', 'A.B/c', 'x')", "/subscriptions/s/resourceGroups/g/providers/A.B/c/x"],
     ["subscriptionResourceId('s', 'A.B/c', 'x')", "/subscriptions/s/providers/A.B/c/x"],
@@ -119,31 +177,64 @@ describe("functions", () => {
 
 describe("text", () => {
   test("only a string in brackets is an expression, and a doubled bracket makes it text", () => {
-    expect(resultOf(["[a-b]='c'", "[[a]", "[[a] b", { "[concat('k', 1)]": 1 }])).toEqual(["[a-b]='c'", "[a]", "[[a] b", { k1: 1 }]);
+    expect(resultOf(["[a-b]='c'", "[[a]", "[[a] b", { "[concat('k', 1)]": 1 }])).toEqual([
+      "[a-b]='c'",
+      "[a]",
+      "[[a] b",
+      { k1: 1 },
+    ]);
   });
 
   test("any text survives being escaped", () => {
     const text = fc.string({ unit: fc.constantFrom("[", "]", "'", "a", "\n", "\\", '"') });
-    fc.assert(fc.property(text, (written) => resultOf(escaped(written)) === written), { seed: 1 });
+    fc.assert(
+      fc.property(text, (written) => resultOf(escaped(written)) === written),
+      { seed: 1 },
+    );
   });
 
   test("a file may have a mark, comments, any case and strings of several lines, and keeps its line numbers", () => {
-    const lines = ["\uFEFF{ // it's \"main\"", '"Resources": [], "OUTPUTS": { "x": { "Type": "STRING", "Value": "[concat(', "\t'http://a', /**/", "'b')]\" } },", "}"];
+    const lines = [
+      '\uFEFF{ // it\'s "main"',
+      '"Resources": [], "OUTPUTS": { "x": { "Type": "STRING", "Value": "[concat(',
+      "\t'http://a', /**/",
+      "'b')]\" } },",
+      "}",
+    ];
     expect(run(lines.join("\r\n").replace("/**/", "")).outputs.x).toBe("http://ab");
-    expect(() => run(lines.with(4, '"variabels": {} }').join("\r\n"))).toThrow(/^main\.json:5:1: variabels: .*Did you mean 'variables'/);
+    expect(() => run(lines.with(4, '"variabels": {} }').join("\r\n"))).toThrow(
+      /^main\.json:5:1: variabels: .*Did you mean 'variables'/,
+    );
   });
 
   test("a string that lacks its closing quote is refused on its own line", () => {
-    expect(() => run('{\n"contentVersion": "1.0,\n"resources": []\n}')).toThrow(/^main\.json:2:19: A string is not closed/);
+    expect(() => run('{\n"contentVersion": "1.0,\n"resources": []\n}')).toThrow(
+      /^main\.json:2:19: A string is not closed/,
+    );
   });
 
   test("no expression fails with anything but a refusal", () => {
-    const names = "concat format union take split json if range padLeft tryGet dateTimeAdd items int min uri map".split(" ");
+    const names =
+      "concat format union take split json if range padLeft tryGet dateTimeAdd items int min uri map".split(
+        " ",
+      );
     const { expression } = fc.letrec((tie) => ({
       expression: fc.oneof(
         { maxDepth: 3 },
-        fc.constantFrom("1", "-1", "''", "'{0}'", "'P1D'", "null()", "true()", "createArray()", "createObject()"),
-        fc.tuple(fc.constantFrom(...names), fc.array(tie("expression"), { maxLength: 3 })).map(([name, args]) => `${name}(${args})`),
+        fc.constantFrom(
+          "1",
+          "-1",
+          "''",
+          "'{0}'",
+          "'P1D'",
+          "null()",
+          "true()",
+          "createArray()",
+          "createObject()",
+        ),
+        fc
+          .tuple(fc.constantFrom(...names), fc.array(tie("expression"), { maxLength: 3 }))
+          .map(([name, args]) => `${name}(${args})`),
       ),
     }));
     const isAnswered = (text) => {
@@ -172,14 +263,24 @@ describe("parameters", () => {
   test("a value wins over the file, the file over the default, and null asks for the default", () => {
     const file = { parameters: { Size: { value: 4 }, tier: { value: null }, on: { value: true } } };
     expect(given({ parameters: file })).toEqual(["Premium4", true, []]);
-    expect(given({ parameters: file, values: { size: "8", ON: "False", list: '["[a]"]' } })).toEqual(["Premium8", false, ["[a]"]]);
+    expect(given({ parameters: file, values: { size: "8", ON: "False", list: '["[a]"]' } })).toEqual([
+      "Premium8",
+      false,
+      ["[a]"],
+    ]);
   });
 
   test.each([
-    [{ values: { size: "many" } }, /parameters\.size: The parameter 'size' must be a whole number, but is the text 'many'/],
+    [
+      { values: { size: "many" } },
+      /parameters\.size: The parameter 'size' must be a whole number, but is the text 'many'/,
+    ],
     [{ values: { size: "32" } }, /must be 16 or less, but is 32/],
     [{ values: { teir: "x" } }, /no parameter 'teir'\. Did you mean 'tier'\?/],
-    [{ parameters: { parameters: { tier: { value: "Gold" } } } }, /^dev\.json:3:5: parameters\.tier: .* must be 'Standard' or 'Premium'/],
+    [
+      { parameters: { parameters: { tier: { value: "Gold" } } } },
+      /^dev\.json:3:5: parameters\.tier: .* must be 'Standard' or 'Premium'/,
+    ],
     [{ parameters: { parameters: { size: 4 } } }, /^dev\.json:3:5: .*written as \{ "value": \.\.\. \}/],
     [{ values: { password: "hunter2" } }, /must be at least 12 long, but is a secret that is not\.$/],
   ])("%j is refused", (options, message) => {
@@ -188,11 +289,15 @@ describe("parameters", () => {
 
   test("all that are missing are named at once", () => {
     const needy = { parameters: { a: { type: "string" }, b: { type: "int" } } };
-    expect(() => resultOf(1, needy)).toThrow("No value is given for 'a', 'b'. Use --parameters FILE, or --param a=VALUE --param b=VALUE.");
+    expect(() => resultOf(1, needy)).toThrow(
+      "No value is given for 'a', 'b'. Use --parameters FILE, or --param a=VALUE --param b=VALUE.",
+    );
   });
 
   test("a refusal does not show a secure value", () => {
-    expect(() => resultOf("[int(parameters('password'))]", { parameters })).toThrow(/but is the text '\*\*\*'/);
+    expect(() => resultOf("[int(parameters('password'))]", { parameters })).toThrow(
+      /but is the text '\*\*\*'/,
+    );
   });
 
   test("defined types are checked at every depth", () => {
@@ -203,11 +308,18 @@ describe("parameters", () => {
       },
       queue: {
         type: "object",
-        properties: { kind: { type: "string" }, name: { type: "string" }, size: { type: "int", nullable: true } },
+        properties: {
+          kind: { type: "string" },
+          name: { type: "string" },
+          size: { type: "int", nullable: true },
+        },
         additionalProperties: false,
       },
     };
-    const typed = { definitions, parameters: { all: { type: "array", nullable: true, items: { $ref: "#/definitions/entity" } } } };
+    const typed = {
+      definitions,
+      parameters: { all: { type: "array", nullable: true, items: { $ref: "#/definitions/entity" } } },
+    };
     const check = (all) => resultOf("[parameters('all')]", typed, { values: { all } });
     expect(check(undefined)).toBe(null);
     expect(check([{ kind: "queue", name: "a" }])).toHaveLength(1);
@@ -220,12 +332,25 @@ describe("parameters", () => {
 describe("structure", () => {
   test("variables, loops and the template's own functions", () => {
     const variables = { copy: [{ name: "names", count: 2, input: "[my.label(copyIndex('names', 1))]" }] };
-    const label = { parameters: [{ name: "n", type: "int" }], output: { value: "[concat('q', parameters('n'))]" } };
-    const properties = { copy: [{ name: "pairs", count: 2, input: "[concat(copyIndex(), copyIndex('pairs'))]" }] };
-    const looped = thing("[variables('names')[copyIndex()]]", { copy: { name: "all", count: 2 }, properties });
+    const label = {
+      parameters: [{ name: "n", type: "int" }],
+      output: { value: "[concat('q', parameters('n'))]" },
+    };
+    const properties = {
+      copy: [{ name: "pairs", count: 2, input: "[concat(copyIndex(), copyIndex('pairs'))]" }],
+    };
+    const looped = thing("[variables('names')[copyIndex()]]", {
+      copy: { name: "all", count: 2 },
+      properties,
+    });
     const outputs = { x: { type: "array", copy: { count: 2, input: "[copyIndex(5)]" } } };
-    const result = run(template([looped], { variables, outputs, functions: [{ namespace: "my", members: { label } }] }));
-    expect(result.resources.map((one) => [one.name, one.properties.pairs])).toEqual([["q1", ["00", "01"]], ["q2", ["10", "11"]]]);
+    const result = run(
+      template([looped], { variables, outputs, functions: [{ namespace: "my", members: { label } }] }),
+    );
+    expect(result.resources.map((one) => [one.name, one.properties.pairs])).toEqual([
+      ["q1", ["00", "01"]],
+      ["q2", ["10", "11"]],
+    ]);
     expect(result.outputs.x).toEqual([5, 6]);
   });
 
@@ -250,9 +375,18 @@ describe("structure", () => {
       variables: { v: "inner" },
       outputs: { v: { type: "string", value: "[concat(variables('v'), '-', resourceGroup().name)]" } },
     });
-    const plain = { type: "Microsoft.Resources/deployments", name: "plain", properties: { template: template([thing("[variables('v')]")]) } };
+    const plain = {
+      type: "Microsoft.Resources/deployments",
+      name: "plain",
+      properties: { template: template([thing("[variables('v')]")]) },
+    };
     const user = thing("last", { properties: { v: "[reference('first').outputs.v.value]" } });
-    const first = module("first", inner, { name: { value: "[concat(variables('v'), 1)]" } }, { resourceGroup: "other" });
+    const first = module(
+      "first",
+      inner,
+      { name: { value: "[concat(variables('v'), 1)]" } },
+      { resourceGroup: "other" },
+    );
     const { names, resources } = run(template([user, first, plain], { variables: { v: "outer" } }));
     expect(names).toEqual(["outer1", "last", "outer"]);
     expect(resources[1].properties.v).toBe("inner-other");
@@ -266,40 +400,88 @@ describe("structure", () => {
       parts: module("[concat('m', copyIndex())]", inner, {}, { copy: { name: "parts", count: 2 } }),
     };
     const value = `[map(references('parts'), ${lambda("x", `${x}.outputs.n.value`)})]`;
-    expect(run({ ...outputting(value), resources })).toMatchObject({ names: ["after"], outputs: { x: ["m0", "m1"] } });
+    expect(run({ ...outputting(value), resources })).toMatchObject({
+      names: ["after"],
+      outputs: { x: ["m0", "m1"] },
+    });
   });
 
   const deployment = (properties) => ({ type: "Microsoft.Resources/deployments", name: "d", properties });
   test.each([
-    ["a circle of resources", template([thing("a", { dependsOn: ["b"] }), thing("b", { dependsOn: ["a"] })]), /'a' depends on itself/],
-    ["a circle of variables", template([], { variables: { a: "[variables('b')]", b: "[variables('a')]" } }), /'a' depends on itself/],
-    ["an unknown dependency", template([thing("a", { dependsOn: ["b"] })]), /resources\[0\]\.dependsOn\[0\]: The resource 'b' is not defined/],
+    [
+      "a circle of resources",
+      template([thing("a", { dependsOn: ["b"] }), thing("b", { dependsOn: ["a"] })]),
+      /'a' depends on itself/,
+    ],
+    [
+      "a circle of variables",
+      template([], { variables: { a: "[variables('b')]", b: "[variables('a')]" } }),
+      /'a' depends on itself/,
+    ],
+    [
+      "an unknown dependency",
+      template([thing("a", { dependsOn: ["b"] })]),
+      /resources\[0\]\.dependsOn\[0\]: The resource 'b' is not defined/,
+    ],
     ["a repeated resource", template([thing("a"), thing("A")]), /resources\[1\]\.name: .*more than once/],
-    ["a fault in a branch not taken", template([thing("[oops(]", { condition: false })]), /resources\[0\]\.name: The expression needs/],
-    ["a linked template", template([deployment({ templateLink: { uri: "http://localhost/x.json" } })]), /fetches no linked template/],
-    ["complete mode", template([deployment({ mode: "Complete", template: template([]) })]), /Complete mode would delete/],
-    ["a module without its parameter", template([module("m", template([], { parameters: { a: { type: "int" } } }))]), /needs the parameter 'a'/],
+    [
+      "a fault in a branch not taken",
+      template([thing("[oops(]", { condition: false })]),
+      /resources\[0\]\.name: The expression needs/,
+    ],
+    [
+      "a linked template",
+      template([deployment({ templateLink: { uri: "http://localhost/x.json" } })]),
+      /fetches no linked template/,
+    ],
+    [
+      "complete mode",
+      template([deployment({ mode: "Complete", template: template([]) })]),
+      /Complete mode would delete/,
+    ],
+    [
+      "a module without its parameter",
+      template([module("m", template([], { parameters: { a: { type: "int" } } }))]),
+      /needs the parameter 'a'/,
+    ],
   ])("%s is refused", (_what, content, message) => {
     expect(() => run(content)).toThrow(message);
   });
 });
 
 describe("limits", () => {
-  const many = (count, value) => Object.fromEntries(Array.from({ length: count }, (_, index) => [`v${index}`, value(index)]));
-  const doubling = (call) => ({ variables: many(60, (at) => (at === 0 ? "text" : `[${call}(variables('v${at - 1}'), variables('v${at - 1}'))]`)) });
+  const many = (count, value) =>
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [`v${index}`, value(index)]));
+  const doubling = (call) => ({
+    variables: many(60, (at) =>
+      at === 0 ? "text" : `[${call}(variables('v${at - 1}'), variables('v${at - 1}'))]`,
+    ),
+  });
   const nested = (depth) => template(depth === 0 ? [] : [module("m", nested(depth - 1))]);
   const loop = (name, input) => ({ copy: [{ name, count: 800, input }] });
   const selfCalling = [{ namespace: "my", members: { f: { output: { value: "[my.f()]" } } } }];
 
   test.each([
-    ["801 copies", template([thing("a", { copy: { name: "all", count: 801 } })]), /from 0 to 800, but is 801/],
-    ["257 parameters", template([], { parameters: many(257, () => ({ type: "int", defaultValue: 1 })) }), /256 parameters/],
+    [
+      "801 copies",
+      template([thing("a", { copy: { name: "all", count: 801 } })]),
+      /from 0 to 800, but is 801/,
+    ],
+    [
+      "257 parameters",
+      template([], { parameters: many(257, () => ({ type: "int", defaultValue: 1 })) }),
+      /256 parameters/,
+    ],
     ["65 outputs", template([], { outputs: many(65, () => ({ type: "int", value: 1 })) }), /64 outputs/],
     ["a long expression", outputting(`[concat('${"a".repeat(24_576)}')]`), /24,576 characters/],
     ["a deep expression", outputting(`[${"not(".repeat(300)}true${")".repeat(300)}]`), /nests too deeply/],
     ["text that doubles", template([], doubling("concat")), /4,194,304 characters/],
     ["lists that double", template([], doubling("createArray")), /4,194,304 characters/],
-    ["a product of two texts", outputting("[replace(padLeft('', 99999, 'a'), 'a', padLeft('', 99999))]"), /4,194,304 characters/],
+    [
+      "a product of two texts",
+      outputting("[replace(padLeft('', 99999, 'a'), 'a', padLeft('', 99999))]"),
+      /4,194,304 characters/,
+    ],
     ["loops in loops", outputting(loop("a", loop("b", loop("c", 1)))), /4,194,304 characters|takes too long/],
     ["a function that calls itself", outputting("[my.f()]", { functions: selfCalling }), /nests too deeply/],
     ["13 levels of deployments", nested(13), /12 levels/],

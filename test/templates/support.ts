@@ -47,16 +47,25 @@ export async function useDeployments(options = {}) {
   const busway = await useBusway(options);
   const { url, adminToken } = busway.bus;
   async function call(method, path, body = undefined) {
-    const headers = { authorization: `Bearer ${adminToken}`, ...(body && { "content-type": "application/json" }) };
-    const reply = await fetch(`${url}/$busway${path}`, { method, headers, body: body && JSON.stringify(body) });
+    const headers = {
+      authorization: `Bearer ${adminToken}`,
+      ...(body && { "content-type": "application/json" }),
+    };
+    const reply = await fetch(`${url}/$busway${path}`, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+    });
     const result = await reply.json();
     if (!reply.ok) throw Object.assign(new Error(result.error.message), { status: reply.status });
     return result;
   }
-  const send = (path) => (content, rest = {}) => {
-    const text = typeof content === "string" ? content : JSON.stringify(content, null, 2);
-    return call("POST", path, { template: { name: "main.json", content: text }, ...rest });
-  };
+  const send =
+    (path) =>
+    (content, rest = {}) => {
+      const text = typeof content === "string" ? content : JSON.stringify(content, null, 2);
+      return call("POST", path, { template: { name: "main.json", content: text }, ...rest });
+    };
   const show = (name) => call("GET", `/namespaces/${name}`);
   return {
     ...busway,
@@ -70,5 +79,7 @@ export async function useDeployments(options = {}) {
 
 /** What a deployment changes, a line each. */
 export function changed({ changes }) {
-  return changes.filter(({ changeType }) => changeType !== "NoChange").map((one) => `${one.changeType} ${one.name}`);
+  return changes
+    .filter(({ changeType }) => changeType !== "NoChange")
+    .map((one) => `${one.changeType} ${one.name}`);
 }

@@ -15,6 +15,7 @@ import { namespaceRoutes } from "./namespace-routes.ts";
 import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
+import { templateRoutes } from "./template-routes.ts";
 
 const BODY_BYTES_MAX = 16 * 2 ** 20;
 
@@ -34,6 +35,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   });
 
   namespaceRoutes(app, host);
+  templateRoutes(app, host);
   app.post("/admin-token/rotate", async () => ({ adminToken: await host.adminToken.rotate() }));
   app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
   app.register(

@@ -8,7 +8,14 @@ import type { DeploymentRequest } from "../../templates/deployment/deploy.ts";
 import type { Document } from "../../templates/deployment/source.ts";
 import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";
 
-const DEPLOYMENT = new Shape("a deployment", ["template", "parameters", "values", "name", "resourceGroup", "location"]);
+const DEPLOYMENT = new Shape("a deployment", [
+  "template",
+  "parameters",
+  "values",
+  "name",
+  "resourceGroup",
+  "location",
+]);
 const DOCUMENT = new Shape("a file", ["name", "content", "isGenerated"]);
 const EXPORT = new Shape("the query", ["resourceGroup"]);
 
@@ -46,7 +53,9 @@ export function templateRoutes(app: FastifyInstance, host: HostAccess): void {
   const usualGroup = { subscriptionId: DEFAULT_SUBSCRIPTION_ID, resourceGroup: DEFAULT_RESOURCE_GROUP };
 
   app.post("/deployments", async (request) => (await host.resources()).deploy(readRequest(request, false)));
-  app.post("/deployments/what-if", async (request) => (await host.resources()).deploy(readRequest(request, true)));
+  app.post("/deployments/what-if", async (request) =>
+    (await host.resources()).deploy(readRequest(request, true)),
+  );
 
   app.get("/template", async (request) => {
     const resourceGroup = readGroupName(EXPORT.read(request.query).resourceGroup ?? DEFAULT_RESOURCE_GROUP);

@@ -15,18 +15,24 @@ const isSame = (left: object | undefined, right: object | undefined) =>
 
 /** What a resource needs of the others, once all are in the draft. So a queue may forward to a later one. */
 export function checkResource(draft: Draft, { kind, ref }: Located): void {
-  const entityKind = (["queue", "topic", "subscription"] as const).find((name) => ENTITY_TYPES[name] === kind.type);
+  const entityKind = (["queue", "topic", "subscription"] as const).find(
+    (name) => ENTITY_TYPES[name] === kind.type,
+  );
   const namespace = draft.namespaceOf(ref);
   const entity = entityKind && namespace?.entity(pathOf(entityKind, ref));
   if (!entity || !namespace) return;
   const previous = namespace.info(entityPath(entity))?.description;
-  readAt(["properties"], () => checkEntityChange(entity, { previous, find: (path) => namespace.entity(path) }));
+  readAt(["properties"], () =>
+    checkEntityChange(entity, { previous, find: (path) => namespace.entity(path) }),
+  );
 }
 
 /** Lays only what the draft changed over the namespace as it is now, which autoscale may have resized meanwhile. */
 function revision(from: NamespaceDescription, to: NamespaceDescription) {
   const [before, after] = [new Map(Object.entries(from)), new Map(Object.entries(to))];
-  const keys = [...before.keys(), ...after.keys()].filter((key) => !isDeepStrictEqual(before.get(key), after.get(key)));
+  const keys = [...before.keys(), ...after.keys()].filter(
+    (key) => !isDeepStrictEqual(before.get(key), after.get(key)),
+  );
   const changes = Object.fromEntries(keys.map((key) => [key, after.get(key)]));
   return (current: NamespaceDescription) => ({ ...current, ...changes });
 }
@@ -61,9 +67,12 @@ export async function commitDraft(draft: Draft): Promise<void> {
   }
 
   await Promise.all(
-    namespaces.map(({ live, declarations }) => declarations.length > 0 && live?.broker.admin.apply(declarations)),
+    namespaces.map(
+      ({ live, declarations }) => declarations.length > 0 && live?.broker.admin.apply(declarations),
+    ),
   );
   for (const { description, setting, originalSetting } of namespaces) {
-    if (setting && !isSame(setting, originalSetting)) await draft.estate.find(description.name)?.autoscale.put(setting);
+    if (setting && !isSame(setting, originalSetting))
+      await draft.estate.find(description.name)?.autoscale.put(setting);
   }
 }

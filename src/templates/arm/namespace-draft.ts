@@ -2,7 +2,11 @@
 
 import type { SavedSetting } from "../../autoscale/contract.ts";
 import type { EntityInfo } from "../../broker/contract.ts";
-import type { EntityDeclaration, EntityDescription, NamespaceDescription } from "../../resources/descriptions.ts";
+import type {
+  EntityDeclaration,
+  EntityDescription,
+  NamespaceDescription,
+} from "../../resources/descriptions.ts";
 import { entityPath, pathKey } from "../../resources/paths.ts";
 import { Quotas } from "../../resources/quotas/quotas.ts";
 import { retier } from "../../resources/retier.ts";
@@ -11,7 +15,8 @@ import type { LiveNamespace } from "./estate.ts";
 
 export const WHOLE_LIST = { skip: 0, top: Infinity };
 
-const byName = (rules: readonly RuleDescription[]) => new Map(rules.map((rule) => [pathKey(rule.name), rule]));
+const byName = (rules: readonly RuleDescription[]) =>
+  new Map(rules.map((rule) => [pathKey(rule.name), rule]));
 
 export class NamespaceDraft {
   /** Undefined for a namespace that is to be created. */
@@ -56,7 +61,9 @@ export class NamespaceDraft {
   entity(path: string): EntityDescription | undefined {
     const planned = this.#entities.get(pathKey(path));
     const stored = planned ? undefined : this.info(path)?.description;
-    return planned ?? (stored && retier(stored, this.original?.tier ?? this.description.tier, this.description));
+    return (
+      planned ?? (stored && retier(stored, this.original?.tier ?? this.description.tier, this.description))
+    );
   }
 
   putEntity(description: EntityDescription): void {
@@ -91,7 +98,8 @@ export class NamespaceDraft {
     const planned = this.#rules.get(pathKey(path));
     if (planned) return planned;
 
-    const stored = this.info(path) && this.live?.broker.admin.listRules(path, WHOLE_LIST).map(({ rule }) => rule);
+    const stored =
+      this.info(path) && this.live?.broker.admin.listRules(path, WHOLE_LIST).map(({ rule }) => rule);
     const rules = byName(stored ?? [DEFAULT_RULE]);
     this.putEntity(subscription);
     this.#rules.set(pathKey(path), rules);

@@ -45,7 +45,11 @@ export function plain<Value extends object>(value: Value): Value {
 }
 
 /** With `isSettableOnly`, it has what a PUT can change and no more. */
-export function readResource(draft: Draft, { kind, ref }: Located, isSettableOnly = false): ArmResource | undefined {
+export function readResource(
+  draft: Draft,
+  { kind, ref }: Located,
+  isSettableOnly = false,
+): ArmResource | undefined {
   const body = kind.get(draft, ref);
   if (!body) return undefined;
   const { name, status, ...settable } = body;
@@ -68,7 +72,8 @@ export function readKeys(draft: Draft, located: Located): AccessKeys {
   const { rule, entity } = keyKindOf(located).find(draft, ref) ?? {};
   if (!rule) throw notFound(ref);
   const { name: keyName, primaryKey, secondaryKey } = rule;
-  const connectWith = (key: string) => draft.estate.connectionStringOf(ref.names[0] ?? "", { keyName, key, entity });
+  const connectWith = (key: string) =>
+    draft.estate.connectionStringOf(ref.names[0] ?? "", { keyName, key, entity });
   return {
     keyName,
     primaryKey,

@@ -15,7 +15,8 @@ export function parseResourceId(id: string): ResourceRef {
   const [subscriptions, subscriptionId = "", groups, resourceGroup = "", providers, provider, ...levels] =
     segmentsOf(id);
   const keywords = `${subscriptions}/${groups}/${providers}`.toLowerCase();
-  if (keywords !== "subscriptions/resourcegroups/providers" || levels.length === 0) throw templateErrors.badId(id);
+  if (keywords !== "subscriptions/resourcegroups/providers" || levels.length === 0)
+    throw templateErrors.badId(id);
   return {
     subscriptionId,
     resourceGroup,

@@ -10,7 +10,16 @@ import { checkResource, commitDraft } from "./commit.ts";
 import { Draft } from "./draft.ts";
 import type { Estate } from "./estate.ts";
 import type { Notes } from "./kinds/kind.ts";
-import { type AccessKeys, type ArmResource, keyKindOf, type Located, locate, notFound, readKeys, readResource } from "./reading.ts";
+import {
+  type AccessKeys,
+  type ArmResource,
+  keyKindOf,
+  type Located,
+  locate,
+  notFound,
+  readKeys,
+  readResource,
+} from "./reading.ts";
 
 export interface PutResult {
   readonly resource: ArmResource;

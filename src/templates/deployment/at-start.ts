@@ -32,12 +32,15 @@ export interface EarlierPlan {
 function namespacesOf(input: TemplateInput): NamedNamespace[] {
   const found = new Map<string, NamedNamespace>();
   visitOffline(input, { needs: () => false, allowsMissingParameters: false }, (resource) => {
-    const id = findKind(resource.type)?.type.startsWith(NAMESPACE_TYPE) ? ifKnown(() => resource.id) : undefined;
+    const id = findKind(resource.type)?.type.startsWith(NAMESPACE_TYPE)
+      ? ifKnown(() => resource.id)
+      : undefined;
     if (id === undefined) return;
     const { names, resourceGroup } = parseResourceId(id);
     const name = readNamespaceName(names[0]);
     const isDeclared = resource.is(NAMESPACE_TYPE);
-    if (isDeclared || !found.has(pathKey(name))) found.set(pathKey(name), { name, resourceGroup, isDeclared });
+    if (isDeclared || !found.has(pathKey(name)))
+      found.set(pathKey(name), { name, resourceGroup, isDeclared });
   });
   return [...found.values()];
 }
@@ -77,8 +80,10 @@ export class StartTemplates {
     const { draft, reports } = this.#planned;
     await commitDraft(draft);
     for (const { name: template, skipped, unenforced, warnings } of reports) {
-      for (const { type, name, reason } of skipped) log.info({ template }, `Skipped ${type} '${name}'. ${reason}`);
-      for (const { name, message } of unenforced) log.warn({ template }, `Not enforced on '${name}': ${message}`);
+      for (const { type, name, reason } of skipped)
+        log.info({ template }, `Skipped ${type} '${name}'. ${reason}`);
+      for (const { name, message } of unenforced)
+        log.warn({ template }, `Not enforced on '${name}': ${message}`);
       for (const { name, message } of warnings) log.warn({ template }, `'${name}': ${message}`);
     }
   }

@@ -41,7 +41,9 @@ export interface PlannedDeployment {
 
 /** JSON has no integers of 64 bits, so those that a number cannot hold are given as text. */
 function sendable(output: Output): Output {
-  return JSON.parse(JSON.stringify(output, (_key, value) => (typeof value === "bigint" ? String(value) : value)));
+  return JSON.parse(
+    JSON.stringify(output, (_key, value) => (typeof value === "bigint" ? String(value) : value)),
+  );
 }
 
 /** Adds the template's resources to the draft. */
@@ -60,7 +62,10 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
     for (const message of run.warnings) plan.warnings.push({ name, message });
     return Object.entries(evaluation.outputs()).filter(([output, { value }]) => {
       if (!(value instanceof UnknownValue)) return true;
-      plan.warnings.push({ name, message: `The output '${output}' is left out. ${run.withoutSecrets(value.reason)}` });
+      plan.warnings.push({
+        name,
+        message: `The output '${output}' is left out. ${run.withoutSecrets(value.reason)}`,
+      });
       return false;
     });
   });
@@ -73,8 +78,12 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
     outputs() {
       if (known.length === 0) return {};
       const state = new DraftState(draft);
-      const outputs = withEvaluation(source, target, { ...options, state }, (evaluation) => evaluation.outputs());
-      return Object.fromEntries(known.map(([output, planned]) => [output, sendable(outputs[output] ?? planned)]));
+      const outputs = withEvaluation(source, target, { ...options, state }, (evaluation) =>
+        evaluation.outputs(),
+      );
+      return Object.fromEntries(
+        known.map(([output, planned]) => [output, sendable(outputs[output] ?? planned)]),
+      );
     },
   };
 }

@@ -87,11 +87,13 @@ export class Plan extends DraftState {
 
   /** Once every resource is in. */
   finish(): void {
-    for (const [resource, located] of this.#declared) this.#about(resource, () => checkResource(this.draft, located));
+    for (const [resource, located] of this.#declared)
+      this.#about(resource, () => checkResource(this.draft, located));
     for (const namespace of this.draft.opened) {
       const { description, original, setting, originalSetting } = namespace;
       const isAutoscaled = setting?.setting.enabled && originalSetting?.setting.enabled;
-      if (isAutoscaled && description.units && original?.units) namespace.revise({ ...description, units: original.units });
+      if (isAutoscaled && description.units && original?.units)
+        namespace.revise({ ...description, units: original.units });
     }
   }
 
@@ -105,8 +107,16 @@ export class Plan extends DraftState {
       try {
         work();
       } catch (error) {
-        if (!(error instanceof ResourceError) || error instanceof TemplateError || error instanceof UnknownValue) throw error;
-        throw new ResourceError(`In ${shown(resource.name)}: ${error.reason}`, { kind: error.kind, path: error.path });
+        if (
+          !(error instanceof ResourceError) ||
+          error instanceof TemplateError ||
+          error instanceof UnknownValue
+        )
+          throw error;
+        throw new ResourceError(`In ${shown(resource.name)}: ${error.reason}`, {
+          kind: error.kind,
+          path: error.path,
+        });
       }
     });
   }

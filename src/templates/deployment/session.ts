@@ -2,7 +2,11 @@
 
 import { ResourceError } from "../../errors/resources.ts";
 import { languageErrors } from "../../errors/template-language.ts";
-import { DEFAULT_LOCATION, DEFAULT_RESOURCE_GROUP, DEFAULT_SUBSCRIPTION_ID } from "../../resources/placement.ts";
+import {
+  DEFAULT_LOCATION,
+  DEFAULT_RESOURCE_GROUP,
+  DEFAULT_SUBSCRIPTION_ID,
+} from "../../resources/placement.ts";
 import { Evaluation } from "../language/evaluation.ts";
 import type { Target } from "../language/frame.ts";
 import { Run, type RunOptions } from "../language/run.ts";

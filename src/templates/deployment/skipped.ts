@@ -25,7 +25,8 @@ const RESTRICTIONS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** Azure has these below a namespace, and Busway does not. */
-const AZURE_ONLY = /\/(disasterRecoveryConfigs|migrationConfigurations|privateEndpointConnections|virtualNetworkRules|networkSecurityPerimeter\w*|providers|eventhubs)(\/|$)/i;
+const AZURE_ONLY =
+  /\/(disasterRecoveryConfigs|migrationConfigurations|privateEndpointConnections|virtualNetworkRules|networkSecurityPerimeter\w*|providers|eventhubs)(\/|$)/i;
 
 export function restrictionOf(type: string): string | undefined {
   return RESTRICTIONS.find(([pattern]) => pattern.test(type))?.[1];
@@ -58,8 +59,11 @@ export function scalesAnotherService(resource: Instance): boolean {
 export function skippedAs(resource: Instance): Skipped | undefined {
   const { type } = resource;
   const skipped = (reason: string) => ({ type, name: ifKnown(() => resource.name) ?? "(unknown)", reason });
-  if (resource.is(SETTING_TYPE) && scalesAnotherService(resource)) return skipped("It scales another service.");
+  if (resource.is(SETTING_TYPE) && scalesAnotherService(resource))
+    return skipped("It scales another service.");
   if (findKind(type)) return undefined;
   checkSpelling(type);
-  return skipped(/^Microsoft\.ServiceBus\//i.test(type) ? "Busway lacks this feature." : "It is not Service Bus.");
+  return skipped(
+    /^Microsoft\.ServiceBus\//i.test(type) ? "Busway lacks this feature." : "It is not Service Bus.",
+  );
 }

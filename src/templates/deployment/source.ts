@@ -57,7 +57,9 @@ function typed(value: unknown, type: TypeName | undefined): unknown {
 }
 
 function givenInFile({ name, value }: Parsed): GivenParameter[] {
-  const isWholeFile = ["parameters", "$schema", "contentVersion"].some((key) => member(value, key) !== undefined);
+  const isWholeFile = ["parameters", "$schema", "contentVersion"].some(
+    (key) => member(value, key) !== undefined,
+  );
   const entries = isWholeFile ? (member(value, "parameters") ?? {}) : value;
   if (!isObject(entries) || isTemplate(value)) throw asRefusal(templateErrors.notParameters(name));
   return Object.entries(entries).map(([key, entry]) => ({
@@ -70,7 +72,9 @@ function givenInFile({ name, value }: Parsed): GivenParameter[] {
 const asRefusal = ({ message }: BuswayError) => new BuswayError("argument", message);
 
 export function isTemplate(value: unknown): boolean {
-  return member(value, "resources") !== undefined && member(member(value, "resources"), "value") === undefined;
+  return (
+    member(value, "resources") !== undefined && member(member(value, "resources"), "value") === undefined
+  );
 }
 
 /** The path as the file spells it, as far as the file has it. */
@@ -115,6 +119,9 @@ export class Source {
     const position = locate?.(path);
     const place = position ? `${name}:${position.line}:${position.column}` : name;
     const { message } = new ResourceError(reason, { path }).withPathInMessage();
-    return new BuswayError(error.kind === "notFound" ? "argument" : error.kind, printable(`${place}: ${message}`));
+    return new BuswayError(
+      error.kind === "notFound" ? "argument" : error.kind,
+      printable(`${place}: ${message}`),
+    );
   }
 }

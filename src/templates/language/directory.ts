@@ -59,7 +59,8 @@ export class Directory {
       return [id, belowGroup, `${type}/${name}`, name, segmentsOf(name).at(-1) ?? name];
     } catch (error) {
       // The name of a resource that is left out is often built from a parameter that is empty.
-      const isExcused = error instanceof UnknownValue || (error instanceof ResourceError && !instance.isWanted);
+      const isExcused =
+        error instanceof UnknownValue || (error instanceof ResourceError && !instance.isWanted);
       if (!isExcused) throw error;
       this.hasUnnamed = true;
       return [];

@@ -95,7 +95,9 @@ export class Evaluation implements References {
   /** The name is not of this template's resources, so it must be an id. */
   #idOf(name: string): string {
     if (/^\/?subscriptions\//i.test(name)) return name;
-    throw this.#directory().hasUnnamed ? languageErrors.onlyInAzure(name) : languageErrors.unknownDependency(name);
+    throw this.#directory().hasUnnamed
+      ? languageErrors.onlyInAzure(name)
+      : languageErrors.unknownDependency(name);
   }
 
   #deployed(name: string): Instance | undefined {
@@ -155,7 +157,8 @@ export class Evaluation implements References {
     const parents = parentId === undefined || instance.isExisting ? [] : (directory.find(parentId) ?? []);
     const named = (ifKnown(() => instance.dependencies) ?? []).flatMap((name, index) => {
       const found = directory.find(name);
-      if (!found && !directory.hasUnnamed) throw languageErrors.unknownDependency(name).within(["dependsOn", index]);
+      if (!found && !directory.hasUnnamed)
+        throw languageErrors.unknownDependency(name).within(["dependsOn", index]);
       this.#options.run.budget.spend((found?.length ?? 0) / 8);
       // A bare name that resources of several levels share means the outermost.
       const level = Math.min(...new Set((found ?? []).map(({ type }) => type.split("/").length)));

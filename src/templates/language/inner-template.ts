@@ -45,7 +45,10 @@ export function readInnerTemplate(deployment: Instance): InnerTemplate {
     const written = member(properties, "template");
     if (written === undefined) throw resourceErrors.missingProperty("template", "the deployment");
     const templatePath = [...path, "template"];
-    const template = readTemplate(typeof written === "string" ? evaluated("template") : written, templatePath);
+    const template = readTemplate(
+      typeof written === "string" ? evaluated("template") : written,
+      templatePath,
+    );
 
     const usual = member(frame.names.template, "languageVersion") ? "inner" : "outer";
     const scope = member(evaluated("expressionEvaluationOptions"), "scope") ?? usual;

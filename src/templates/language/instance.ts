@@ -13,7 +13,8 @@ export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
 export const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
 
 /** These tell the deployment what to do, and are no part of the resource. */
-const DIRECTIONS = /^(condition|copy|dependsOn|resources|comments|metadata|existing|scope|resourceGroup|subscriptionId|@options)$/i;
+const DIRECTIONS =
+  /^(condition|copy|dependsOn|resources|comments|metadata|existing|scope|resourceGroup|subscriptionId|@options)$/i;
 
 interface Placement {
   readonly declaration: JsonObject;
@@ -132,7 +133,11 @@ export interface Expansion {
 }
 
 /** Unrolls the loops of `owner.resources`, and brings nested children to the top. */
-export function expandResources(owner: JsonObject, ownerPath: InputPath, surroundings: Surroundings): Expansion {
+export function expandResources(
+  owner: JsonObject,
+  ownerPath: InputPath,
+  surroundings: Surroundings,
+): Expansion {
   const expansion: Expansion = { instances: [], labels: new Set() };
 
   function addAll(holder: JsonObject, holderPath: InputPath, around: Surroundings, depth: number): void {

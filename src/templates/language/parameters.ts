@@ -29,9 +29,14 @@ export interface ParameterSource {
 /** The value of one entry of a deployment's `parameters`: `{ "value": ... }`. */
 export function givenValue(name: string, entry: unknown): unknown {
   if (member(entry, "reference")) throw languageErrors.vaultParameter(name);
-  const isWrapped = isObject(entry) && Object.keys(entry).every((key) => /^(value|metadata|type)$/i.test(key));
+  const isWrapped =
+    isObject(entry) && Object.keys(entry).every((key) => /^(value|metadata|type)$/i.test(key));
   if (isWrapped || entry === null) return member(entry, "value");
-  throw languageErrors.wrongValue(`The parameter '${name}'`, 'written as { "value": ... }', "written otherwise");
+  throw languageErrors.wrongValue(
+    `The parameter '${name}'`,
+    'written as { "value": ... }',
+    "written otherwise",
+  );
 }
 
 function blaming<Result>(given: GivenParameter, declaredAt: InputPath, work: () => Result): Result {
@@ -95,7 +100,11 @@ export function bindParameters(names: Names, source: ParameterSource): NamedValu
   }
 
   for (const given of givenByName.values()) {
-    const refusal = languageErrors.undeclared("parameter", given.name, closestChoice(given.name, parameters.names));
+    const refusal = languageErrors.undeclared(
+      "parameter",
+      given.name,
+      closestChoice(given.name, parameters.names),
+    );
     throw new TemplateError(refusal, given.place?.path ?? sectionPath, given.place?.input);
   }
   const [firstMissing] = missing;

@@ -52,7 +52,11 @@ function callFunction(names: Names, call: Call, args: readonly unknown[]): unkno
     }
     const functionArguments = Object.fromEntries(declared.map((one, at) => [member(one, "name"), args[at]]));
     const path = [...names.path, "functions", index, "members", name, "output"];
-    return evaluateMember(member(definition, "output"), "value", path, { names, loops: [], functionArguments });
+    return evaluateMember(member(definition, "output"), "value", path, {
+      names,
+      loops: [],
+      functionArguments,
+    });
   }
   throw languageErrors.unknownFunction(call.name, undefined);
 }

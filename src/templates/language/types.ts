@@ -85,7 +85,8 @@ export class TypeCheck {
     if (discriminator) {
       const mapping = member(discriminator, "mapping") ?? {};
       const variant = member(mapping, toText(member(object, tag) ?? ""));
-      if (!variant) this.#refuse([...path, tag], choices(Object.keys(mapping)), described(member(object, tag)));
+      if (!variant)
+        this.#refuse([...path, tag], choices(Object.keys(mapping)), described(member(object, tag)));
       this.check(object, variant, path, isSecret);
     }
 

@@ -17,7 +17,16 @@ import { Form, NAMESPACE_TYPE, RESOURCE, type ResourceKind } from "./kind.ts";
 const PROPERTIES = new Form(
   "an authorization rule",
   ["rights"],
-  ["keyName", "claimType", "claimValue", "primaryKey", "secondaryKey", "revision", "createdTime", "modifiedTime"],
+  [
+    "keyName",
+    "claimType",
+    "claimValue",
+    "primaryKey",
+    "secondaryKey",
+    "revision",
+    "createdTime",
+    "modifiedTime",
+  ],
 );
 
 type Owner = "namespace" | "queue" | "topic";
@@ -30,11 +39,13 @@ export interface KeyKind extends ResourceKind {
   change(draft: Draft, ref: ResourceRef, changes: Fields<keyof AuthorizationRule>): void;
 }
 
-const isNamedBy = (ref: ResourceRef) => (rule: AuthorizationRule) => sameText(rule.name, ref.names.at(-1) ?? "");
+const isNamedBy = (ref: ResourceRef) => (rule: AuthorizationRule) =>
+  sameText(rule.name, ref.names.at(-1) ?? "");
 
 function keyKind(owner: Owner): KeyKind {
   function holderOf(draft: Draft, ref: ResourceRef) {
-    const holder = owner === "namespace" ? draft.namespaceOf(ref)?.description : findEntity(owner, draft, ref);
+    const holder =
+      owner === "namespace" ? draft.namespaceOf(ref)?.description : findEntity(owner, draft, ref);
     return holder && "authorizationRules" in holder ? holder : undefined;
   }
 
@@ -52,7 +63,9 @@ function keyKind(owner: Owner): KeyKind {
       return readAuthorizationRules([input], draft.estate.newKey);
     } catch (error) {
       if (!(error instanceof ResourceError)) throw error;
-      throw new ResourceError(error.reason, { path: error.path[2] === "name" ? ["name"] : ["properties", "rights"] });
+      throw new ResourceError(error.reason, {
+        path: error.path[2] === "name" ? ["name"] : ["properties", "rights"],
+      });
     }
   }
 
@@ -67,7 +80,12 @@ function keyKind(owner: Owner): KeyKind {
 
     get(draft, ref) {
       const rule = kind.find(draft, ref)?.rule;
-      return rule && { name: rule.name, properties: { rights: RIGHTS.filter((right) => rule.rights.includes(right)) } };
+      return (
+        rule && {
+          name: rule.name,
+          properties: { rights: RIGHTS.filter((right) => rule.rights.includes(right)) },
+        }
+      );
     },
 
     list: (draft, collection) => holderOf(draft, collection)?.authorizationRules.map(({ name }) => name),
@@ -76,7 +94,10 @@ function keyKind(owner: Owner): KeyKind {
       plan(draft, ref, (rules) => {
         const index = rules.findIndex(isNamedBy(ref));
         const read = readRule({ name: ref.names.at(-1), ...rules[index], ...changes }, draft);
-        const changed = read.map((rule) => ({ ...rule, rights: RIGHTS.filter((right) => rule.rights.includes(right)) }));
+        const changed = read.map((rule) => ({
+          ...rule,
+          rights: RIGHTS.filter((right) => rule.rights.includes(right)),
+        }));
         return index < 0 ? [...rules, ...changed] : rules.toSpliced(index, 1, ...changed);
       });
     },
@@ -105,4 +126,8 @@ function keyKind(owner: Owner): KeyKind {
   return kind;
 }
 
-export const KEY_KINDS = { namespace: keyKind("namespace"), queue: keyKind("queue"), topic: keyKind("topic") };
+export const KEY_KINDS = {
+  namespace: keyKind("namespace"),
+  queue: keyKind("queue"),
+  topic: keyKind("topic"),
+};

@@ -40,7 +40,8 @@ export const autoscaleSettingKind: ResourceKind = {
     const targetName = targetNamespace(resource.setting);
     if (targetName === undefined) throw templateErrors.noTarget();
     const target = draft.find(targetName);
-    if (!target) throw templateErrors.noParent("namespace", targetName).within(["properties", "targetResourceUri"]);
+    if (!target)
+      throw templateErrors.noParent("namespace", targetName).within(["properties", "targetResourceUri"]);
 
     const holder = holderOf(draft, ref);
     const name = holder?.setting?.name ?? readSettingName("name", ref.names[0]);
@@ -49,7 +50,11 @@ export const autoscaleSettingKind: ResourceKind = {
     for (const warning of readAt(["properties"], () => checkFit(resource.setting, target.description))) {
       notes.warn(warning);
     }
-    target.setting = { ...resource, name, resourceGroup: holder?.setting?.resourceGroup ?? ref.resourceGroup };
+    target.setting = {
+      ...resource,
+      name,
+      resourceGroup: holder?.setting?.resourceGroup ?? ref.resourceGroup,
+    };
   },
 
   delete: async (draft, ref) => holderOf(draft, ref)?.live?.autoscale.delete(),

@@ -1,8 +1,8 @@
 /** Queues, topics and subscriptions. */
 
 import type { EntityInfo } from "../../../broker/contract.ts";
-import { templateErrors } from "../../../errors/templates.ts";
 import { ResourceError, resourceErrors } from "../../../errors/resources.ts";
+import { templateErrors } from "../../../errors/templates.ts";
 import type { EntityDescription } from "../../../resources/descriptions.ts";
 import { describeEntity } from "../../../resources/entity.ts";
 import { type Fields, readAt, readBoolean } from "../../../resources/fields.ts";
@@ -20,8 +20,23 @@ export const ENTITY_TYPES = {
 };
 
 const PASSED_OVER = [
-  ...["createdAt", "updatedAt", "accessedAt", "sizeInBytes", "messageCount", "subscriptionCount", "countDetails"],
-  ...["path", "name", "entityAvailabilityStatus", "isAnonymousAccessible", "isExpress", "clientAffineProperties"],
+  ...[
+    "createdAt",
+    "updatedAt",
+    "accessedAt",
+    "sizeInBytes",
+    "messageCount",
+    "subscriptionCount",
+    "countDetails",
+  ],
+  ...[
+    "path",
+    "name",
+    "entityAvailabilityStatus",
+    "isAnonymousAccessible",
+    "isExpress",
+    "clientAffineProperties",
+  ],
   ...["enableSubscriptionPartitioning", "filteringMessagesBeforePublishing", "provisioningState"],
   // Templates often give one kind of entity the properties of another.
   ...propertyNames("queue"),
@@ -70,7 +85,9 @@ function readSettings(fields: Fields, notes: Notes): Fields {
     notes.unenforced("isClientAffine is true, but every client may receive from the subscription.");
   }
   // Terraform sends 0 for a size that was not given.
-  return Object.fromEntries(Object.entries(settings).filter(([key, value]) => value !== 0 || !/Size/.test(key)));
+  return Object.fromEntries(
+    Object.entries(settings).filter(([key, value]) => value !== 0 || !/Size/.test(key)),
+  );
 }
 
 function describe(kind: EntityKind, input: Fields, namespace: NamespaceDraft): EntityDescription {
@@ -105,7 +122,9 @@ function entityKind(kind: EntityKind): ResourceKind {
       const admin = draft.namespaceOf(collection)?.live?.broker.admin;
       const topic = kind === "subscription" ? findEntity("topic", draft, collection) : undefined;
       const entities =
-        kind === "subscription" ? topic && admin?.listSubscriptions(topic.name, WHOLE_LIST) : admin?.list(kind, WHOLE_LIST);
+        kind === "subscription"
+          ? topic && admin?.listSubscriptions(topic.name, WHOLE_LIST)
+          : admin?.list(kind, WHOLE_LIST);
       return entities?.map(({ description }) => fromEntityName(description.name));
     },
 

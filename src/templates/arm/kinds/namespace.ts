@@ -1,6 +1,13 @@
-import type { NamespaceDescription, Tier } from "../../../resources/descriptions.ts";
 import { oneOf, resourceErrors } from "../../../errors/resources.ts";
-import { type Fields, readAt, readBoolean, readChoice, readInteger, readText } from "../../../resources/fields.ts";
+import type { NamespaceDescription, Tier } from "../../../resources/descriptions.ts";
+import {
+  type Fields,
+  readAt,
+  readBoolean,
+  readChoice,
+  readInteger,
+  readText,
+} from "../../../resources/fields.ts";
 import { describeNamespace, MESSAGING_UNITS, TIERS } from "../../../resources/namespace.ts";
 import { DEFAULT_SUBSCRIPTION_ID, groupOf, locationOf } from "../../../resources/placement.ts";
 import { type JsonObject, member, sameText } from "../../language/values.ts";
@@ -34,9 +41,15 @@ export const DEFAULT_NAMESPACE_PROPERTIES = {
 };
 
 export function readPublicAccess(value: unknown, notes: Notes) {
-  const access = readChoice("publicNetworkAccess", value ?? "Enabled", ["Enabled", "Disabled", "SecuredByPerimeter"]);
+  const access = readChoice("publicNetworkAccess", value ?? "Enabled", [
+    "Enabled",
+    "Disabled",
+    "SecuredByPerimeter",
+  ]);
   if (access !== "Enabled") {
-    notes.unenforced(`publicNetworkAccess is ${access}, but whoever reaches the port may connect. Use IP rules.`);
+    notes.unenforced(
+      `publicNetworkAccess is ${access}, but whoever reaches the port may connect. Use IP rules.`,
+    );
   }
   return access;
 }
@@ -46,7 +59,9 @@ function readProperties(input: unknown, notes: Notes): JsonObject {
   const given = <Value>(key: keyof typeof fields, read: (key: string, value: unknown) => Value) =>
     fields[key] === undefined ? undefined : read(key, fields[key]);
   const kept = {
-    minimumTlsVersion: given("minimumTlsVersion", (key, value) => readChoice(key, value, ["1.0", "1.1", "1.2", "1.3"])),
+    minimumTlsVersion: given("minimumTlsVersion", (key, value) =>
+      readChoice(key, value, ["1.0", "1.1", "1.2", "1.3"]),
+    ),
     publicNetworkAccess: given("publicNetworkAccess", (_key, value) => readPublicAccess(value, notes)),
     disableLocalAuth: given("disableLocalAuth", readBoolean),
     zoneRedundant: given("zoneRedundant", readBoolean),
@@ -55,12 +70,14 @@ function readProperties(input: unknown, notes: Notes): JsonObject {
   };
 
   if (kept.disableLocalAuth) notes.unenforced("disableLocalAuth is true, but shared access keys still work.");
-  if (kept.minimumTlsVersion === "1.3") notes.unenforced("minimumTlsVersion is 1.3, but TLS 1.2 is accepted too.");
+  if (kept.minimumTlsVersion === "1.3")
+    notes.unenforced("minimumTlsVersion is 1.3, but TLS 1.2 is accepted too.");
   if (fields.encryption) notes.unenforced("encryption is set, but Busway does not encrypt what it stores.");
   if (Object.keys(fields.privateEndpointConnections ?? []).length > 0) {
     notes.unenforced("privateEndpointConnections are set, but Busway has no private endpoints.");
   }
-  if ((kept.premiumMessagingPartitions ?? 0) > 1) notes.warn("The namespace has one partition, with all the units.");
+  if ((kept.premiumMessagingPartitions ?? 0) > 1)
+    notes.warn("The namespace has one partition, with all the units.");
   return kept;
 }
 
@@ -79,7 +96,9 @@ function readSku(input: unknown, current: NamespaceDescription | undefined, note
 
 function readAzureProperties(fields: Fields, notes: Notes): JsonObject | undefined {
   const properties = readAt(["properties"], () => readProperties(fields.properties ?? {}, notes));
-  const identityType = readAt(["identity"], () => readText("type", member(fields.identity, "type") ?? "None"));
+  const identityType = readAt(["identity"], () =>
+    readText("type", member(fields.identity, "type") ?? "None"),
+  );
   const all = { ...properties, identityType: sameText(identityType, "None") ? undefined : identityType };
   const isChosen = ([key, value]: [string, unknown]) =>
     value !== undefined && value !== member(DEFAULT_NAMESPACE_PROPERTIES, key);

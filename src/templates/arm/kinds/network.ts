@@ -60,7 +60,10 @@ function readRuleSet(input: unknown, apiVersion: string, notes: Notes): NetworkR
     ipMasks,
     subnetIds,
     publicNetworkAccess: readPublicAccess(fields.publicNetworkAccess, notes),
-    trustedServiceAccessEnabled: readBoolean("trustedServiceAccessEnabled", fields.trustedServiceAccessEnabled ?? false),
+    trustedServiceAccessEnabled: readBoolean(
+      "trustedServiceAccessEnabled",
+      fields.trustedServiceAccessEnabled ?? false,
+    ),
   };
 }
 
@@ -82,14 +85,22 @@ function setNetwork(namespace: NamespaceDraft, changes: NetworkRules): void {
 }
 
 /** Leaves out what restricts nothing, so that an open namespace has no rules to consult. */
-function withNetwork({ network: before, ...description }: NamespaceDraft["description"], changes: NetworkRules) {
+function withNetwork(
+  { network: before, ...description }: NamespaceDraft["description"],
+  changes: NetworkRules,
+) {
   const { ruleSet = OPEN, ipFilterRules = [] } = { ...before, ...changes };
-  const network = { ...(!areEqual(ruleSet, OPEN) && { ruleSet }), ...(ipFilterRules.length > 0 && { ipFilterRules }) };
+  const network = {
+    ...(!areEqual(ruleSet, OPEN) && { ruleSet }),
+    ...(ipFilterRules.length > 0 && { ipFilterRules }),
+  };
   return Object.keys(network).length === 0 ? description : { ...description, network };
 }
 
 function storeNetwork(draft: Draft, ref: ResourceRef, changes: NetworkRules): Promise<unknown> {
-  return draft.estate.update(draft.parentOf(ref).description.name, (current) => withNetwork(current, changes));
+  return draft.estate.update(draft.parentOf(ref).description.name, (current) =>
+    withNetwork(current, changes),
+  );
 }
 
 export const networkRuleSetKind: ResourceKind = {
@@ -130,7 +141,12 @@ export const ipFilterRuleKind: ResourceKind = {
 
   get(draft, ref) {
     const rule = filterRulesOf(draft, ref)?.find(isNamedBy(ref));
-    return rule && { name: rule.name, properties: { filterName: rule.name, ipMask: rule.ipMask, action: rule.action } };
+    return (
+      rule && {
+        name: rule.name,
+        properties: { filterName: rule.name, ipMask: rule.ipMask, action: rule.action },
+      }
+    );
   },
 
   list: (draft, collection) => filterRulesOf(draft, collection)?.map(({ name }) => name),

@@ -5,7 +5,12 @@ import { templateErrors } from "../../../errors/templates.ts";
 import { type Fields, readAt, readChoice } from "../../../resources/fields.ts";
 import { entityPath, pathKey } from "../../../resources/paths.ts";
 import { CORRELATION_FIELDS, describeRule } from "../../../resources/rule.ts";
-import { DEFAULT_RULE, type Filter, type RuleDescription, type RuleValues } from "../../../rules/description.ts";
+import {
+  DEFAULT_RULE,
+  type Filter,
+  type RuleDescription,
+  type RuleValues,
+} from "../../../rules/description.ts";
 import { areEqual, type JsonObject } from "../../language/values.ts";
 import { WHOLE_LIST } from "../namespace-draft.ts";
 import { ENTITY_TYPES, findEntity, parentEntity, pathOf } from "./entity.ts";
@@ -40,7 +45,9 @@ function readRule(name: string | undefined, input: unknown, notes: Notes) {
   // `filter` is how templates wrote a SQL filter before 2017.
   const sqlKey = fields.filter === undefined ? "sqlFilter" : "filter";
   const sql = readAt([sqlKey], () => readSqlFilter(fields[sqlKey], notes));
-  const correlation = readAt(["correlationFilter"], () => readCorrelationFilter(fields.correlationFilter, notes));
+  const correlation = readAt(["correlationFilter"], () =>
+    readCorrelationFilter(fields.correlationFilter, notes),
+  );
   const usualType = correlation && !sql ? "CorrelationFilter" : "SqlFilter";
   const type = readChoice("filterType", fields.filterType ?? usualType, ["SqlFilter", "CorrelationFilter"]);
   const [filterKey, filter] = type === "SqlFilter" ? [sqlKey, sql] : ["correlationFilter", correlation];
@@ -63,21 +70,32 @@ function writeValues(values: RuleValues | undefined): JsonObject | undefined {
   const entries = Object.entries(values ?? {}).map(([name, typed]) => {
     if (typed.type === "string") return [name, typed.value];
     const isPlain = typed.type === "int" || typed.type === "boolean";
-    return [name, isPlain && /^(true|false|0|-?[1-9]\d*)$/.test(typed.value) ? JSON.parse(typed.value) : typed];
+    return [
+      name,
+      isPlain && /^(true|false|0|-?[1-9]\d*)$/.test(typed.value) ? JSON.parse(typed.value) : typed,
+    ];
   });
   return values && Object.fromEntries(entries);
 }
 
 function writeSql(expression: string, parameters?: RuleValues): JsonObject {
-  return { sqlExpression: expression, compatibilityLevel: COMPATIBILITY_LEVEL, parameters: writeValues(parameters) };
+  return {
+    sqlExpression: expression,
+    compatibilityLevel: COMPATIBILITY_LEVEL,
+    parameters: writeValues(parameters),
+  };
 }
 
 function writeFilter(filter: Filter): JsonObject {
   if (filter.kind === "correlation") {
     const { kind: _, properties, ...fields } = filter;
-    return { filterType: "CorrelationFilter", correlationFilter: { ...fields, properties: writeValues(properties) } };
+    return {
+      filterType: "CorrelationFilter",
+      correlationFilter: { ...fields, properties: writeValues(properties) },
+    };
   }
-  const sqlFilter = filter.kind === "sql" ? writeSql(filter.expression, filter.parameters) : writeSql(CONSTANTS[filter.kind]);
+  const sqlFilter =
+    filter.kind === "sql" ? writeSql(filter.expression, filter.parameters) : writeSql(CONSTANTS[filter.kind]);
   return { filterType: "SqlFilter", sqlFilter };
 }
 
@@ -96,7 +114,9 @@ export const ruleKind: ResourceKind = {
   list(draft, collection) {
     const subscription = findEntity("subscription", draft, collection);
     const admin = draft.namespaceOf(collection)?.live?.broker.admin;
-    return subscription && admin?.listRules(entityPath(subscription), WHOLE_LIST).map(({ rule }) => rule.name);
+    return (
+      subscription && admin?.listRules(entityPath(subscription), WHOLE_LIST).map(({ rule }) => rule.name)
+    );
   },
 
   put(draft, ref, body, notes) {

@@ -2,7 +2,16 @@
 
 import { isObject } from "../../../resources/fields.ts";
 import { type Arguments, carries, checkKnown, type Functions, takes } from "../arguments.ts";
-import { areEqual, fingerprint, isInteger, type JsonObject, keyIn, member, objectOf, toText } from "../values.ts";
+import {
+  areEqual,
+  fingerprint,
+  isInteger,
+  type JsonObject,
+  keyIn,
+  member,
+  objectOf,
+  toText,
+} from "../values.ts";
 import { joined } from "./text.ts";
 
 function distinct(items: readonly unknown[]): unknown[] {
@@ -21,7 +30,8 @@ function merged(objects: readonly JsonObject[]): JsonObject {
 }
 
 const lists = (args: Arguments) => args.each((index) => (args.peek(index) === null ? [] : args.list(index)));
-const objects = (args: Arguments) => args.each((index) => (args.peek(index) === null ? {} : args.object(index)));
+const objects = (args: Arguments) =>
+  args.each((index) => (args.peek(index) === null ? {} : args.object(index)));
 const hasLists = (args: Arguments) => args.each((index) => args.peek(index)).some(Array.isArray);
 
 function intersection(args: Arguments): unknown {
@@ -77,7 +87,9 @@ function follow(start: unknown, args: Arguments, first: number): unknown {
 
 function createObject(args: Arguments): JsonObject {
   if (args.length % 2 === 1) args.refuse(args.length, "the last key's value");
-  return objectOf(Array.from({ length: args.length / 2 }, (_, at) => [args.text(2 * at), args.peek(2 * at + 1)]));
+  return objectOf(
+    Array.from({ length: args.length / 2 }, (_, at) => [args.text(2 * at), args.peek(2 * at + 1)]),
+  );
 }
 
 function sortedItems(args: Arguments) {
@@ -94,12 +106,18 @@ export const collectionFunctions: Functions = {
   array: carries(1, 1, (args) => (Array.isArray(args.peek(0)) ? args.peek(0) : [args.peek(0)])),
   createArray: carries(0, Infinity, (args) => args.each((index) => args.peek(index))),
   createObject: carries(0, Infinity, createObject),
-  concat: carries(1, Infinity, (args) => (hasLists(args) ? lists(args).flat() : joined(args.all().map(toText)))),
-  union: takes(1, Infinity, (args) => (hasLists(args) ? distinct(lists(args).flat()) : merged(objects(args)))),
+  concat: carries(1, Infinity, (args) =>
+    hasLists(args) ? lists(args).flat() : joined(args.all().map(toText)),
+  ),
+  union: takes(1, Infinity, (args) =>
+    hasLists(args) ? distinct(lists(args).flat()) : merged(objects(args)),
+  ),
   intersection: takes(2, Infinity, intersection),
   distinct: takes(1, 1, (args) => distinct(args.list(0))),
   flatten: takes(1, 1, (args) => listOf(args, Array.isArray, "a list of lists").flat()),
-  shallowMerge: takes(1, 1, (args) => objectOf(listOf(args, isObject, "a list of objects").flatMap(Object.entries))),
+  shallowMerge: takes(1, 1, (args) =>
+    objectOf(listOf(args, isObject, "a list of objects").flatMap(Object.entries)),
+  ),
 
   length: takes(1, 1, lengthOf),
   empty: takes(1, 1, (args) => args.peek(0) === null || lengthOf(args) === 0),

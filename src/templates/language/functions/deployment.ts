@@ -65,7 +65,10 @@ export const deploymentFunctions: Functions = {
   environment: takes(0, 0, () => ENVIRONMENT),
   deployment: takes(0, 0, ({ frame }) => {
     const { target, template } = frame.names;
-    const outline = { contentVersion: member(template, "contentVersion"), metadata: member(template, "metadata") };
+    const outline = {
+      contentVersion: member(template, "contentVersion"),
+      metadata: member(template, "metadata"),
+    };
     return {
       name: target.deploymentName,
       location: target.location,

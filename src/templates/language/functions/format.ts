@@ -31,7 +31,8 @@ function styled(value: number | bigint, style: string): string | undefined {
       return decimal(value, { ...withPlaces(places), useGrouping: true });
   }
 
-  const [pattern, whole = "", zeros = "", optional = ""] = /^([#,]*0{0,20})(?:\.(0{0,10})(#{0,10}))?$/.exec(style) ?? [];
+  const [pattern, whole = "", zeros = "", optional = ""] =
+    /^([#,]*0{0,20})(?:\.(0{0,10})(#{0,10}))?$/.exec(style) ?? [];
   if (pattern === undefined) return undefined;
   return decimal(value, {
     useGrouping: whole.includes(","),

@@ -47,7 +47,9 @@ export const lambdaFunctions: Functions = {
   reduce: takes(3, 3, (args) => args.list(0).reduce(args.lambda(2), args.peek(1))),
   sort: takes(2, 2, (args) => {
     const isBefore = predicate(args, 1);
-    return args.list(0).toSorted((left, right) => (isBefore(left, right) ? -1 : Number(isBefore(right, left))));
+    return args
+      .list(0)
+      .toSorted((left, right) => (isBefore(left, right) ? -1 : Number(isBefore(right, left))));
   }),
   toObject: takes(2, 3, (args) => {
     const keyOf = keyMaker(args);
