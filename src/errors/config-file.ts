@@ -68,11 +68,6 @@ export const configFileErrors = {
   tooDeep: (file: string, depthMax: number, position: Position) =>
     inFile(file, `The file nests more than ${depthMax} levels deep. Check its brackets.`, position),
 
-  armTemplate: () =>
-    new ResourceError(
-      "This is a Resource Manager template, which Busway does not read yet. Use the emulator's Config.json format.",
-    ),
-
   otherFormat: () => new ResourceError(`This file has no 'UserConfig'. Lay it out as ${LAYOUT}`),
 
   noNamespace: () =>

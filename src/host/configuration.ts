@@ -3,14 +3,17 @@
 import { newKey } from "../auth/secrets.ts";
 import { startErrors } from "../errors/host.ts";
 import { ResourceError } from "../errors/resources.ts";
+import { templateErrors } from "../errors/templates.ts";
 import { declareEntities } from "../resources/declarations.ts";
 import type { EntityDeclaration, EntityDescription } from "../resources/descriptions.ts";
 import { checkEntityChange } from "../resources/entity-change.ts";
-import type { EntitiesInput } from "../resources/inputs.ts";
 import { DEFAULT_TIER } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import { retier } from "../resources/retier.ts";
+import type { StartTemplates } from "../templates/deployment/at-start.ts";
+import type { Document } from "../templates/deployment/source.ts";
 import type { HostedNamespace } from "./hosted-namespace.ts";
+import type { Settings } from "./settings.ts";
 
 /** The entities that one source declares for one namespace, described for the default tier. */
 export interface Declared {
@@ -19,17 +22,50 @@ export interface Declared {
   /** Undefined for the default namespace, whatever its name. */
   readonly name: string | undefined;
   readonly entities: readonly EntityDeclaration[];
+  /** What it starts with if it is new, when that is not the usual. */
+  readonly units?: number;
 }
 
-/** In the order in which they apply: the files, then the caller's own entities. */
-export async function readConfiguration(files: readonly string[], own: EntitiesInput): Promise<Declared[]> {
-  const declared: Declared[] = [];
-  for (const source of files) {
-    const { readConfigFile } = await import("../templates/config-file.ts");
-    for (const namespace of await readConfigFile(source)) declared.push({ source, ...namespace });
+export interface Configuration {
+  /** In the order in which they apply: the files, then the caller's own entities. */
+  readonly declared: readonly Declared[];
+  /** These apply last. Their namespaces are among the declared ones, without entities. */
+  readonly templates: StartTemplates | undefined;
+}
+
+type Sources = Pick<Settings, "configFiles" | "parametersFile" | "parameterValues" | "entities">;
+
+async function readTemplates(
+  documents: readonly Document[],
+  { parametersFile, parameterValues: values }: Sources,
+) {
+  if (documents.length === 0) {
+    if (parametersFile === undefined && Object.keys(values).length === 0) return undefined;
+    throw templateErrors.parametersWithoutTemplate();
   }
-  const entities = declareEntities(own, DEFAULT_TIER, { newKey });
-  return [...declared, { source: "startBusway()", name: undefined, entities }];
+  const { readDocument } = await import("../templates/files.ts");
+  const { StartTemplates } = await import("../templates/deployment/at-start.ts");
+  const parameters = parametersFile === undefined ? undefined : await readDocument(parametersFile);
+  return new StartTemplates(documents, { parameters, values });
+}
+
+export async function readConfiguration(sources: Sources): Promise<Configuration> {
+  const files = [];
+  for (const source of sources.configFiles) {
+    const { readConfigFile } = await import("../templates/config-file.ts");
+    files.push({ source, content: await readConfigFile(source) });
+  }
+  const documents = files.flatMap(({ content }) => (Array.isArray(content) ? [] : content));
+  const templates = await readTemplates(documents, sources);
+
+  const declared = files.flatMap(({ source, content }): Declared[] => {
+    if (Array.isArray(content)) return content.map((namespace) => ({ source, ...namespace }));
+    return (templates?.namespacesOf(content) ?? []).map(({ name, isDeclared }) => {
+      return { source, name, entities: [], units: isDeclared ? 1 : undefined };
+    });
+  });
+  const entities = declareEntities(sources.entities, DEFAULT_TIER, { newKey });
+  return { declared: [...declared, { source: "startBusway()", name: undefined, entities }], templates };
 }
 
 /**

@@ -60,7 +60,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
   const metricsClock = settings.autoscaleSpeed === 1 ? clock : fastClock(clock, settings.autoscaleSpeed);
   const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
-  const declared = await readConfiguration(settings.configFiles, settings.entities);
+  const configuration = await readConfiguration(settings);
   const tokenFromFile = adminTokenFile === undefined ? undefined : await fileAdminToken(adminTokenFile, log);
   const certificates = await openCertificates({
     folder: userFolder(),
@@ -107,7 +107,11 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       ),
     };
     namespaces = new Namespaces(services, onCredentialsChanged);
-    const request = { declared, sharedPorts: settings.ports, namespacePorts: settings.namespacePorts };
+    const request = {
+      ...configuration,
+      sharedPorts: settings.ports,
+      namespacePorts: settings.namespacePorts,
+    };
     const restored = await restoreNamespaces(services, namespaces, request);
     const addresses = new Addresses(settings, namespaces, restored);
     advertised = addresses;

@@ -6,8 +6,12 @@ import type { QuotaPreset } from "../resources/quotas/packs.ts";
 
 /** How to start a Busway. `queues` and `topics` go into the default namespace. */
 export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
-  /** One or more of the emulator's `Config.json` files. The first namespace of the first is the default. */
+  /** ARM templates, Bicep files or the emulator's `Config.json`. The first namespace of the first is the default. */
   readonly config?: string | readonly string[];
+  /** The templates' parameters file. */
+  readonly parameters?: string;
+  /** Values for the templates' parameters, which win over the file. */
+  readonly params?: Readonly<Record<string, unknown>>;
   /** A manual clock starts at the real time, and moves only when advanced. */
   readonly clock?: "real" | "manual";
   /** The folder for durable data. Left out, everything is kept in memory. */

@@ -4,7 +4,8 @@ import { newKey } from "../auth/secrets.ts";
 import { startErrors } from "../errors/host.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { pathKey } from "../resources/paths.ts";
-import { type Declared, planEntities } from "./configuration.ts";
+import { type Configuration, planEntities } from "./configuration.ts";
+import { estateOf } from "./estate.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { type Namespaces, reserveNamespace } from "./namespaces.ts";
 import { ANY_PORT } from "./ports.ts";
@@ -12,8 +13,7 @@ import type { NamespaceRecord } from "./registry.ts";
 
 const DEFAULT_NAME = "busway";
 
-export interface RestoreRequest {
-  readonly declared: readonly Declared[];
+export interface RestoreRequest extends Configuration {
   readonly sharedPorts: readonly number[];
   /** Own ports that the operator fixes, by the namespace's name. */
   readonly namespacePorts: ReadonlyMap<string, number>;
@@ -46,8 +46,10 @@ export async function restoreNamespaces(
   const created: HostedNamespace[] = [];
   for (const name of [defaultName, ...declaredNames]) {
     if (namespaces.find(name)) continue;
-    // Nobody chose its units, so it takes fewer if the pool has no more.
-    const description = describeNamespace({ name, units: namespaces.pool.largestFreeSize ?? 1 }, newKey);
+    const chosen = request.declared.find((one) => one.units && pathKey(one.name ?? "") === pathKey(name));
+    // If nobody chose its units, it takes fewer when the pool has no more.
+    const units = chosen?.units ?? namespaces.pool.largestFreeSize ?? 1;
+    const description = describeNamespace({ name, units }, newKey);
     namespaces.pool.check(description);
     const namespace = await reserveNamespace(services, description, isDefault(name));
     namespaces.add(namespace);
@@ -59,6 +61,8 @@ export async function restoreNamespaces(
   const all = [...new Set([...created, ...namespaces.list()])];
   for (const namespace of all) await namespace.open();
   const plans = all.map((namespace) => ({ namespace, entities: planEntities(namespace, request.declared) }));
+  const earlier = plans.map(({ namespace, entities }) => ({ name: namespace.description.name, entities }));
+  request.templates?.plan(estateOf(namespaces, undefined), earlier);
   for (const { namespace, entities } of plans) {
     if (entities.length > 0) await namespace.broker.admin.apply(entities);
   }
@@ -79,6 +83,8 @@ export async function restoreNamespaces(
       `The namespaces keep their ${used} messaging units, but the pool is ${size}, so none can grow.`,
     );
   }
+  await request.templates?.commit(log);
+
   if (isRenamed) {
     log.info({ namespace: defaultName }, `The default namespace '${DEFAULT_NAME}' is now '${defaultName}'.`);
   } else if (former && former.keyspaceId !== defaultKeyspaceId) {

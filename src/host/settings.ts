@@ -14,6 +14,8 @@ import { TrustedProxies } from "./transport/trusted-proxies.ts";
 
 const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "config",
+  "parameters",
+  "params",
   "queues",
   "topics",
   "clock",
@@ -60,6 +62,8 @@ export function readSettings(input: StartOptions) {
 
   return {
     configFiles: [options.config ?? []].flat(),
+    parametersFile: options.parameters,
+    parameterValues: options.params ?? {},
     entities: { queues: options.queues, topics: options.topics },
     isClockManual: clock === "manual",
     data,

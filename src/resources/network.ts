@@ -2,6 +2,7 @@
 
 import { BlockList, isIP, isIPv6 } from "node:net";
 import { resourceErrors } from "../errors/resources.ts";
+import { templateErrors } from "../errors/templates.ts";
 
 export interface IpFilterRule {
   readonly name: string;
@@ -74,7 +75,11 @@ function compile({ ruleSet, ipFilterRules = [] }: NetworkRules): (address: strin
 
 const COMPILED = new WeakMap<NetworkRules, ReturnType<typeof compile>>();
 
-export function admitsAddress(network: NetworkRules | undefined, address: string): boolean {
+export function checkAddress(network: NetworkRules | undefined, address: string): void {
+  if (!admitsAddress(network, address)) throw templateErrors.addressRefused(address);
+}
+
+function admitsAddress(network: NetworkRules | undefined, address: string): boolean {
   if (!network) return true;
   const admits = COMPILED.get(network) ?? compile(network);
   COMPILED.set(network, admits);

@@ -31,9 +31,10 @@ export function readGroupName(value: unknown): string {
 /** `network` and `azureProperties` are not taken from users: only the readers of resources make them. */
 export function readPlacement(fields: Fields<keyof Placement>): Placement {
   const { network, azureProperties } = fields as Placement;
+  const location = readText("location", fields.location ?? DEFAULT_LOCATION);
   return {
     ...(fields.resourceGroup !== undefined && { resourceGroup: readGroupName(fields.resourceGroup) }),
-    ...(fields.location !== undefined && { location: readText("location", fields.location) }),
+    ...(location !== DEFAULT_LOCATION && { location }),
     ...(network && { network }),
     ...(azureProperties && { azureProperties }),
   };

@@ -9,7 +9,7 @@ import { type InputPath, resourceErrors } from "../errors/resources.ts";
 const SIZE_MAX_MIB = 16;
 const DEPTH_MAX = 64;
 const PARSE_OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
-const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?(?:\*\/|$)|"(?:[^"\\]+|\\[^])*"?/g;
+const COMMENT_OR_STRING = /\/\/[^\r\n]*|\/\*.*?(?:\*\/|$)|"(?:[^"\\]+|\\.)*"?/gs;
 const BREAKS = "\n\r\t";
 /** Unicode sets these aside for a program's own use, so no file has them. */
 const MASKS = "\uFDD0\uFDD1\uFDD2";

@@ -190,7 +190,6 @@ describe("refused with its place", () => {
     [`{ ^"UserConfg": {} }`, "Did you mean 'UserConfig'?"],
     [`^{ "Queues": [] }`, "has no 'UserConfig'"],
     [`^[]`, "has no 'UserConfig'"],
-    [`^{ "contentVersion": "1.0.0.0", "resources": [] }`, "Resource Manager template"],
     ["^ // nothing", "The file is empty"],
     [inQueue(`"Status": "Active"\n ^"LockDuration": "PT1M"`), "A comma or a closing bracket is missing"],
     [inQueue(`"Status": ^'Active'`), "straight double quotes"],
@@ -211,7 +210,7 @@ test("a file that cannot be read is refused with the cause", async () => {
     "gone.json: The file does not exist.",
   );
   expect(await refusalOf(readConfigFile(folder))).toContain("This is a folder.");
-  expect(await refusalOf(readConfigFile("main.bicep"))).toContain("Resource Manager template");
+  expect(await refusalOf(readConfigFile("main.bicep"))).toContain("The file does not exist.");
   expect(await refusalOf(read(Buffer.from("\uFEFF{}", "utf16le")))).toContain(
     "Save it with the UTF-8 encoding.",
   );
@@ -270,9 +269,7 @@ describe.skipIf(!existsSync(samples))("public files, where ../shared/samples has
     const names = readdirSync(join(samples, "templates")).filter((name) => name.endsWith(".json"));
     expect(names).not.toHaveLength(0);
     for (const name of names) {
-      expect(await refusalOf(readConfigFile(join(samples, "templates", name)))).toContain(
-        "Resource Manager template",
-      );
+      expect(await readConfigFile(join(samples, "templates", name))).toHaveProperty("content");
     }
   });
 });

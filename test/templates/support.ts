@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ServiceBusAdministrationClient } from "@azure/service-bus";
+import { ServiceBusAdministrationClient } from "service-bus-next";
 import { onTestFinished } from "vitest";
 import { useBusway } from "../support/busway.ts";
 

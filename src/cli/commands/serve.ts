@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { StartOptions } from "../../host/options.ts";
 import { readPort } from "../../host/ports.ts";
 import { collect, given, readPairs, refusePlannedFlags, wantsJson } from "./support.ts";
+import { parameterOption, parametersFileOption } from "./templates.ts";
 
 const DEFAULT_PORTS = [5672, 5671, 5300];
 const DEFAULT_DATA = ".busway";
@@ -10,6 +11,7 @@ const DEFAULT_DATA = ".busway";
 const PLAIN_OPTIONS = [
   "host",
   "config",
+  "parameters",
   "publicUrl",
   "tlsCert",
   "tlsKey",
@@ -38,7 +40,9 @@ export function addServeCommand(program: Command): void {
     .option("--host <address>", "listen on this address, not on loopback; 0.0.0.0 for all")
     .option("--data <folder>", `keep the data here, not in ./${DEFAULT_DATA}`)
     .addOption(new Option("--memory", "keep nothing").conflicts("data"))
-    .option("--config <file>", "create and update what a Config.json declares; repeatable", collect)
+    .option("--config <file>", "apply a template, a Bicep file or a Config.json; repeatable", collect)
+    .addOption(parametersFileOption())
+    .addOption(parameterOption())
     .option("--namespace-port <name=port>", "fix a namespace's own port; repeatable", collect)
     .option(
       "--autoscale-speed <factor>",
@@ -71,7 +75,7 @@ export function addServeCommand(program: Command): void {
       const { serve } = await import("../serve.ts");
       await serve(options, wantsJson(command));
     });
-  refusePlannedFlags(command, ["--postgres", "--emulator", "--parameters", "--param"]);
+  refusePlannedFlags(command, ["--postgres", "--emulator"]);
 }
 
 function startOptionsOf(command: Command): StartOptions {
@@ -79,6 +83,7 @@ function startOptionsOf(command: Command): StartOptions {
   const namespacePorts = Object.entries(readPairs("--namespace-port", flags.namespacePort));
   return {
     ...given(command, PLAIN_OPTIONS),
+    params: readPairs("--param", flags.param),
     port: port.map(readPort),
     data: memory ? undefined : data,
     namespacePorts: Object.fromEntries(namespacePorts.map(([name, text]) => [name, readPort(text)])),

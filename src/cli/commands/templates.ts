@@ -9,15 +9,22 @@ import { print, printJson } from "../output.ts";
 import { printable } from "../terminal-text.ts";
 import { collect, connect, given, namespacePath, readPairs, report, wantsJson } from "./support.ts";
 
-export function addParameterOptions(command: Command): Command {
-  return command
-    .option("--parameters <file>", "a template's parameters file, in JSON or .bicepparam")
-    .option("--param <name=value>", "a parameter, which wins over the file; repeatable", collect);
+export function parametersFileOption(): Option {
+  return new Option("--parameters <file>", "a template's parameters file, in JSON or .bicepparam");
+}
+
+export function parameterOption(): Option {
+  return new Option("--param <name=value>", "a parameter, which wins over the file; repeatable").argParser(
+    collect,
+  );
 }
 
 export function addTemplateCommands(program: Command): void {
-  addParameterOptions(program.command("deploy <file>"))
+  program
+    .command("deploy <file>")
     .description("create and update what an ARM template or a Bicep file declares")
+    .addOption(parametersFileOption())
+    .addOption(parameterOption())
     .option("--what-if", "show the changes, and make none")
     .option("-g, --resource-group <name>", "a resource group other than busway")
     .option("--location <name>", "what resourceGroup().location gives, if not local")

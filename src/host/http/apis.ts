@@ -6,6 +6,7 @@ import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
+import { checkAddress } from "../../resources/network.ts";
 import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
 import { estateOf } from "../estate.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
@@ -23,6 +24,13 @@ export async function createApis(
   const hostOf = ({ raw }: FastifyRequest) => requestPeer(raw).host;
   const namespaceOf = (request: FastifyRequest) =>
     addresses.namespaceAt(ownerOf(request.raw), hostOf(request));
+
+  /** The network rules guard Service Bus's own APIs. The host's stay open, so that rules can be mended. */
+  function guardedNamespaceOf(request: FastifyRequest): HostedNamespace {
+    const namespace = namespaceOf(request);
+    checkAddress(namespace.description.network, requestPeer(request.raw).address);
+    return namespace;
+  }
 
   function baseUrlOf(request: FastifyRequest): string {
     const { host, isSecure } = requestPeer(request.raw);
@@ -45,7 +53,7 @@ export async function createApis(
   const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, log };
   app.register(hostApi, { prefix: "/$busway", host });
   app.register(scrapeRoutes, { host });
-  app.register(serviceBusHttp, { namespaceOf, baseUrlOf, log });
+  app.register(serviceBusHttp, { namespaceOf: guardedNamespaceOf, baseUrlOf, log });
   await app.ready();
   return app;
 }

@@ -19,7 +19,7 @@ export interface Output {
 }
 
 /** Undefined if its condition is false. */
-function valueOf(declaration: unknown, path: InputPath, frame: Frame): unknown {
+function outputValue(declaration: unknown, path: InputPath, frame: Frame): unknown {
   try {
     if (!readBoolean("condition", evaluateMember(declaration, "condition", path, frame) ?? true)) return;
     const loop = member(declaration, "copy");
@@ -37,7 +37,7 @@ export function evaluateOutputs(template: JsonObject, templatePath: InputPath, f
     const path = [...templatePath, "outputs", name];
     return placed(path, (): [string, Output][] => {
       const type = readType(declaration, template);
-      const { value, isSecret } = run.watchingSecrets(() => valueOf(declaration, path, frame));
+      const { value, isSecret } = run.watchingSecrets(() => outputValue(declaration, path, frame));
       if (value === undefined) return [];
       const check = new TypeCheck(template, `The output '${name}'`);
       if (value !== null && !(value instanceof UnknownValue)) check.check(value, type, [], isSecret);

@@ -70,7 +70,7 @@ export function bindParameters(names: Names, source: ParameterSource): NamedValu
   const parameters = new NamedValues("parameter");
   const missing: string[] = [];
 
-  function valueOf(name: string, type: JsonObject, given: GivenParameter | undefined): unknown {
+  function chooseValue(name: string, type: JsonObject, given: GivenParameter | undefined): unknown {
     const path = [...sectionPath, name];
     const typeName = typeNameOf(type);
     const value = given && blaming(given, path, () => given.value(typeName));
@@ -92,7 +92,7 @@ export function bindParameters(names: Names, source: ParameterSource): NamedValu
     givenByName.delete(name.toLowerCase());
     if (!given && !isOptional(type)) missing.push(name);
     const value = run.lazy(`The parameter '${name}'`, () => {
-      const result = valueOf(name, type, given);
+      const result = chooseValue(name, type, given);
       if (isSecure(type)) run.noteSecret(result);
       return result;
     });
