@@ -40,7 +40,10 @@ export function cbsNode(client: LinkContext, authenticator: Authenticator): Requ
         throw messagingErrors.badRequest("$cbs takes only put-token, with the token as its body.");
       }
       const path = barePath(audience.slice(0, AUDIENCE_LENGTH_MAX));
+      client.checkAddress();
       const grant = await authenticator.token(token);
+      // The rules may have changed while the token was checked.
+      client.checkAddress();
       if (!grant.allows(path, "Send") && !grant.allows(path, "Listen"))
         throw messagingErrors.tokenOutOfScope(path);
       checkAudienceExists(client.broker, path);

@@ -12,6 +12,7 @@ import type { Pacer } from "../../capacity/units/pacer.ts";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Log } from "../../log.ts";
+import { checkAddress } from "../../resources/network.ts";
 import type { Clock, Timer } from "../../time/clock.ts";
 import { countRequest } from "../count-request.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
@@ -157,6 +158,20 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#transport.guarded(work);
   }
 
+  checkAddress(): void {
+    checkAddress(this.#namespace?.description.network, this.#options.remoteAddress ?? "");
+  }
+
+  /** Call when keys or network rules may have changed. */
+  reviewAccess(): void {
+    try {
+      if (this.claims.hasHadGrant) this.checkAddress();
+      this.claims.reviewKeys();
+    } catch (error) {
+      this.connection.close(this.refusal(error));
+    }
+  }
+
   onOutput(): void {
     this.#transport.flushSoon();
   }
@@ -234,6 +249,7 @@ export class Client implements ConnectionHandler, LinkContext {
   async #checkPassword({ user, password, hostname }: PlainCredentials): Promise<boolean> {
     try {
       this.#namespace = this.#options.resolveNamespace(hostname);
+      this.checkAddress();
       this.claims.put("", await this.#namespace.authenticator.password(user, password));
       return true;
     } catch (error) {

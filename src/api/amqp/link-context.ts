@@ -14,6 +14,8 @@ export interface LinkContext {
   readonly claims: Claims;
   readonly realClock: Clock;
   readonly transactions: Transactions;
+  /** Throws if the namespace's network rules shut the client out. */
+  checkAddress(): void;
   /** Counts bytes received and not yet durable, for back-pressure. */
   addPending(bytes: number): void;
   /** For the metrics. It looks the address up, so a link counts on its entity's meter instead. */

@@ -13,7 +13,7 @@ const UNREAD_BYTES_MAX = 4 * 1024 * 1024;
 const LINGER_MS = 2000;
 
 export interface ServedConnection {
-  /** Stops the links that its credentials no longer allow. */
+  /** Stops the links that its credentials or its address no longer allow. */
   reviewClaims(): void;
   /** Call when `close` is sure to follow soon. */
   prepareToClose(): void;
@@ -23,9 +23,9 @@ export interface ServedConnection {
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
 export function serveAmqp(stream: Duplex, options: ClientOptions): ServedConnection {
   const pump = new Pump(stream, options);
-  const { claims, connection } = pump.client;
+  const { connection } = pump.client;
   return {
-    reviewClaims: () => pump.guarded(() => claims.reviewKeys()),
+    reviewClaims: () => pump.guarded(() => pump.client.reviewAccess()),
     prepareToClose: () => connection.prepareToClose(),
     close: () => pump.guarded(() => connection.close(messagingErrors.stopping())),
   };
