@@ -99,15 +99,21 @@ test("a stop detaches no link, and deletes no message that it has not sent", asy
   const sender = connection.open_sender("orders");
   await once(sender, "sendable");
 
-  const hasBegun = new Promise((resolve) => {
-    store.before = () => resolve(host.close());
-  });
+  let finishCommit: () => void;
+  store.before = () => new Promise((resolve) => (finishCommit = resolve));
+  sender.send({ body: "first" });
+  await vi.waitUntil(() => finishCommit, { interval: 1 });
+  // This one goes in the last commit, so its deletion for the receiver comes too late.
   sender.send({ body: "last" });
-  await hasBegun;
+  await once(connection.open_sender("orders"), "sendable");
+  const closed = host.close();
+  await setTimeout(0);
   store.fail();
+  finishCommit();
+  await closed;
 
   const next = await useHost({}, { store });
-  expect([...received, ...(await peekBodies(next.connectionString(), "orders"))]).toEqual(["last"]);
+  expect([received, await peekBodies(next.connectionString(), "orders")]).toEqual([["first"], ["last"]]);
   expect(detaches).toEqual([]);
 });
 
