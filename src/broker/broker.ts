@@ -5,6 +5,7 @@ import type { Log } from "../log.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Address } from "../resources/paths.ts";
+import { Quotas } from "../resources/quotas/quotas.ts";
 import type { Keyspace } from "../store/store.ts";
 import { type Clock, systemClock } from "../time/clock.ts";
 import { Background } from "./background.ts";
@@ -19,6 +20,7 @@ import { Entities } from "./entities.ts";
 import type { Entity } from "./entity.ts";
 import { resumeBacklogs } from "./meter.ts";
 import { Publisher } from "./publisher.ts";
+import { type QuotaUses, quotaUsesOf } from "./quota-uses.ts";
 import { Randomness } from "./randomness.ts";
 import { Requests } from "./requests.ts";
 import { Sender } from "./sender.ts";
@@ -41,6 +43,8 @@ export interface BrokerOptions {
   readonly budgets?: Budgets;
   readonly metrics?: NamespaceMetrics;
   readonly log: Log;
+  /** Left out, they are those that the namespace has at the start. */
+  readonly quotas?: Quotas;
   namespace(): NamespaceDescription;
   /** A commit failed. This broker now refuses everything, and a new one must be opened. */
   onFailure(error: BuswayError): void;
@@ -52,12 +56,14 @@ export interface BrokerOptions {
 export class Broker {
   readonly admin: Administration;
   readonly messaging: Messaging;
+  readonly quotas: Quotas;
   readonly #options: BrokerOptions;
   readonly #context: Context;
   readonly #entities: Entities;
   readonly #publisher: Publisher;
   readonly #dueWork: DueWork;
   readonly #sessionLister = new SessionLister();
+  readonly #stopWatchingQuotas: () => void;
   #settling: Promise<void> | undefined;
   #stoppedBy: BuswayError | undefined;
 
@@ -71,6 +77,7 @@ export class Broker {
     const context = {
       clock,
       realClock,
+      quotas: options.quotas ?? new Quotas(options.namespace()),
       storage,
       journal: storage.journal,
       deadlines,
@@ -85,6 +92,10 @@ export class Broker {
     this.#entities = new Entities(context, duplicates, () => options.onKeysChanged?.());
     this.#publisher = new Publisher(context, duplicates);
     this.#dueWork = new DueWork(context, duplicates, (tableId) => this.#entities.ofTable(tableId));
+    this.quotas = context.quotas;
+    this.#stopWatchingQuotas = this.quotas.watch(() => {
+      for (const entity of this.#entities.all()) entity.refit();
+    });
     this.admin = new Catalog(context, this.#entities);
     this.messaging = new Requests(context, this);
   }
@@ -122,6 +133,10 @@ export class Broker {
 
   trimCache(): void {
     this.#context.storage.bodies.cache.trim();
+  }
+
+  quotaUses(): QuotaUses {
+    return quotaUsesOf(this.#entities, this.#context.storage);
   }
 
   sender(address: Address, viaEntity?: Entity): Sender {
@@ -195,6 +210,7 @@ export class Broker {
 
   #stop(error: BuswayError): void {
     this.#stoppedBy ??= error;
+    this.#stopWatchingQuotas();
     this.#context.deadlines.stop();
     this.#entities.closeAll(error);
   }

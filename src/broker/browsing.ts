@@ -17,7 +17,6 @@ import type { Entry } from "./storage/run.ts";
 import type { Table } from "./storage/table.ts";
 import type { View } from "./storage/view.ts";
 
-const PEEK_COUNT_MAX = 250;
 /** A peek stops after the message that takes it past this size. */
 const PEEK_BYTES_MAX = 1024 * 1024;
 const DEFERRED_BYTES_MAX = 128 * 1024 * 1024;
@@ -64,7 +63,8 @@ export async function peek(
   request: { from: number; count: number; sessionId: string | undefined },
 ): Promise<Delivery[]> {
   const { from, sessionId } = request;
-  const range = { from, count: Math.min(request.count, PEEK_COUNT_MAX) };
+  const range = { from, count: Math.min(request.count, context.quotas.limits.peekMessages) };
+  context.quotas.note("peekMessages", range.count);
   const isInSession = ({ envelope }: Entry) => sessionId === undefined || envelope.sessionId === sessionId;
   const indexes =
     table.hasSessions && sessionId !== undefined

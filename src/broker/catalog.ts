@@ -4,14 +4,14 @@ import { messagingErrors } from "../errors/messaging.ts";
 import type { EntityDeclaration, EntityDescription } from "../resources/descriptions.ts";
 import { checkEntityChange } from "../resources/entity-change.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
-import { checkRule } from "../rules/check-rule.ts";
+import { checkEntityQuotas, checkRuleQuotas } from "../resources/quotas/declaration-checks.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../rules/description.ts";
+import { Tally } from "./catalog-quotas.ts";
 import type { Context } from "./context.ts";
 import type { Administration, EntityInfo, Page, RuleInfo } from "./contract.ts";
 import type { Entities } from "./entities.ts";
 import type { Entity } from "./entity.ts";
 import { infoOf } from "./entity-info.ts";
-import { TopicTally } from "./topic-limits.ts";
 
 function sortedValues<Value>(entries: Iterable<readonly [string, Value]>): Value[] {
   return [...entries].sort(([left], [right]) => (left < right ? -1 : 1)).map(([, value]) => value);
@@ -117,9 +117,10 @@ export class Catalog implements Administration {
   }
 
   #putRule(subscription: Entity, replaced: RuleDescription[], rule: RuleDescription): Promise<RuleInfo> {
-    checkRule(rule);
-    const tally = new TopicTally(subscription.topLevel.path, subscription.topic);
-    tally.replaceRules(replaced, [rule]);
+    const { quotas } = this.#context;
+    checkRuleQuotas(quotas, rule, replaced[0]);
+    const tally = new Tally(quotas, this.#entities);
+    tally.replaceRules(subscription.topLevel.path, replaced, [rule]);
     tally.check();
     subscription.touch(this.#context.clock.now());
     return this.#durable(this.#entities.putRule(subscription, rule));
@@ -137,20 +138,22 @@ export class Catalog implements Administration {
     );
     const find = (path: string) =>
       declared.get(pathKey(path)) ?? this.#entities.find(path)?.record.description;
-    const tallies = new Map<string, TopicTally>();
+    const { quotas } = this.#context;
+    const tally = new Tally(quotas, this.#entities);
     for (const { description, rules } of declarations) {
       const existing = this.#entities.find(entityPath(description));
-      checkEntityChange(description, { previous: existing?.record.description, find });
-      if (description.kind !== "subscription") continue;
-      for (const rule of rules ?? []) checkRule(rule);
-      const { topicName } = description;
-      const tally =
-        tallies.get(pathKey(topicName)) ?? new TopicTally(topicName, this.#entities.find(topicName));
-      tallies.set(pathKey(topicName), tally);
-      if (!existing) tally.addSubscription();
-      if (rules || !existing) tally.replaceRules(rulesOf(existing), rules ?? [DEFAULT_RULE]);
+      const previous = existing?.record.description;
+      checkEntityChange(description, { previous, find });
+      checkEntityQuotas(quotas, description, previous);
+      if (!existing) tally.addEntity(description);
+      if (description.kind !== "subscription" || (existing && !rules)) continue;
+      for (const rule of rules ?? []) {
+        const stored = existing?.rules.get(pathKey(rule.name))?.rule;
+        if (!stored || !isSameJson(rule, stored)) checkRuleQuotas(quotas, rule, stored);
+      }
+      tally.replaceRules(description.topicName, rulesOf(existing), rules ?? [DEFAULT_RULE]);
     }
-    for (const tally of tallies.values()) tally.check();
+    tally.check();
   }
 
   /** Creates or updates, and writes nothing for what is as declared already. */

@@ -1,5 +1,6 @@
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { Tier } from "../resources/descriptions.ts";
+import type { Quotas } from "../resources/quotas/quotas.ts";
 import type { Clock } from "../time/clock.ts";
 import type { Background } from "./background.ts";
 import type { Deadlines } from "./deadlines.ts";
@@ -13,6 +14,7 @@ export interface Context {
   readonly clock: Clock;
   /** For how long a client waits, since its own deadline runs on real time. */
   readonly realClock: Clock;
+  readonly quotas: Quotas;
   readonly storage: Storage;
   readonly journal: Journal;
   readonly deadlines: Deadlines;

@@ -85,7 +85,7 @@ export interface ReceiveOptions {
 
 export interface PeekOptions {
   readonly fromSequenceNumber: bigint;
-  /** At most 250 are returned, and fewer when they are large. */
+  /** At most the quota is returned, and fewer when they are large. */
   readonly count: number;
   readonly sessionId?: string;
 }

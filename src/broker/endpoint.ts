@@ -1,4 +1,5 @@
 import { messagingErrors } from "../errors/messaging.ts";
+import { quotaErrors } from "../errors/quotas.ts";
 import { checkIdentifier } from "../message/message-limits.ts";
 import type { Subqueue } from "../resources/paths.ts";
 import { peek, prepareCancel, receiveDeferred, type Selection, takeOldest } from "./browsing.ts";
@@ -39,6 +40,18 @@ export class Endpoint {
     this.#context = context;
     this.#queue = entity.queue(subqueue);
     this.#lister = lister;
+  }
+
+  /** Counts a link or a waiting request against the quota. Returns what to call, once, when it has ended. */
+  admitReceiver(): () => void {
+    const { quotas } = this.#context;
+    const { topLevel } = this.entity;
+    const { receiverCount, path } = topLevel;
+    if (!quotas.gauges.receivers.admits(receiverCount + 1, path)) {
+      throw quotas.refusal("receivers", { use: receiverCount, subject: path }, quotaErrors.receivers(path));
+    }
+    topLevel.receiverCount++;
+    return () => topLevel.receiverCount--;
   }
 
   receive(consumer: Consumer): Receiver {

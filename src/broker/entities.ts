@@ -10,7 +10,6 @@ import { Entity, type EntityRecord, SUBQUEUES, TABLES_PER_ENTITY } from "./entit
 import { Forwarder } from "./forwarder.ts";
 import { watchIdleness } from "./idle-watch.ts";
 import { reap } from "./reaper.ts";
-import { settingsOf } from "./settings.ts";
 import { idOf, keys } from "./storage/keys.ts";
 import type { View } from "./storage/view.ts";
 
@@ -21,6 +20,7 @@ const fromJson = (bytes: Buffer) => JSON.parse(bytes.toString());
 export class Entities {
   /** Rises when an entity comes or goes. */
   version = 0;
+  readonly counts = { entities: 0, partitionedEntities: 0 };
   readonly #context: Context;
   readonly #duplicates: Duplicates;
   readonly #onKeysChanged: () => void;
@@ -99,14 +99,12 @@ export class Entities {
     const { createdAtMs, revision, description: previous } = entity.record;
     this.#stopDuties(entity);
     entity.record = { description, createdAtMs, updatedAtMs: clock.now(), revision: revision + 1 };
-    entity.settings = settingsOf(description);
+    entity.refit();
     journal.put(keys.entity(entity.id), toJson(entity.record));
     for (const queue of entity.queues) {
       const refusal = entity.receiveRefusal(queue.subqueue);
       if (refusal) queue.closeReceivers(refusal);
     }
-    for (const subscription of entity.fanout?.subscriptions.values() ?? [])
-      entity.fanout?.large.add(subscription);
     this.#startDuties(entity);
     if (previous.kind !== "subscription" && previous.authorizationRules.length > 0) this.#onKeysChanged();
   }
@@ -116,6 +114,7 @@ export class Entities {
     for (const { rule } of [...entity.rules.values()]) this.deleteRule(entity, rule.name);
     this.#byPath.delete(pathKey(entity.path));
     this.#byId.delete(entity.id);
+    for (const quota of countedAs(entity.record.description)) this.counts[quota]--;
     entity.topic?.fanout?.subscriptions.delete(pathKey(entity.path));
     this.version++;
     entity.meter.noteDeletion();
@@ -154,6 +153,7 @@ export class Entities {
     const entity = new Entity(this.#context, id, record, topic);
     this.#byPath.set(pathKey(entity.path), entity);
     this.#byId.set(id, entity);
+    for (const quota of countedAs(description)) this.counts[quota]++;
     topic?.fanout?.subscriptions.set(pathKey(entity.path), entity);
     topic?.fanout?.large.add(entity);
     this.version++;
@@ -198,6 +198,12 @@ export class Entities {
     for (const stop of this.#duties.get(entity) ?? []) stop();
     this.#duties.delete(entity);
   }
+}
+
+/** The namespace's quotas that the entity counts against. */
+export function countedAs(description: EntityDescription): (keyof Entities["counts"])[] {
+  if (description.kind === "subscription") return [];
+  return description.enablePartitioning ? ["entities", "partitionedEntities"] : ["entities"];
 }
 
 /** Azure counts true and false filters as SQL filters. */

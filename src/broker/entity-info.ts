@@ -9,14 +9,13 @@ export function infoOf(entity: Entity): EntityInfo {
     entity.queues.find((queue) => queue.subqueue === subqueue)?.table.count ?? 0;
   const deadLetter = countIn("deadLetter");
   const transferDeadLetter = countIn("transferDeadLetter");
-  const subscriptions = [...(fanout?.subscriptions.values() ?? [])];
   return {
     description: record.description,
     createdAtMs: record.createdAtMs,
     updatedAtMs: record.updatedAtMs,
     revision: record.revision,
     accessedAtMs: accessedAtMs || undefined,
-    sizeInBytes: entity.bytes + Math.max(0, ...subscriptions.map(({ bytes }) => bytes)),
+    sizeInBytes: sizeInBytesOf(entity),
     counts: {
       active: count - scheduledCount,
       scheduled: scheduledCount,
@@ -24,8 +23,16 @@ export function infoOf(entity: Entity): EntityInfo {
       transferDeadLetter,
       total: count + deadLetter + transferDeadLetter,
     },
-    subscriptionCount: subscriptions.length,
+    subscriptionCount: fanout?.subscriptions.size ?? 0,
     sqlFilterCount: fanout?.filterCounts.sql ?? 0,
     correlationFilterCount: fanout?.filterCounts.correlation ?? 0,
   };
+}
+
+/** A topic is as large as its largest subscription, since they share the bodies. */
+export function sizeInBytesOf({ bytes, fanout }: Entity): number {
+  let largest = 0;
+  for (const subscription of fanout?.subscriptions.values() ?? [])
+    largest = Math.max(largest, subscription.bytes);
+  return bytes + largest;
 }

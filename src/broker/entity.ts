@@ -8,6 +8,7 @@ import type { RuleInfo } from "./contract.ts";
 import { MessageQueue, type QueueOwner } from "./message-queue.ts";
 import { Meter } from "./meter.ts";
 import { type Settings, settingsOf } from "./settings.ts";
+import { entityFull } from "./size-refusals.ts";
 import { Table } from "./storage/table.ts";
 
 /** An entity's tables are numbered from its id times this, in the order of `SUBQUEUES`. */
@@ -50,6 +51,8 @@ export class Entity implements QueueOwner {
   readonly meter: Meter;
   record: EntityRecord;
   settings: Settings;
+  /** Of a topic, those of all its subscriptions. */
+  receiverCount = 0;
   /** Why it can no longer be used: it was deleted, or the broker has stopped. */
   closedBy: BuswayError | undefined;
   readonly #context: Context;
@@ -62,7 +65,7 @@ export class Entity implements QueueOwner {
     this.path = entityPath(record.description);
     this.topic = topic;
     this.record = record;
-    this.settings = settingsOf(record.description);
+    this.settings = settingsOf(record.description, context.quotas);
     this.meter = new Meter(context, this);
     this.main = this.queue("main");
     if (record.description.kind !== "topic") return;
@@ -110,6 +113,13 @@ export class Entity implements QueueOwner {
     return queue;
   }
 
+  /** Call when its description or the namespace's quotas have changed. */
+  refit(): void {
+    this.settings = settingsOf(this.record.description, this.#context.quotas);
+    for (const subscription of this.fanout?.subscriptions.values() ?? [])
+      this.fanout?.large.add(subscription);
+  }
+
   touch(nowMs: number): void {
     this.main.table.accessedAtMs = nowMs;
     if (this.topic) this.topic.main.table.accessedAtMs = nowMs;
@@ -137,8 +147,9 @@ export class Entity implements QueueOwner {
     if (!this.settings.canSend) return messagingErrors.sendDisabled(this.path);
     const { bytesMax } = this.settings;
     const bytes = this.bytes + (this.fanout ? largestBytes(this.fanout.large, bytesMax) : 0);
-    if (bytes + addedBytes <= bytesMax) return undefined;
-    return messagingErrors.entityFull(this.fanout ? "Topic" : "Queue", this.path, bytes, bytesMax);
+    const { quotas } = this.#context;
+    if (quotas.gauges.entitySize.admits(bytes + addedBytes, this.path, bytesMax)) return undefined;
+    return entityFull(quotas, this, bytes, addedBytes);
   }
 
   close(error: BuswayError): void {

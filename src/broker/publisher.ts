@@ -9,6 +9,7 @@ import { type Duplicates, duplicateKey } from "./duplicates.ts";
 import { addDeadLetter, enqueue } from "./enqueue.ts";
 import type { Entity } from "./entity.ts";
 import { checkPartitionKeys, partitionKeyOf, partitionOf } from "./partitions.ts";
+import { messageTooLarge, namespaceRefusal } from "./size-refusals.ts";
 import { EntryState, type Envelope, PARTITION_UNIT } from "./storage/entry.ts";
 import type { View } from "./storage/view.ts";
 
@@ -63,15 +64,19 @@ export class Publisher {
   check({ route, messages }: Send, earlierBytes = 0): void {
     const { target, via } = route;
     const { messageBytesMax, requiresSession, isPartitioned } = target.settings;
+    const { quotas, storage } = this.#context;
     target.checkOpen();
     for (const { size, sessionId } of messages) {
-      if (size > messageBytesMax) throw messagingErrors.messageTooLarge(size, messageBytesMax);
+      if (!quotas.gauges.messageSize.admits(size, undefined, messageBytesMax))
+        throw messageTooLarge(quotas, target, size);
       if (requiresSession && sessionId === undefined) throw messagingErrors.sessionIdMissing();
     }
     if (isPartitioned) checkPartitionKeys(target, messages);
     // A topic has no transfer dead-letter queue, so a send through one is refused instead.
     const keeper = via && !via.fanout ? via : target;
-    const refusal = keeper.sendRefusal(earlierBytes + sizeOf(messages));
+    const addedBytes = earlierBytes + sizeOf(messages);
+    const refusal =
+      keeper.sendRefusal(addedBytes) ?? namespaceRefusal(quotas, storage.storedBytes, addedBytes);
     if (refusal) throw refusal;
   }
 

@@ -13,10 +13,7 @@ const RETRY_MS = 10_000;
 export async function reap(context: Context, entity: Entity): Promise<void> {
   const { journal, background, deadlines, clock } = context;
   const tables = SUBQUEUES.map((subqueue) => entity.queue(subqueue).table);
-  for (const table of tables) {
-    table.isDeleted = true;
-    table.change();
-  }
+  for (const table of tables) table.markDeleted();
   try {
     await journal.committed();
     // One entity at a time, since a topic takes thousands of subscriptions with it.

@@ -53,10 +53,12 @@ export class Requests implements Messaging {
 
   async receive(address: Address, options: ReceiveOptions): Promise<ReceivedMessage[]> {
     const endpoint = this.#doors.endpoint(address);
-    const deliveries =
+    const release = endpoint.admitReceiver();
+    const receiving =
       options.sessionId === undefined
-        ? await receiveOnce(this.#context, endpoint, options)
-        : await this.#receiveInSession(endpoint, options.sessionId, options);
+        ? receiveOnce(this.#context, endpoint, options)
+        : this.#receiveInSession(endpoint, options.sessionId, options);
+    const deliveries = await receiving.finally(release);
     if (options.mode === "receiveAndDelete") await this.#context.journal.committed();
     return deliveries.map((delivery) => ({
       bytes: Buffer.concat(delivery.pieces()),

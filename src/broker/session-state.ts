@@ -2,10 +2,11 @@
 
 import { ByteWriter } from "../amqp/byte-writer.ts";
 import { int64At } from "../amqp/cursor.ts";
-import { messagingErrors } from "../errors/messaging.ts";
+import { quotaErrors } from "../errors/quotas.ts";
 import type { Context } from "./context.ts";
 import type { Entity } from "./entity.ts";
 import { sessionsOfEither, sessionsUnder } from "./session-index.ts";
+import { entityFull, messageTooLarge, namespaceRefusal } from "./size-refusals.ts";
 import { keys } from "./storage/keys.ts";
 import type { View } from "./storage/view.ts";
 
@@ -24,7 +25,7 @@ export function getSessionState(context: Context, entity: Entity, sessionId: str
 
 /** Returns the step that writes the state, which cannot fail. */
 export async function prepareSessionState(
-  { clock, journal }: Context,
+  { clock, journal, quotas, storage }: Context,
   view: View,
   entity: Entity,
   sessionId: string,
@@ -36,12 +37,24 @@ export async function prepareSessionState(
   const storedBytes = () => (view.latest(key)?.length ?? TIME_BYTES) - TIME_BYTES;
   const size = state?.length ?? 0;
   const { messageBytesMax, bytesMax } = entity.topLevel.settings;
-  if (size > messageBytesMax) throw messagingErrors.messageTooLarge(size, messageBytesMax);
-  if (size > storedBytes() && entity.bytes + size - storedBytes() > bytesMax) {
-    throw messagingErrors.entityFull(entity.topic ? "Topic" : "Queue", entity.path, entity.bytes, bytesMax);
+  if (size > messageBytesMax) throw messageTooLarge(quotas, entity.topLevel, size);
+  const addedBytes = size - storedBytes();
+  if (addedBytes > 0) {
+    if (entity.bytes + addedBytes > bytesMax) throw entityFull(quotas, entity, entity.bytes, addedBytes);
+    const refusal = namespaceRefusal(quotas, storage.storedBytes, addedBytes);
+    if (refusal) throw refusal;
+  }
+  if (
+    size > 0 &&
+    storedBytes() === 0 &&
+    !quotas.gauges.sessionStates.admits(table.stateCount + 1, entity.path)
+  ) {
+    const error = quotaErrors.tooMany("session states", `'${entity.path}'`);
+    throw quotas.refusal("sessionStates", { use: table.stateCount, subject: entity.path }, error);
   }
   return () => {
-    table.bytes += size - storedBytes();
+    table.stateCount += Math.sign(size) - Math.sign(storedBytes());
+    table.addBytes(size - storedBytes());
     table.change();
     const time = new ByteWriter(TIME_BYTES);
     time.int64(clock.now());

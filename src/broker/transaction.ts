@@ -10,7 +10,6 @@ import { partitionKeyOf } from "./partitions.ts";
 import { type Publisher, type Send, sizeOf } from "./publisher.ts";
 import type { View } from "./storage/view.ts";
 
-const SENDS_MAX = 100;
 const STEPS_MAX = 1000;
 const LIFETIME_MS = 120_000;
 
@@ -46,7 +45,11 @@ export class Transaction {
   send(send: Send): void {
     this.#enlist((send.route.via ?? send.route.target).topLevel, () => {
       this.#sentCount += send.messages.length;
-      if (this.#sentCount > SENDS_MAX) throw messagingErrors.transactionTooLong(SENDS_MAX);
+      const { quotas } = this.#context;
+      if (!quotas.gauges.transactionMessages.admits(this.#sentCount)) {
+        const error = messagingErrors.transactionTooLong(quotas.limits.transactionMessages);
+        throw quotas.refusal("transactionMessages", this.#sentCount, error);
+      }
       this.#publisher.check(send);
       this.#checkPartition(send);
       this.#sends.push(send);

@@ -86,7 +86,7 @@ function auditIndexes(disk, runs) {
 function auditCounts(disk, read, runs) {
   const living = runs.filter(({ entity }) => !entity.isDeleted);
   for (const tableId of new Set([...disk.keysOf("n").map(idOf), ...living.map((run) => run.tableId)])) {
-    const table = new Table(undefined, { id: tableId });
+    const table = new Table({ storedBytes: 0 }, { id: tableId });
     table.restore(read(keys.counts(tableId)));
     const entries = living.flatMap((run) => (run.tableId === tableId ? run.entries : []));
     const states = disk.keysOf("s").filter((key) => idOf(key) === tableId);
@@ -96,8 +96,8 @@ function auditCounts(disk, read, runs) {
     ];
     const scheduled = entries.filter(({ state }) => state === EntryState.scheduled);
     assert.deepEqual(
-      [table.count, table.scheduledCount, table.bytes],
-      [entries.length, scheduled.length, sizes.reduce((sum, size) => sum + size, 0)],
+      [table.count, table.scheduledCount, table.stateCount, table.bytes],
+      [entries.length, scheduled.length, states.length, sizes.reduce((sum, size) => sum + size, 0)],
       "counts",
     );
   }

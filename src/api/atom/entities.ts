@@ -5,7 +5,7 @@ import { newKey } from "../../auth/secrets.ts";
 import type { EntityInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
-import { describeEntity } from "../../resources/entity.ts";
+import { readEntityForm } from "../../resources/entity.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../../rules/description.ts";
 import { type Answer, type Call, headerOf, requireRight } from "../http/call.ts";
 import { entityTag, entryAnswer, feedAnswer, readContent } from "./atom.ts";
@@ -79,7 +79,7 @@ function readDescription(
 
   const input = { ...properties, name, ...(topicName && { topicName }) };
   const { name: namespaceName, tier } = call.namespace.description;
-  return describeEntity(kind, input, tier, { namespaceName, newKey });
+  return readEntityForm(kind, input, tier, { namespaceName, newKey });
 }
 
 function readFirstRules(content: XmlElement): RuleDescription[] | undefined {

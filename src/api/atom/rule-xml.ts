@@ -3,7 +3,7 @@
 import type { RuleInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
 import { capitalized } from "../../errors/resources.ts";
-import { CORRELATION_FIELDS, describeRule } from "../../resources/rule.ts";
+import { CORRELATION_FIELDS, readRuleForm } from "../../resources/rule.ts";
 import type { Filter, RuleDescription, RuleValues, SqlExpression } from "../../rules/description.ts";
 import { element, elements, type Markup } from "../http/xml-writer.ts";
 import { type Entry, xmlTime } from "./atom.ts";
@@ -18,7 +18,7 @@ const COMPATIBILITY_LEVEL = 20;
 export function readRule(name: string, description: XmlElement): RuleDescription {
   const filter = readFilter(description.required("Filter"));
   const action = description.optional("Action");
-  return describeRule({ name, filter, action: action && readAction(action) });
+  return readRuleForm({ name, filter, action: action && readAction(action) });
 }
 
 function readFilter(filter: XmlElement): unknown {

@@ -4,11 +4,11 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { EntityInfo, MessageCounts } from "../../broker/contract.ts";
 import { hostErrors } from "../../errors/host.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
-import { describeEntity } from "../../resources/entity.ts";
+import { readEntityForm } from "../../resources/entity.ts";
 import { readList } from "../../resources/fields.ts";
 import { entityPath, subscriptionPath } from "../../resources/paths.ts";
 import type { EntityKind } from "../../resources/properties.ts";
-import { describeRule } from "../../resources/rule.ts";
+import { readRuleForm } from "../../resources/rule.ts";
 import {
   bodyOf,
   findEntity,
@@ -56,7 +56,7 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
   function describe(request: FastifyRequest, input: object): EntityDescription {
     const { name, tier } = namespaceIn(request, host).description;
     const parent = kind === "subscription" ? { topicName: topicNameIn(request) } : {};
-    return describeEntity(kind, { ...input, ...parent }, tier, { newKey: host.newKey, namespaceName: name });
+    return readEntityForm(kind, { ...input, ...parent }, tier, { newKey: host.newKey, namespaceName: name });
   }
 
   app.get(collection, async (request) => {
@@ -70,7 +70,7 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
     const hasRules = kind === "subscription" && rules !== undefined;
     const created = await adminOf(request).create({
       description: describe(request, hasRules ? properties : bodyOf(request)),
-      rules: hasRules ? readList("rules", rules, (rule) => describeRule(rule)) : undefined,
+      rules: hasRules ? readList("rules", rules, readRuleForm) : undefined,
     });
     return reply.code(201).send(viewEntity(created));
   });

@@ -3,7 +3,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { hostErrors } from "../../errors/host.ts";
 import type { AuthorizationRule, QueueDescription, TopicDescription } from "../../resources/descriptions.ts";
-import { describeEntity } from "../../resources/entity.ts";
+import { readEntityForm } from "../../resources/entity.ts";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
 import { ROOT_RULE_NAME } from "../../resources/namespace.ts";
 import { pathKey } from "../../resources/paths.ts";
@@ -97,7 +97,7 @@ function ownerIn(request: FastifyRequest, host: HostAccess): KeyOwner {
     rules: entity.authorizationRules,
     change(revise) {
       const input = { ...entity, authorizationRules: revise(entity.authorizationRules) };
-      return admin.update(describeEntity(entity.kind, input, tier, { newKey: host.newKey }));
+      return admin.update(readEntityForm(entity.kind, input, tier, { newKey: host.newKey }));
     },
   };
 }

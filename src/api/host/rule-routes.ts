@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { RuleInfo } from "../../broker/contract.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { subscriptionPath } from "../../resources/paths.ts";
-import { describeRule } from "../../resources/rule.ts";
+import { readRuleForm } from "../../resources/rule.ts";
 import type { RuleDescription } from "../../rules/description.ts";
 import {
   bodyOf,
@@ -45,7 +45,7 @@ export function ruleRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.post(RULES, async (request, reply) => {
     const { admin, path } = subscriptionIn(request);
-    const created = await admin.createRule(path, describeRule(bodyOf(request)));
+    const created = await admin.createRule(path, readRuleForm(bodyOf(request)));
     return reply.code(201).send(viewRule(created));
   });
 
@@ -53,7 +53,7 @@ export function ruleRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.patch(`${RULES}/:name`, async (request) => {
     const { admin, path, rule } = ruleIn(request);
-    const next = describeRule(withChanges(rule, bodyOf(request)));
+    const next = readRuleForm(withChanges(rule, bodyOf(request)));
     if (next.name !== rule.name) throw hostErrors.nameIsFixed(rule.name);
     return viewRule(await admin.updateRule(path, next));
   });

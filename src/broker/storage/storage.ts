@@ -37,6 +37,8 @@ export class Storage implements RunStorage {
   readonly bodies: Bodies;
   readonly runs: Pool<Key, Run>;
   readonly blocks: Pool<number, Block>;
+  /** What all tables hold, as the namespace's quota counts it. */
+  storedBytes = 0;
   onDue: (timeMs: number) => void = () => {};
   #isSweepScheduled = false;
 

@@ -39,8 +39,10 @@ export class Table implements RunTable, Flushable {
   scheduledCount = 0;
   bytes = 0;
   accessedAtMs = 0;
+  /** Of sessions that have a state. */
+  stateCount = 0;
   /** Its entity has been deleted, so its counts are no longer kept. */
-  isDeleted = false;
+  #isDeleted = false;
   readonly #storage: Storage;
   readonly #meter: TableShape["meter"];
   #openRun: Run | undefined;
@@ -60,8 +62,21 @@ export class Table implements RunTable, Flushable {
     this.nextSequence = cursor.int64();
     this.count = cursor.int64();
     this.scheduledCount = cursor.int64();
-    this.bytes = cursor.int64();
+    this.addBytes(cursor.int64());
     this.accessedAtMs = cursor.int64();
+    this.stateCount = cursor.int64();
+  }
+
+  addBytes(bytes: number): void {
+    this.bytes += bytes;
+    if (!this.#isDeleted) this.#storage.storedBytes += bytes;
+  }
+
+  /** Its room is free at once, though its messages are removed bit by bit. */
+  markDeleted(): void {
+    this.addBytes(-this.bytes);
+    this.#isDeleted = true;
+    this.change();
   }
 
   takeSequence(): number {
@@ -100,13 +115,14 @@ export class Table implements RunTable, Flushable {
   flush(): void {
     this.#isChanged = false;
     this.#openRun = undefined;
-    if (this.isDeleted) {
+    if (this.#isDeleted) {
       this.#storage.journal.delete(keys.counts(this.id));
       return;
     }
     this.#meter?.noteChange();
-    const writer = new ByteWriter(40);
-    for (const value of [this.nextSequence, this.count, this.scheduledCount, this.bytes, this.accessedAtMs]) {
+    const writer = new ByteWriter(48);
+    const { nextSequence, count, scheduledCount, bytes, accessedAtMs, stateCount } = this;
+    for (const value of [nextSequence, count, scheduledCount, bytes, accessedAtMs, stateCount]) {
       writer.int64(value);
     }
     this.#storage.journal.put(keys.counts(this.id), writer.view());
@@ -161,7 +177,7 @@ export class Table implements RunTable, Flushable {
 
   #count({ state, envelope }: Entry, step: 1 | -1): void {
     this.count += step;
-    this.bytes += step * envelope.size;
+    this.addBytes(step * envelope.size);
     if (state === EntryState.scheduled) this.scheduledCount += step;
     this.change();
   }

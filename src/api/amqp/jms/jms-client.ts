@@ -1,7 +1,7 @@
 import { type AmqpValue, asInteger } from "../../../amqp/values.ts";
 import { messagingErrors } from "../../../errors/messaging.ts";
 import type { EntityDescription } from "../../../resources/descriptions.ts";
-import { describeEntity } from "../../../resources/entity.ts";
+import { readEntityForm } from "../../../resources/entity.ts";
 import type { EntityKind } from "../../../resources/properties.ts";
 import type { RuleDescription } from "../../../rules/description.ts";
 import type { ServedNamespace } from "../../served-namespace.ts";
@@ -52,7 +52,7 @@ export class JmsClient {
 
   describe(kind: EntityKind, input: object): EntityDescription {
     const { tier, name } = this.#context.namespace.description;
-    return describeEntity(kind, input, tier, { namespaceName: name });
+    return readEntityForm(kind, input, tier, { namespaceName: name });
   }
 
   idleSetting(kind: EntityKind): { autoDeleteOnIdle?: string } {

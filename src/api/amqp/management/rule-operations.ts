@@ -10,7 +10,7 @@ import {
 } from "../../../amqp/values.ts";
 import type { RuleInfo } from "../../../broker/contract.ts";
 import { messagingErrors } from "../../../errors/messaging.ts";
-import { describeRule } from "../../../resources/rule.ts";
+import { readRuleForm } from "../../../resources/rule.ts";
 import type { Filter } from "../../../rules/description.ts";
 import { toAmqpValue, toRuleValue } from "../../../rules/rule-value.ts";
 import { Arguments } from "./arguments.ts";
@@ -96,7 +96,7 @@ export const ruleOperations: Operations = {
     async run({ args, broker, endpoint }) {
       const description = new Arguments(args.value("rule-description"));
       const expression = new Arguments(description.value("sql-rule-action")).optionalText("expression");
-      const rule = describeRule({
+      const rule = readRuleForm({
         name: args.text("rule-name"),
         filter: readFilter(description),
         ...(expression && { action: { expression } }),
