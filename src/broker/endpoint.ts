@@ -1,6 +1,6 @@
 import { messagingErrors } from "../errors/messaging.ts";
 import { quotaErrors } from "../errors/quotas.ts";
-import { checkIdentifier } from "../message/message-limits.ts";
+import { checkNamedSession } from "../message/message-limits.ts";
 import type { Subqueue } from "../resources/paths.ts";
 import { peek, prepareCancel, receiveDeferred, type Selection, takeOldest } from "./browsing.ts";
 import type { Context } from "./context.ts";
@@ -103,7 +103,7 @@ export class Endpoint {
   async peek(request: { fromSequenceNumber: number; count: number; sessionId: string | undefined }) {
     this.#use();
     if (!this.entity.settings.canReceive) throw messagingErrors.receiveDisabled(this.entity.path);
-    checkIdentifier("SessionId", request.sessionId);
+    checkNamedSession(this.#context.quotas, request.sessionId);
     const from = sequenceOf(this.entity, request.fromSequenceNumber);
     return from === undefined ? [] : peek(this.#context, this.#queue, { ...request, from });
   }
@@ -158,7 +158,7 @@ export class Endpoint {
 
   async deleteMessages(selection: Selection): Promise<number> {
     this.#checkReceivable();
-    checkIdentifier("SessionId", selection.sessionId);
+    checkNamedSession(this.#context.quotas, selection.sessionId);
     return takeOldest(this.#context, this.#queue, selection, (entries) => {
       for (const entry of entries) this.#queue.table.remove(entry);
     });

@@ -4,7 +4,7 @@ import { asInteger, asText } from "../amqp/values.ts";
 import type { Amendments } from "../message/amendments.ts";
 import type { Message } from "../message/message.ts";
 import { FactsOfMessage } from "../message/message-facts.ts";
-import { messageLimits } from "../message/message-limits.ts";
+import { QUOTAS } from "../resources/quotas/table.ts";
 import type { MessageEdits } from "../rules/facts.ts";
 import type { Copy } from "../rules/rule-set.ts";
 import { deadLetterReason, reasons } from "./dead-letter-reasons.ts";
@@ -50,12 +50,11 @@ export function cappedTtl(envelope: Envelope, ttlMsMax: number): Envelope {
 function addCopy({ subscriber, edits, failure }: Copy<Entity>, original: Envelope): void {
   const { settings, main } = subscriber;
   const envelope = cappedTtl(edits ? edited(original, edits) : original, settings.ttlMs);
-  const sessionIdLength = envelope.sessionId?.length ?? 0;
   if (failure) {
     if (!settings.deadLettersRuleFailures) return;
     const reason = { ...deadLetterReason(failure.reason, failure.description), system: FILTERING_ENGINE };
     addDeadLetter(subscriber, "deadLetter", original, reason);
-  } else if (edits && (sessionIdLength > messageLimits.identifierLengthMax || isOversized(envelope))) {
+  } else if (edits && isOversized(envelope, original)) {
     addDeadLetter(subscriber, "deadLetter", original, TOO_LARGE);
   } else if (settings.requiresSession && envelope.sessionId === undefined) {
     addDeadLetter(subscriber, "deadLetter", envelope, reasons.noSessionId);
@@ -64,8 +63,10 @@ function addCopy({ subscriber, edits, failure }: Copy<Entity>, original: Envelop
   }
 }
 
-function isOversized({ amendments }: Envelope): boolean {
-  return (amendments?.length ?? 0) > messageLimits.propertiesBytesMax;
+/** What an action writes is held to Azure's figures, so that a lowered quota dead-letters nothing. */
+function isOversized({ amendments, sessionId = "" }: Envelope, original: Envelope): boolean {
+  if (sessionId !== original.sessionId && sessionId.length > QUOTAS.idLength.defaults.Premium) return true;
+  return (amendments?.length ?? 0) > QUOTAS.propertiesSize.defaults.Premium;
 }
 
 /** The time to live and the session belong to the envelope; the rest is applied on delivery. */

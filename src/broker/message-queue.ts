@@ -2,7 +2,7 @@ import type { BuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import { type Amendments, amend } from "../message/amendments.ts";
 import { tagOfToken } from "../message/lock-token.ts";
-import { messageLimits } from "../message/message-limits.ts";
+import { checkPropertiesSize } from "../message/message-limits.ts";
 import type { Subqueue } from "../resources/paths.ts";
 import type { Context } from "./context.ts";
 import type { ReceiveMode, Settlement } from "./contract.ts";
@@ -127,9 +127,7 @@ export class MessageQueue implements SessionQueue {
     const entry = this.#lockedEntry(lock);
     if (kind === "deadLetter" && this.subqueue !== "main") throw messagingErrors.deadLetterAgain();
     const amendments = properties?.size ? amend(entry.envelope.amendments, { user: properties }) : undefined;
-    if (amendments && amendments.length > messageLimits.propertiesBytesMax) {
-      throw messagingErrors.propertiesTooLarge("the modified properties", messageLimits.propertiesBytesMax);
-    }
+    if (amendments) checkPropertiesSize(this.#context.quotas, amendments.length, "the modified properties");
     return entry;
   }
 

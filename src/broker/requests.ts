@@ -3,7 +3,7 @@ import { BuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import { readIncoming } from "../message/incoming-message.ts";
 import { tokenOfTag } from "../message/lock-token.ts";
-import { messageLimits } from "../message/message-limits.ts";
+import { checkBatchSize } from "../message/message-limits.ts";
 import type { Address } from "../resources/paths.ts";
 import { takeOldest } from "./browsing.ts";
 import type { Context } from "./context.ts";
@@ -41,11 +41,9 @@ export class Requests implements Messaging {
 
   async send(address: Address, encoded: readonly Buffer[]): Promise<void> {
     const sender = this.#doors.sender(address);
-    const messages = encoded.flatMap((bytes) => readIncoming(payloadOf(bytes)));
-    const batchBytesMax = Math.min(messageLimits.batchBytesMax, sender.route.target.settings.messageBytesMax);
-    const size = sizeOf(messages);
-    if (messages.length > 1 && size > batchBytesMax)
-      throw messagingErrors.messageTooLarge(size, batchBytesMax);
+    const { quotas } = this.#context;
+    const messages = encoded.flatMap((bytes) => readIncoming(payloadOf(bytes), 0, quotas));
+    if (messages.length > 1) checkBatchSize(quotas, sizeOf(messages));
     await new Promise<void>((resolve, reject) =>
       sender.send(messages, (error) => (error ? reject(error) : resolve())),
     );

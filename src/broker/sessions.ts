@@ -1,6 +1,6 @@
 import { type BuswayError, toBuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
-import { checkIdentifier } from "../message/message-limits.ts";
+import { checkNamedSession } from "../message/message-limits.ts";
 import type { Context } from "./context.ts";
 import { HeldSession, type SessionQueue } from "./held-session.ts";
 import { findFreeSession } from "./session-index.ts";
@@ -52,7 +52,7 @@ export class Sessions {
   async accept(request: SessionRequest): Promise<HeldSession> {
     const { sessionId, owner } = request;
     if (sessionId === null) return this.#awaitNext(request);
-    checkIdentifier("SessionId", sessionId);
+    checkNamedSession(this.#context.quotas, sessionId);
     if (this.#held.has(sessionId)) throw messagingErrors.sessionHeld(sessionId);
     return this.#hold(sessionId, owner);
   }

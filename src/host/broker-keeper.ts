@@ -58,7 +58,7 @@ export class BrokerKeeper {
 
   async open(): Promise<void> {
     const { store, clock, realClock, log, metrics, onKeysChanged } = this.#services;
-    const { cpu, memory } = this.#services.budget;
+    const { cpu, memory, quotas } = this.#services.budget;
     this.#broker = await Broker.open({
       keyspace: meteredKeyspace(await store.open(this.#keyspaceId), cpu),
       clock: meteredClock(clock, cpu),
@@ -67,6 +67,7 @@ export class BrokerKeeper {
       namespace: this.#namespace,
       log,
       metrics,
+      quotas,
       onKeysChanged,
       onFailure: (error) => this.#replace(error),
     });

@@ -3,10 +3,11 @@ import { Cursor } from "../amqp/cursor.ts";
 import { type Payload, payloadSize } from "../amqp/payload.ts";
 import { decodeError } from "../amqp/protocol-error.ts";
 import { isEmptyFooter, makeFooterKeysSymbols } from "./footer.ts";
-import { messageLimits } from "./message-limits.ts";
 
 /** Holds any section's descriptor, format code and size. */
 const SECTION_START_BYTES_MAX = 512;
+/** In one body. Each costs a step to check, so a large message may not be made of empty ones. */
+const SECTIONS_MAX = 65_536;
 
 /**
  * Checks that the body is whole sections in a legal order. Only a footer is looked into.
@@ -23,7 +24,7 @@ export function checkBody(payload: Payload, bodyStart: number): number | undefin
     const section = cursor.descriptor();
     if (section === Descriptor.deliveryAnnotations) return at;
     if (!mayFollow(previous, section)) throw decodeError("A section is unknown, repeated or out of order.");
-    if (count > messageLimits.sectionsMax) throw decodeError(`The body has over ${count - 1} sections.`);
+    if (count > SECTIONS_MAX) throw decodeError(`The body has over ${count - 1} sections.`);
     previous = section;
     let code = cursor.byte();
     for (; code === Code.described; code = cursor.byte()) cursor.skip();

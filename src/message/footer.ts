@@ -3,7 +3,9 @@ import { Decoder } from "../amqp/decoder.ts";
 import { FieldReader } from "../amqp/field-reader.ts";
 import { joinPayload, type Payload, payloadSize, splitPayload } from "../amqp/payload.ts";
 import { messagingErrors } from "../errors/messaging.ts";
-import { messageLimits } from "./message-limits.ts";
+import { QUOTAS } from "../resources/quotas/table.ts";
+
+const FOOTER_BYTES_MAX = QUOTAS.propertiesSize.defaults.Premium;
 
 /** The Java SDK ends every message with a footer, nearly always one that holds only its count. */
 export function isEmptyFooter(code: number, contentBytes: number): boolean {
@@ -16,8 +18,8 @@ export function isEmptyFooter(code: number, contentBytes: number): boolean {
  */
 export function makeFooterKeysSymbols(payload: Payload, footerStart: number): void {
   const [, footer] = splitPayload(payload, footerStart);
-  if (payloadSize(footer) > messageLimits.propertiesBytesMax) {
-    throw messagingErrors.propertiesTooLarge("the message's footer", messageLimits.propertiesBytesMax);
+  if (payloadSize(footer) > FOOTER_BYTES_MAX) {
+    throw messagingErrors.propertiesTooLarge("the message's footer", FOOTER_BYTES_MAX);
   }
   const bytes = joinPayload(footer);
   const decoder = new Decoder(bytes);

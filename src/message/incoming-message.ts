@@ -6,10 +6,11 @@ import { joinPayload, NO_CHUNKS, type Payload, payloadSize, splitPayload } from 
 import { decodeError, ProtocolError } from "../amqp/protocol-error.ts";
 import { type AmqpValue, asInteger, asText, type MapEntry, symbol, timestamp } from "../amqp/values.ts";
 import { messagingErrors } from "../errors/messaging.ts";
+import { type Quotas, quotasOfTier } from "../resources/quotas/quotas.ts";
 import { Annotation, BROKER_ANNOTATIONS, HEADER_TTL_MS_MAX, TIME_MS_MAX } from "./annotations.ts";
 import { checkBody } from "./body-check.ts";
 import { Message, Property } from "./message.ts";
-import { checkIdentifier, messageLimits } from "./message-limits.ts";
+import { checkBatchSize, checkIdentifier, checkPropertiesSize, checkPropertySize } from "./message-limits.ts";
 import { withSectionsInOrder } from "./section-order.ts";
 
 /** The message format of a batch: each data section holds a whole message. */
@@ -28,25 +29,25 @@ export class IncomingMessage extends Message {
   keptAnnotations: MapEntry[] | undefined = undefined;
   keptDeliveryAnnotations: MapEntry[] | undefined = undefined;
 
-  constructor(payload: Payload) {
+  constructor(payload: Payload, quotas: Quotas) {
     super(payload);
     this.size = payloadSize(payload);
-    checkPropertiesSize(this.bodyStart - payload.start);
+    checkPropertiesSize(quotas, this.bodyStart - payload.start);
     if (this.deliveryAnnotationsStart !== undefined)
       this.readDeliveryAnnotations(this.decoderAt(this.deliveryAnnotationsStart));
     const trailerStart = checkBody(payload, this.bodyStart);
-    if (trailerStart !== undefined) this.takeTrailer(trailerStart);
-    this.checkProperties();
-    this.checkApplicationProperties();
-    if (this.annotationItemCount > 0) this.readAnnotations();
+    if (trailerStart !== undefined) this.takeTrailer(trailerStart, quotas);
+    this.checkProperties(quotas);
+    this.checkApplicationProperties(quotas);
+    if (this.annotationItemCount > 0) this.readAnnotations(quotas);
     this.ttlMs = this.readTtl();
-    this.sessionId = identifier("SessionId", this.property(Property.groupId));
+    this.sessionId = identifier(quotas, "SessionId", this.property(Property.groupId));
   }
 
   /** Cuts off the delivery annotations that follow the body, so that they are stored in their proper place. */
-  private takeTrailer(start: number): void {
+  private takeTrailer(start: number, quotas: Quotas): void {
     const [message, trailer] = splitPayload(this.payload, start);
-    checkPropertiesSize(this.bodyStart - message.start + payloadSize(trailer));
+    checkPropertiesSize(quotas, this.bodyStart - message.start + payloadSize(trailer));
     const decoder = new Decoder(joinPayload(trailer));
     decoder.descriptor();
     this.readDeliveryAnnotations(decoder);
@@ -66,19 +67,21 @@ export class IncomingMessage extends Message {
     if (kept.size > 0) this.keptDeliveryAnnotations = withSymbolKeys(kept);
   }
 
-  private checkProperties(): void {
+  private checkProperties(quotas: Quotas): void {
     if (this.fieldCount === 0) return;
     const decoder = this.decoderAt(this.fieldsStart, this.fieldsEnd);
     while (!decoder.atEnd) decoder.check();
-    if (this.messageIdEnd - this.fieldsStart <= messageLimits.identifierLengthMax) return;
+    // Less its code and size, an id is no longer than its bytes. So most ids need no decoding.
+    if (quotas.gauges.idLength.admits(this.messageIdEnd - this.fieldsStart - 2)) return;
     const id = this.property(Property.messageId);
     checkIdentifier(
+      quotas,
       "MessageId",
       asText(id) ?? this.payload.bytes.subarray(this.fieldsStart + 2, this.messageIdEnd),
     );
   }
 
-  private checkApplicationProperties(): void {
+  private checkApplicationProperties(quotas: Quotas): void {
     const items = this.applicationItems();
     if (!items) return;
     const { decoder } = items;
@@ -86,25 +89,23 @@ export class IncomingMessage extends Message {
       const start = decoder.offset;
       decoder.check();
       decoder.check();
-      if (decoder.offset - start > messageLimits.propertyBytesMax) {
-        throw messagingErrors.propertiesTooLarge("an application property", messageLimits.propertyBytesMax);
-      }
+      checkPropertySize(quotas, decoder.offset - start);
     }
     if (!decoder.atEnd || items.remaining % 2 !== 0) throw decodeError("A map does not match its count.");
   }
 
   /** A null or a wrong type under a known key would make the Go SDK panic, so none is kept. */
-  private readAnnotations(): void {
+  private readAnnotations(quotas: Quotas): void {
     const kept = new Map<string | AmqpValue, AmqpValue>();
     for (const [key, value] of this.annotations()) {
       if (!isKept(key, value)) continue;
       const name = asText(key);
-      kept.set(name ?? key, name === undefined ? value : this.readAnnotation(name, value));
+      kept.set(name ?? key, name === undefined ? value : this.readAnnotation(name, value, quotas));
     }
     this.keptAnnotations = withSymbolKeys(kept);
   }
 
-  private readAnnotation(name: string, value: AmqpValue): AmqpValue {
+  private readAnnotation(name: string, value: AmqpValue, quotas: Quotas): AmqpValue {
     switch (name) {
       case Annotation.scheduledEnqueueTime:
       case Annotation.deliveryTime: {
@@ -114,10 +115,10 @@ export class IncomingMessage extends Message {
         return name === Annotation.deliveryTime ? value : timestamp(this.scheduledAtMs);
       }
       case Annotation.partitionKey:
-        this.partitionKey = identifier("PartitionKey", binaryAsText(value));
+        this.partitionKey = identifier(quotas, "PartitionKey", binaryAsText(value));
         return this.partitionKey ?? null;
       case Annotation.viaPartitionKey:
-        this.viaPartitionKey = identifier("ViaPartitionKey", binaryAsText(value));
+        this.viaPartitionKey = identifier(quotas, "ViaPartitionKey", binaryAsText(value));
         return this.viaPartitionKey ?? null;
       default:
         return value;
@@ -136,12 +137,6 @@ export class IncomingMessage extends Message {
   }
 }
 
-function checkPropertiesSize(byteCount: number): void {
-  if (byteCount > messageLimits.propertiesBytesMax) {
-    throw messagingErrors.propertiesTooLarge("the message's properties", messageLimits.propertiesBytesMax);
-  }
-}
-
 function isKept(key: AmqpValue, value: AmqpValue): boolean {
   return value !== null && !BROKER_ANNOTATIONS.has(asText(key) ?? "");
 }
@@ -155,19 +150,23 @@ function binaryAsText(value: AmqpValue): AmqpValue {
   return Buffer.isBuffer(value) && isUtf8(value) ? value.toString() : value;
 }
 
-function identifier(name: string, value: AmqpValue): string | undefined {
+function identifier(quotas: Quotas, name: string, value: AmqpValue): string | undefined {
   if (value === null) return undefined;
   const text = asText(value);
   if (text === undefined) throw decodeError(`The ${name} must be a string.`);
-  checkIdentifier(name, text);
+  checkIdentifier(quotas, name, text);
   return text;
 }
 
 /** The messages of one delivery. A fault in any of them refuses all. */
-export function readIncoming(payload: Payload, format = 0): IncomingMessage[] {
+export function readIncoming(
+  payload: Payload,
+  format = 0,
+  quotas = quotasOfTier("Premium"),
+): IncomingMessage[] {
   try {
-    if (format === 0) return [readOne(payload)];
-    if (format === BATCH_FORMAT) return readBatch(payload);
+    if (format === 0) return [readOne(payload, quotas)];
+    if (format === BATCH_FORMAT) return readBatch(payload, quotas);
   } catch (error) {
     throw error instanceof ProtocolError ? messagingErrors.malformedMessage(error.message) : error;
   }
@@ -175,20 +174,18 @@ export function readIncoming(payload: Payload, format = 0): IncomingMessage[] {
 }
 
 /** Few messages are out of order, so only one that cannot be read as it is pays for the sorting. */
-function readOne(payload: Payload): IncomingMessage {
+function readOne(payload: Payload, quotas: Quotas): IncomingMessage {
   try {
-    return new IncomingMessage(payload);
+    return new IncomingMessage(payload, quotas);
   } catch (error) {
     const sorted = withSectionsInOrder(payload);
     if (!sorted) throw error;
-    return new IncomingMessage(sorted);
+    return new IncomingMessage(sorted, quotas);
   }
 }
 
-function readBatch(payload: Payload): IncomingMessage[] {
-  const size = payloadSize(payload);
-  if (size > messageLimits.batchBytesMax)
-    throw messagingErrors.messageTooLarge(size, messageLimits.batchBytesMax);
+function readBatch(payload: Payload, quotas: Quotas): IncomingMessage[] {
+  checkBatchSize(quotas, payloadSize(payload));
   const envelope = new Message(payload);
   const decoder = envelope.decoderAt(envelope.bodyStart);
   const messages: IncomingMessage[] = [];
@@ -200,7 +197,7 @@ function readBatch(payload: Payload): IncomingMessage[] {
       throw decodeError("A batch must hold data sections only.");
     }
     const start = decoder.take(decoder.size(code));
-    messages.push(readOne({ bytes: payload.bytes, start, end: decoder.offset, chunks: NO_CHUNKS }));
+    messages.push(readOne({ bytes: payload.bytes, start, end: decoder.offset, chunks: NO_CHUNKS }, quotas));
   }
   return messages;
 }

@@ -8,6 +8,7 @@ import type {
   Tier,
   TopicDescription,
 } from "./descriptions.ts";
+import type { QuotaPreset } from "./quotas/packs.ts";
 
 type Settings<Description> = { readonly name: string } & Partial<
   Omit<Description, "kind" | "name" | "topicName" | "authorizationRules">
@@ -21,6 +22,13 @@ export interface NamespaceInput {
   readonly units?: number;
   readonly tags?: Readonly<Record<string, string | number>>;
   readonly authorizationRules?: readonly AuthorizationRuleInput[];
+}
+
+/** Short forms of a namespace's tags. */
+export interface ConnectionSettingsInput {
+  readonly connectionQuota?: number | "unlimited";
+  readonly connectionPack?: number | "none";
+  readonly quotaPreset?: QuotaPreset;
 }
 
 export type RuleValuesInput = Readonly<Record<string, string | number | bigint | boolean | Date | RuleValue>>;

@@ -21,21 +21,19 @@ async function useCommand(options = {}) {
 }
 
 test("namespace", async () => {
-  const { json, text, run } = await useCommand();
+  const { json, text } = await useCommand();
   const sales = await json("namespace create sales --tier premium --units 2");
   expect(sales).toMatchObject({ name: "sales", tier: "Premium", units: 2 });
-  const [updated, shown, table, planned] = await Promise.all([
+  const [updated, shown, table] = await Promise.all([
     json("namespace update sales --units 4"),
     text("namespace show sales"),
     text("namespace list"),
-    run(["namespace", "update", "sales", "--connection-quota", "10", "--json"]),
     json("queue create orders -n sales"),
   ]);
   expect(updated).toMatchObject({ units: 4, connectionString: sales.connectionString });
   expect(shown).toMatch(/^name +sales$/m);
   expect(shown).not.toContain(keyOf(sales.connectionString));
   expect(table).toMatch(/^NAME +DEFAULT +TIER +UNITS +URL\nbusway +yes +Premium +16 +http.*\nsales +no /);
-  expect(JSON.parse(planned.stderr).error.message).toContain("--connection-quota is not supported yet");
 
   await send(sales.connectionString, "orders", "works");
   expect(await json("namespace delete sales")).toEqual({ deleted: "sales" });

@@ -111,6 +111,7 @@ export class ReceiveLink implements Consumer {
     this.#endpoint = endpoint;
     this.#meter = endpoint.entity.meter;
     this.#link = link;
+    link.whenClosed(endpoint.admitReceiver());
     this.#credits = client.budget.credits;
   }
 

@@ -4,12 +4,13 @@ import type { AttachReply } from "../../amqp/link.ts";
 import { asFields, asText, symbolMap, ulong } from "../../amqp/values.ts";
 import type { Meter } from "../../broker/meter.ts";
 import type { Sender } from "../../broker/sender.ts";
+import { messageTooLarge } from "../../broker/size-refusals.ts";
 import type { Budget } from "../../capacity/units/budget.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import { type IncomingMessage, readIncoming } from "../../message/incoming-message.ts";
-import { messageLimits } from "../../message/message-limits.ts";
 import { type Address, barePath, parseAddress } from "../../resources/paths.ts";
+import type { Quotas } from "../../resources/quotas/quotas.ts";
 import type { LinkContext } from "./link-context.ts";
 
 const CREDIT_WINDOW = 8192;
@@ -46,7 +47,7 @@ export function attachSender(
     maxMessageSize,
     creditWindow: CREDIT_WINDOW,
     properties: symbolMap({
-      [BATCH_SIZE]: ulong(Math.min(maxMessageSize, messageLimits.batchBytesMax)),
+      [BATCH_SIZE]: ulong(Math.min(maxMessageSize, broker.quotas.limits.batchSize)),
       ...(destination !== undefined && { [TRANSFER_DESTINATION]: destination }),
     }),
     onMessage: (delivery) => sendLink.take(delivery),
@@ -60,6 +61,7 @@ class SendLink {
   readonly #sender: Sender;
   readonly #meter: Meter;
   readonly #budget: Budget;
+  readonly #quotas: Quotas;
   readonly #bytesMax: number;
 
   constructor(client: LinkContext, link: IncomingLink, sender: Sender, bytesMax: number) {
@@ -68,6 +70,7 @@ class SendLink {
     this.#sender = sender;
     this.#meter = sender.route.target.meter;
     this.#budget = client.budget;
+    this.#quotas = client.broker.quotas;
     this.#bytesMax = bytesMax;
   }
 
@@ -98,11 +101,19 @@ class SendLink {
 
   #read(delivery: IncomingDelivery): IncomingMessage[] {
     const { id, size, format } = delivery;
-    if (size > this.#bytesMax) throw messagingErrors.messageTooLarge(size, this.#bytesMax, id);
-    const messages = readIncoming(delivery, format);
+    if (size > this.#bytesMax) throw this.#tooLarge(size, id);
+    const messages = readIncoming(delivery, format, this.#quotas);
     // A sender that settled first would lose a refused message, so an overload only slows it.
     this.#budget.admitSend(messages.length, this.#sender.route.target.filterCount, !delivery.isSettled);
     return messages;
+  }
+
+  #tooLarge(size: number, id: number): BuswayError {
+    const { target } = this.#sender.route;
+    if (size > target.settings.messageBytesMax) return messageTooLarge(this.#quotas, target, size, id);
+    const error = messagingErrors.messageTooLarge(size, this.#bytesMax, id);
+    error.append("The limit has been raised since the link was opened: create a new sender.");
+    return error;
   }
 
   #enlist(delivery: IncomingDelivery, transactionId: Buffer): DeliveryState {

@@ -1,11 +1,13 @@
 import type { FastifyInstance } from "fastify";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
 import { TIERS } from "../../resources/namespace.ts";
+import { CONNECTION_SETTINGS, connectionChanges } from "../../resources/quotas/changes.ts";
+import { withTags } from "../../resources/tags.ts";
 import type { ManagedNamespace, NamespaceChange } from "./contract.ts";
 import { viewNamespace } from "./namespace-view.ts";
 import { bodyOf, type HostAccess, namespaceIn, pageOf, readDurationMs } from "./request.ts";
 
-const CHANGES = new Shape("a namespace's changes", ["tier", "units", "port"]);
+const CHANGES = new Shape("a namespace's changes", ["tier", "units", "port", ...CONNECTION_SETTINGS]);
 const TOKEN = new Shape("a token", ["role", "entity", "lifetime"]);
 
 export interface TokenView {
@@ -39,7 +41,7 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
         const tier = readChoice("tier", changes.tier ?? description.tier, TIERS);
         // The units that it had belong to the tier that it had.
         const units = changes.units ?? (tier === description.tier ? description.units : undefined);
-        return { ...description, tier, units };
+        return { ...description, tier, units, tags: withTags(description.tags, connectionChanges(changes)) };
       },
     };
     const update = () => namespaces.update(namespace.description.name, change);

@@ -1,4 +1,6 @@
-import type { Tier } from "../../resources/descriptions.ts";
+import type { Tags, Tier } from "../../resources/descriptions.ts";
+import { finiteOrNull } from "../../resources/quotas/amounts.ts";
+import { packOf, presetOf, type QuotaPreset } from "../../resources/quotas/packs.ts";
 import type { AdvertisedAddresses, ManagedNamespace } from "./contract.ts";
 
 export interface NamespaceView {
@@ -6,6 +8,12 @@ export interface NamespaceView {
   readonly tier: Tier;
   /** Messaging units; null below Premium. */
   readonly units: number | null;
+  /** Null if unlimited. */
+  readonly connectionQuota: number | null;
+  /** Null if it pays as it goes. */
+  readonly connectionPack: number | null;
+  readonly quotaPreset: QuotaPreset;
+  readonly tags: Tags;
   readonly isDefault: boolean;
   readonly port: number;
   readonly url: string;
@@ -16,11 +24,16 @@ export interface NamespaceView {
 }
 
 export function viewNamespace(namespace: ManagedNamespace, addresses: AdvertisedAddresses): NamespaceView {
-  const { name, tier, units = null } = namespace.description;
+  const { description, quotas } = namespace;
+  const { name, tier, units = null, tags = {} } = description;
   return {
     name,
     tier,
     units,
+    connectionQuota: finiteOrNull(quotas.limits.connections),
+    connectionPack: packOf(description) || null,
+    quotaPreset: presetOf(description, quotas.serverPreset),
+    tags,
     isDefault: namespace.isDefault,
     port: addresses.portOf(namespace),
     url: addresses.urlOf(namespace),

@@ -48,9 +48,10 @@ export function readWholeNumber(call: Call, name: string, fallback: number): num
 export async function readBody(
   { request, namespace }: Call,
   bytesMax: number,
-  tooLarge: (bytesMax: number) => BuswayError,
+  tooLarge: (bytesMax: number, size: number) => BuswayError,
 ): Promise<Buffer> {
-  if (Number(request.headers["content-length"]) > bytesMax) throw tooLarge(bytesMax);
+  const declaredSize = Number(request.headers["content-length"]);
+  if (declaredSize > bytesMax) throw tooLarge(bytesMax, declaredSize);
 
   const chunks: Buffer[] = [];
   let size = 0;
@@ -65,6 +66,6 @@ export async function readBody(
     throw httpErrors.bodyCutShort();
   }
   namespace.budget.cpu.enter();
-  if (size > bytesMax) throw tooLarge(bytesMax);
+  if (size > bytesMax) throw tooLarge(bytesMax, size);
   return Buffer.concat(chunks, size);
 }

@@ -8,7 +8,6 @@ import { authorize, type Operation } from "./operation.ts";
 import { readMessages } from "./request-messages.ts";
 import { messageHeaders } from "./response-headers.ts";
 
-const BODY_BYTES_MAX = 1024 * 1024;
 const WAIT_SECONDS = 60;
 const WAIT_SECONDS_MAX = 300;
 
@@ -40,7 +39,11 @@ export async function moveMessages(call: Call, operation: Operation): Promise<An
 }
 
 async function send(call: Call, operation: Operation): Promise<Answer> {
-  const body = await readBody(call, BODY_BYTES_MAX, restErrors.tooLarge);
+  const { quotas } = call.namespace;
+  const body = await readBody(call, quotas.limits.httpMessageSize, (bytesMax, size) =>
+    quotas.refusal("httpMessageSize", size, restErrors.tooLarge(bytesMax)),
+  );
+  quotas.note("httpMessageSize", body.length);
   // The key may have been revoked while the body arrived.
   authorize(call, operation);
   const messages = readMessages(call, body).map(encodePlainMessage);

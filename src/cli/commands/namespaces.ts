@@ -2,9 +2,9 @@ import type { Command } from "commander";
 import type { NamespaceView } from "../../api/host/namespace-view.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { given, namespacePath, refusePlannedFlags, report, reportDeletion } from "./support.ts";
+import { given, namespacePath, report, reportDeletion } from "./support.ts";
 
-const SETTINGS = ["tier", "units", "port"];
+const SETTINGS = ["tier", "units", "port", "connectionQuota", "connectionPack", "quotaPreset"];
 
 const COLUMNS: Columns<NamespaceView> = {
   NAME: ({ name }) => name,
@@ -60,9 +60,12 @@ export function addNamespaceCommands(program: Command): void {
 }
 
 function withSettings(command: Command): Command {
-  return refusePlannedFlags(command, ["--connection-quota", "--connection-pack"])
+  return command
     .option("--tier <tier>", "Basic, Standard or Premium")
     .option("--units <number>", "Premium's messaging units: 1, 2, 4, 8 or 16")
+    .option("--connection-quota <number>", "the most connections, whatever the preset; default undoes it")
+    .option("--connection-pack <size>", "none, 5, 25, 100, 500 or a custom size")
+    .option("--quota-preset <preset>", "original, flat or current; default follows the server's")
     .option("--port <port>", "its own port; 0 picks a free one");
 }
 

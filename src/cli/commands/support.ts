@@ -32,9 +32,14 @@ export function reportDeletion(command: Command, path: string): Promise<void> {
 }
 
 /** Adds a command that works in one namespace. */
-export function commandInNamespace(parent: Command, usage: string, description: string): Command {
+export function commandInNamespace(
+  parent: Command,
+  usage: string,
+  description: string,
+  isDefault = false,
+): Command {
   const option = new Option("-n, --namespace <name>", "a namespace other than the default");
-  return parent.command(usage).description(description).addOption(option);
+  return parent.command(usage, { isDefault }).description(description).addOption(option);
 }
 
 export function namespacePath(name = CURRENT_NAMESPACE): string {

@@ -47,6 +47,11 @@ export function writeAmount(amount: number, unit: QuotaUnit): string {
   return `${amount / factor}${suffix}`;
 }
 
+/** JSON has no infinity. */
+export function finiteOrNull(limit: number): number | null {
+  return Number.isFinite(limit) ? limit : null;
+}
+
 function parseAmount(text: string, unit: QuotaUnit): number | undefined {
   if (text.toLowerCase() === UNLIMITED) return Infinity;
   if (unit === "ms" && /^p/i.test(text)) return parseDuration(text.toUpperCase());

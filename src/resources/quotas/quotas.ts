@@ -36,7 +36,7 @@ export class Quotas {
   limits: Limits;
   readonly serverPreset: QuotaPreset;
   readonly gauges: Readonly<Record<QuotaName, Gauge>>;
-  readonly #realClock: Clock;
+  readonly realClock: Clock;
   readonly #log: Log;
   readonly #watchers = new Set<() => void>();
   /** The latest comes last. */
@@ -44,7 +44,7 @@ export class Quotas {
   readonly #warnedAtMs = new Map<string, number>();
 
   constructor(plan: NamedPlan, services: QuotaServices = {}) {
-    this.#realClock = services.realClock ?? systemClock;
+    this.realClock = services.realClock ?? systemClock;
     this.#log = services.log ?? silentLog;
     this.serverPreset = services.quotaPreset ?? DEFAULT_PRESET;
     const onNearLimit = this.#warnNearLimit.bind(this);
@@ -88,7 +88,7 @@ export class Quotas {
       quota: name,
       subject,
       count,
-      lastAtMs: this.#realClock.now(),
+      lastAtMs: this.realClock.now(),
       lastMessage: error.message,
     };
     remember(this.#refusals, key, refusals, REFUSALS_KEPT);
@@ -120,7 +120,7 @@ export class Quotas {
   }
 
   #isWarningDue(key: string): boolean {
-    const nowMs = this.#realClock.now();
+    const nowMs = this.realClock.now();
     if (nowMs - (this.#warnedAtMs.get(key) ?? -Infinity) < WARNING_PAUSE_MS) return false;
     remember(this.#warnedAtMs, key, nowMs, WARNINGS_KEPT);
     return true;

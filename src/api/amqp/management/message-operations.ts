@@ -9,8 +9,6 @@ import { messagesBody } from "./messages-body.ts";
 import { fieldsBody, type Operations, ok, statusReply } from "./operation.ts";
 
 const INT_MAX = 2 ** 31 - 1;
-/** Premium's limit. */
-const BATCH_DELETE_MAX = 4000;
 const MESSAGE_NOT_FOUND = "com.microsoft:message-not-found";
 
 function settlementOf(args: Arguments): Settlement {
@@ -57,9 +55,9 @@ export const messageOperations: Operations = {
   "schedule-message": {
     right: "Send",
     transactions: "joins",
-    async run({ args, budget, endpoint, sender, transaction }) {
+    async run({ args, broker, budget, endpoint, sender, transaction }) {
       const encoded = args.items("messages").map((item) => new Arguments(item).binary("message"));
-      const messages = encoded.flatMap((bytes) => readIncoming(payloadOf(bytes)));
+      const messages = encoded.flatMap((bytes) => readIncoming(payloadOf(bytes), 0, broker.quotas));
       budget.admitSend(messages.length, endpoint.entity.filterCount);
       const numbers = transaction
         ? transaction.schedule({ route: sender().route, messages })
@@ -110,9 +108,14 @@ export const messageOperations: Operations = {
   "batch-delete-messages": {
     right: "Listen",
     transactions: "refuses",
-    async run({ args, endpoint, claim }) {
+    async run({ args, broker: { quotas }, endpoint, claim }) {
+      const wanted = args.count("message-count", INT_MAX);
+      if (!quotas.gauges.deleteMessages.admits(wanted)) {
+        const error = messagingErrors.outOfRange("message-count", quotas.limits.deleteMessages);
+        throw quotas.refusal("deleteMessages", wanted, error);
+      }
       const count = await endpoint.deleteMessages({
-        count: args.count("message-count", BATCH_DELETE_MAX),
+        count: wanted,
         enqueuedBeforeMs: args.integer("enqueued-time-utc"),
         sessionId: claim.sessionId,
       });

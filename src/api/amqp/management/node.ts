@@ -1,6 +1,5 @@
 import { asText } from "../../../amqp/values.ts";
 import { messagingErrors } from "../../../errors/messaging.ts";
-import { messageLimits } from "../../../message/message-limits.ts";
 import { type Address, pathKey } from "../../../resources/paths.ts";
 import type { LinkContext } from "../link-context.ts";
 import type { NodeReply, NodeRequest, RequestNode } from "../request-node.ts";
@@ -25,7 +24,7 @@ export function managementNode(client: LinkContext, path: string, address: Addre
   const { messageBytesMax } = client.broker.endpoint(address).entity.topLevel.settings;
   return {
     name: pathKey(path),
-    requestBytesMax: Math.max(messageBytesMax, messageLimits.batchBytesMax) + WRAPPING_BYTES,
+    requestBytesMax: Math.max(messageBytesMax, client.broker.quotas.limits.batchSize) + WRAPPING_BYTES,
     handle: (request) => handle(client, path, address, request),
     refusal: (error) => statusReply(error.status, error.message, error.condition),
   };
