@@ -63,7 +63,9 @@ async function family(prefix: string, metric: Metric, readings: readonly Reading
   if (!first) return "";
   const isCounter = metric.kind === "counter";
   const { suffix, divisor } = UNITS[metric.unit];
-  const stem = snakeCase(metric.name).replace(/_(bytes|count)$/, "");
+  const stem = snakeCase(metric.name)
+    .replace(/_bytes$/, "")
+    .replace(/_count$/, "s");
   const name = `${prefix}${stem}${suffix}${isCounter ? "_total" : ""}`;
   const registry = new Registry();
   const options = {

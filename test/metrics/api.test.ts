@@ -72,6 +72,15 @@ test.each([
   expect([status, body.error.message]).toEqual([400, expect.stringContaining(cause)]);
 });
 
+test("a misspelt entity is refused, and an idle one reads zero", async () => {
+  const { bus } = await useBusway(ENTITIES);
+  const ask = (name) =>
+    hostApi(bus)("GET", `/namespaces/busway/metrics/IncomingMessages?filter=EntityName=${name}`);
+
+  expect((await ask("mertics")).status).toBe(404);
+  expect((await ask("METRICS")).body.series[0].points.at(-1).total).toBe(0);
+});
+
 test.each([
   "2 hours",
   "2H",

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { ManualClock } from "../../src/time/manual-clock.ts";
 import { temporaryFolder } from "../auth/support.ts";
 import { faultyStore, hostApi, http, useHost } from "../host/support.ts";
 import { useHttp } from "../http/support.ts";
@@ -153,6 +154,27 @@ test("a failed commit is a server error, and not throttling", async () => {
 
   const metrics = await glance({ port: host.port, adminToken: host.adminToken.current });
   expect(metrics).toMatchObject({ ServerErrors: 1, ThrottledRequests: 0, Messages: 1 });
+});
+
+test("a send refused for want of credits is throttled, with its cause, and is not incoming", async () => {
+  const host = await useHost({ throttle: true }, { realClock: new ManualClock(Date.now()) });
+  const tags = { "busway.creditQuota": "2" };
+  const { metrics } = await host.namespaces.create({
+    name: "frugal",
+    tier: "Standard",
+    tags,
+    queues: [{ name: "orders" }],
+  });
+  const sender = useClient(host.connectionString("frugal")).createSender("orders");
+  await sender.sendMessages(bodies(2));
+  await expect(sender.sendMessages({ body: 3 })).rejects.toMatchObject({ code: "ServiceBusy" });
+
+  const period = { fromMs: metrics.clock.now(), toMs: metrics.clock.now() + 1 };
+  const splitBy = ["EntityName", "MessagingErrorSubCode"];
+  expect((await metrics.query({ metric: "ThrottledRequests", ...period, splitBy })).series).toMatchObject([
+    { dimensions: { EntityName: "orders", MessagingErrorSubCode: "Namespace" }, points: [{ total: 1 }] },
+  ]);
+  expect((await metrics.query({ metric: "IncomingMessages", ...period })).series[0].points[0].total).toBe(2);
 });
 
 test("a sped-up clock moves metrics, and leaves the brokers' time alone", async () => {

@@ -3,12 +3,14 @@
 import type { FastifyInstance } from "fastify";
 import { reportUsage } from "../../capacity/usage/report.ts";
 import { usageCsv } from "../../capacity/usage/usage-csv.ts";
+import { hostErrors } from "../../errors/host.ts";
 import { metricErrors } from "../../errors/metrics.ts";
-import { type Dimensions, METRICS, type Metric } from "../../metrics/catalogue.ts";
-import type { MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
+import { type Dimensions, METRICS, type Metric, NAMESPACE_ONLY } from "../../metrics/catalogue.ts";
+import type { DimensionFilter, MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
 import { MINUTE_MS, minuteOf } from "../../metrics/series.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
 import { readFilters, readPeriod, readRepeated, splitAtCommas } from "./metric-query.ts";
 import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 
@@ -26,7 +28,8 @@ export interface MetricView extends Omit<Metric, "isTransient" | "isBilled"> {
 
 export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
   app.get("/metrics", async (request) => {
-    const { metrics } = namespaceIn(request, host);
+    const namespace = namespaceIn(request, host);
+    const { metrics } = namespace;
     const { filter, ...times } = OVERVIEW.read(request.query);
     const period = readPeriod({ ...times, interval: "full" }, metrics.clock.now());
     const filters = readFilters(filter);
@@ -40,11 +43,13 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
     for (const { name } of fitting) {
       views.push(viewMetric(await metrics.query({ metric: name, ...period, filters }), period));
     }
+    checkEntities(namespace, filters, views);
     return views;
   });
 
   app.get("/metrics/:metric", async (request) => {
-    const { metrics } = namespaceIn(request, host);
+    const namespace = namespaceIn(request, host);
+    const { metrics } = namespace;
     const { filter, splitBy, top, ...times } = SERIES.read(request.query);
     const seriesMax = top === undefined ? undefined : readBetween("top", top, 1);
     const query = {
@@ -54,7 +59,9 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
       splitBy: readRepeated("splitBy", splitBy).flatMap(splitAtCommas),
       withSubscriptions: true,
     };
-    return viewMetric(await queryTopSeries(metrics, query, seriesMax), query);
+    const view = viewMetric(await queryTopSeries(metrics, query, seriesMax), query);
+    checkEntities(namespace, query.filters, [view]);
+    return view;
   });
 
   app.get("/usage", async (request, reply) => {
@@ -64,6 +71,24 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
     const report = await reportUsage(namespaceIn(request, host), { month: readText("month", month), prices });
     return isCsv ? reply.type("text/csv; charset=utf-8").send(usageCsv([report])) : report;
   });
+}
+
+/** A misspelt name must not pass for an idle entity. A deleted one is answered while it has history. */
+function checkEntities(
+  namespace: ServedNamespace,
+  filters: readonly DimensionFilter[],
+  views: readonly MetricView[],
+): void {
+  const hasData = ({ kind, series }: MetricView) =>
+    series.some(({ points }) => points.some(({ count, total }) => (kind === "counter" ? total : count)));
+  if (views.some(hasData)) return;
+  const unknown = filters
+    .filter(({ dimension, operator }) => operator === "Equals" && dimension.toLowerCase() === "entityname")
+    .flatMap(({ values }) => values)
+    .find(
+      (path) => path.toLowerCase() !== NAMESPACE_ONLY.toLowerCase() && !namespace.broker.admin.find(path),
+    );
+  if (unknown !== undefined) throw hostErrors.entityNotFound("entity", unknown);
 }
 
 function readPair(text: string): [string, string] {
