@@ -2,7 +2,7 @@
 
 import { contender, nextSeed, rateOf } from "../harness/contenders.js";
 import { queue } from "../harness/entities.js";
-import { figure, goals, reading } from "../harness/figures.js";
+import { counted, figure, goals, reading } from "../harness/figures.js";
 import { COUNT_MAX, startLoad } from "../harness/generator.js";
 
 const TABLE = "Messaging units";
@@ -44,13 +44,13 @@ export const proportionalUnits = {
     const sized = [];
     for (const units of [1, 2, 4, 8]) {
       const namespace = await namespaceOf(busway, `units-${units}`, units);
-      sized.push({ ...shortened(contender(`${units} units`, namespace, FLAT_OUT)), units });
+      sized.push({ ...shortened(contender(counted(units, "unit"), namespace, FLAT_OUT)), units });
     }
     const measured = await bench.takeTurns(sized);
     const ofOne = rateOf(measured[0]).value;
     return measured.map((each) =>
       figure({
-        label: `1 KiB messages on ${each.units === 1 ? "1 unit" : each.name}`,
+        label: `1 KiB messages on ${each.name}`,
         unit: "/s",
         measured: rateOf(each),
         ...(each.units > 1 && {
@@ -69,7 +69,7 @@ export const floodingNeighbour = {
   async run(bench) {
     const busway = await bench.startBusway({ queues: [queue(QUEUE)] });
     await contender("16 units", busway, FLAT_OUT).measure(bench.scaled(2000));
-    const quiet = contender("alone", await namespaceOf(busway, "quiet-one", 1), QUIET);
+    const quiet = contender("alone", await namespaceOf(busway, "quiet-one", 16), QUIET);
     const noisy = await namespaceOf(busway, "noisy-one", 4);
     const [alone, flooded] = await bench.takeTurns([quiet, beside("beside a flood", quiet, noisy)]);
     const spans = { confirm: "Send to accept", endToEnd: "Send to receive" };

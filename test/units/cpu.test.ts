@@ -164,6 +164,15 @@ test("receivers go before a flood of senders, and a long drain does not shut the
   expect(sum(draining)).toBeCloseTo(1 / 16, 2);
 });
 
+test("beside a connected neighbour, a flood never runs for long, not even on its savings", async () => {
+  const { machine, namespace, connect, run } = simulate();
+  namespace(1).addConnection({ heldBytes: 0 });
+  const flood = connect(namespace(4));
+  await run(20);
+  expect(flood.usedMs).toBeLessThan(20 / 4 + 5);
+  expect(machine.idleMs()).toBeGreaterThan(10);
+});
+
 test("the operator's size of a unit counts", async () => {
   const { namespace, connect, rates } = simulate({ unitCpu: "10%" });
   connect(namespace(2));

@@ -224,7 +224,7 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#tokenDeadline.cancel();
     this.#heartbeat?.cancel();
     this.claims.close();
-    this.#charged?.memory.holders.delete(this);
+    this.#charged?.removeConnection(this);
     this.#quotas?.release();
     this.#transport.flushSoon();
   }
@@ -243,7 +243,7 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#quotas.admit();
     if (!this.claims.hasHadGrant || this.connection.isClosed) return;
     this.#charged = this.budget;
-    this.#charged.memory.holders.add(this);
+    this.#charged.addConnection(this);
   }
 
   async #checkPassword({ user, password, hostname }: PlainCredentials): Promise<boolean> {

@@ -14,11 +14,10 @@ import type { View } from "./view.ts";
 
 /** What stays in memory when nothing uses it. */
 export interface Budgets extends CacheBudget {
-  readonly idleEntries?: number;
+  readonly idleEntries: number;
 }
 
-const IDLE_ENTRIES = 32_768;
-const DEFAULT_BUDGETS: Budgets = { cacheBytesMax: 32 * 1024 * 1024 };
+const DEFAULT_BUDGETS: Budgets = { idleEntries: 32_768, cacheBytesMax: 32 * 1024 * 1024 };
 
 export interface StorageOptions extends Omit<JournalOptions, "onReleased"> {
   readonly background: Background;
@@ -46,7 +45,7 @@ export class Storage implements RunStorage {
     const { budgets = DEFAULT_BUDGETS } = options;
     this.journal = new Journal({ ...options, onReleased: () => this.sweepSoon() });
     this.bodies = new Bodies(this.journal, options.background, options.randomness, budgets);
-    this.runs = new Pool(this.journal, budgets.idleEntries ?? IDLE_ENTRIES);
+    this.runs = new Pool(this.journal, budgets.idleEntries);
     this.blocks = this.bodies.pool;
   }
 

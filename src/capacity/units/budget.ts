@@ -8,7 +8,7 @@ import type { Clock } from "../../time/clock.ts";
 import { CpuBudget } from "./cpu-budget.ts";
 import type { CpuMeter } from "./cpu-meter.ts";
 import { Credits } from "./credits.ts";
-import { type CountedBroker, MemoryBudget } from "./memory-budget.ts";
+import { type CountedBroker, MemoryBudget, type MemoryHolder } from "./memory-budget.ts";
 import type { UnitSettings } from "./unit-settings.ts";
 import { UsageWatch } from "./usage-watch.ts";
 
@@ -79,6 +79,16 @@ export class Budget {
     if (description.units !== this.memory.units) this.cpu.setUnits(description.units);
     this.memory.units = description.units;
     this.#report();
+  }
+
+  addConnection(connection: MemoryHolder): void {
+    this.memory.holders.add(connection);
+    this.cpu.setConnected(true);
+  }
+
+  removeConnection(connection: MemoryHolder): void {
+    this.memory.holders.delete(connection);
+    this.cpu.setConnected(this.memory.holders.size > 0);
   }
 
   usage(): Usage {

@@ -24,13 +24,19 @@ export class CpuBudget implements CpuAccount {
   readonly #options: CpuBudgetOptions;
   readonly #meter: CpuMeter;
   #isEnforced: boolean;
+  #isConnected = false;
 
   constructor(options: CpuBudgetOptions) {
     const { meter, realClock, settings } = options;
     this.#options = options;
     this.#meter = meter;
     this.#isEnforced = settings.isEnforced;
-    this.pacer = new Pacer({ realClock, nowMs: () => meter.nowMs(), run: (task) => this.#run(task) });
+    this.pacer = new Pacer({
+      realClock,
+      nowMs: () => meter.nowMs(),
+      hasNeighbours: () => meter.isCrowded || meter.connectedCount > Number(this.#isConnected),
+      run: (task) => this.#run(task),
+    });
   }
 
   setUnits(units: number | undefined): void {
@@ -39,6 +45,12 @@ export class CpuBudget implements CpuAccount {
     // Messaging runs on one thread, so a whole core is all that there is to have.
     const isLimited = this.#isEnforced && this.budgetCores < 1;
     this.pacer.setBudget(isLimited ? this.budgetCores : Number.POSITIVE_INFINITY);
+  }
+
+  /** However quiet it is, a namespace with a connection makes the others take short turns. */
+  setConnected(isConnected: boolean): void {
+    this.#meter.connectedCount += Number(isConnected) - Number(this.#isConnected);
+    this.#isConnected = isConnected;
   }
 
   enter(): void {

@@ -25,6 +25,8 @@ export interface CpuAccount {
  * a weight, by which the CPU time of each window is apportioned. The meter sets no timer.
  */
 export class CpuMeter {
+  /** How many namespaces have a connection open. */
+  connectedCount = 0;
   readonly #gauges: Gauges;
   /** Of the accounts that worked in this window. */
   readonly #weightsMs = new Map<CpuAccount, number>();
@@ -34,6 +36,7 @@ export class CpuMeter {
   #windowStart: Reading;
   #cpuPerWeight = 1;
   #unclaimedMs = 0;
+  #wasCrowded = false;
   #coresPerUnit = Number.POSITIVE_INFINITY;
   // A tick that a microtask asks for runs when all the promises of the turn have.
   readonly #leaveAfterTurn = () => process.nextTick(this.#leave);
@@ -50,6 +53,11 @@ export class CpuMeter {
   /** The end of the last window. What was done since has only been estimated. */
   get measuredUntilMs(): number {
     return this.#windowStart.elapsedMs;
+  }
+
+  /** Several namespaces have worked in this window or the last. */
+  get isCrowded(): boolean {
+    return this.#wasCrowded || this.#weightsMs.size > 1;
   }
 
   nowMs(): number {
@@ -97,6 +105,7 @@ export class CpuMeter {
       usedCores: (weightMs * cpuPerWeight) / lengthMs,
       wasHeld: account.takeWasHeld(),
     }));
+    this.#wasCrowded = uses.length > 1;
     this.#weightsMs.clear();
 
     const available = availableCores(host, uses);

@@ -1,6 +1,9 @@
 const TRIMMED_AT = 0.8;
 /** Whatever else is held, receivers need room to read ahead. */
 const CACHE_PART_MIN = 0.05;
+/** What is remembered of messages that nothing uses stays a sixteenth of a unit, however small. */
+const UNIT_BYTES_PER_IDLE_ENTRY = 4096;
+const IDLE_ENTRIES_MAX = 32_768;
 /** Without units there is no budget to fill. */
 const SHARED_TIER_CACHE_BYTES = 32 * 1024 * 1024;
 
@@ -20,6 +23,7 @@ export interface MemoryHolder {
 /** The bytes that a namespace holds, against what its units allow. */
 export class MemoryBudget {
   units: number | undefined;
+  readonly idleEntries: number;
   readonly holders = new Set<MemoryHolder>();
   /** When it was first found over its budget, if it still is. */
   overBudgetSinceMs: number | undefined;
@@ -31,6 +35,7 @@ export class MemoryBudget {
   constructor(unitBytes: number, broker: () => CountedBroker | undefined) {
     this.#unitBytes = unitBytes;
     this.#broker = broker;
+    this.idleEntries = Math.min(unitBytes / UNIT_BYTES_PER_IDLE_ENTRY, IDLE_ENTRIES_MAX);
   }
 
   get budgetBytes(): number {

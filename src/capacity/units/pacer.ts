@@ -2,17 +2,20 @@ import type { Clock, Timer } from "../../time/clock.ts";
 
 /** A namespace may save up this long a stretch of its rate, and receivers may borrow as much again. */
 const BURST_MS = 250;
-/** On an overloaded host, savings would be spent at the others' cost. */
-const SHARED_BURST_MS = 20;
 /** So that one costly request cannot shut everyone out for long. */
 const DEBT_MS_MAX = 2000;
-/** The CPU time saved up before a line moves. Longer slices make larger commits, and delay the neighbours more. */
-const SLICE_CPU_MS = 1;
+/**
+ * In CPU time. A line moves once a slice has been saved up, and savings are spent at full speed. Long stretches
+ * make large commits and keep the caches warm, but whoever else is at work has to wait for them.
+ */
+const ALONE = { sliceMs: 8, burstMsMax: Number.POSITIVE_INFINITY };
+const AMONG_NEIGHBOURS = { sliceMs: 0.5, burstMsMax: 4 };
 
 export interface PacerOptions {
   readonly realClock: Clock;
   /** The stopwatch by which `spend` is told the time. */
   nowMs(): number;
+  hasNeighbours(): boolean;
   /** Runs a task whose turn has come, and spends what it cost. */
   run(task: () => void): void;
 }
@@ -83,7 +86,7 @@ export class Pacer {
 
   refill(nowMs = this.#options.nowMs()): void {
     if (this.#isFree) return;
-    const savedMsMax = Math.max(this.#cores * (this.#isShared ? SHARED_BURST_MS : BURST_MS), SLICE_CPU_MS);
+    const savedMsMax = this.#burstMs;
     this.#balanceMs = Math.min(this.#balanceMs + (nowMs - this.#refilledAtMs) * this.#cores, savedMsMax);
     this.#refilledAtMs = nowMs;
     if (this.#balanceMs === savedMsMax && this.#senders.length === 0) this.overBudgetSinceMs = undefined;
@@ -104,8 +107,20 @@ export class Pacer {
     return this.#sharedCores < this.#ownCores;
   }
 
+  get #pace() {
+    return this.#options.hasNeighbours() ? AMONG_NEIGHBOURS : ALONE;
+  }
+
+  get #burstMs(): number {
+    return Math.min(this.#cores * BURST_MS, this.#pace.burstMsMax);
+  }
+
+  get #sliceMs(): number {
+    return Math.min(this.#pace.sliceMs, this.#burstMs / 2);
+  }
+
   #floorMs(isSender: boolean): number {
-    return isSender || this.#isFree ? 0 : -this.#cores * BURST_MS;
+    return isSender || this.#isFree ? 0 : -this.#burstMs;
   }
 
   #applyRate(): void {
@@ -121,19 +136,18 @@ export class Pacer {
     if (this.#senders.length === 0 && this.#others.length === 0) return;
     const { realClock } = this.#options;
     this.refill();
-    const lackingMs = this.#floorMs(this.#others.length === 0) + SLICE_CPU_MS - this.#balanceMs;
+    const lackingMs = this.#floorMs(this.#others.length === 0) + this.#sliceMs - this.#balanceMs;
     const waitMs = lackingMs > 0 ? Math.ceil(lackingMs / this.#cores) : 0;
     this.#timer = realClock.at(realClock.now() + waitMs, () => this.#serve());
   }
 
   #serve(): void {
     this.refill();
-    // One sender goes with each slice of the others, or a long drain would shut the senders out.
     const isDraining = this.#others.length > 0 && this.#balanceMs > this.#floorMs(false);
-    const escorted = isDraining ? this.#senders.shift() : undefined;
     this.#serveLine(this.#others, this.#floorMs(false));
-    if (escorted) this.#options.run(escorted);
-    this.#serveLine(this.#senders, this.#floorMs(true));
+    // Senders get a part of each slice of the others, or a long drain would shut them out.
+    const drainingFloorMs = Math.min(0, this.#balanceMs - this.#sliceMs / 3);
+    this.#serveLine(this.#senders, isDraining ? drainingFloorMs : this.#floorMs(true));
     this.#schedule();
   }
 

@@ -9,6 +9,7 @@ import {
   timestamp,
 } from "../../../amqp/values.ts";
 import type { RuleInfo } from "../../../broker/contract.ts";
+import { MANAGEMENT_CREDITS } from "../../../capacity/units/credits.ts";
 import { messagingErrors } from "../../../errors/messaging.ts";
 import { readRuleForm } from "../../../resources/rule.ts";
 import type { Filter } from "../../../rules/description.ts";
@@ -93,7 +94,8 @@ export const ruleOperations: Operations = {
   "add-rule": {
     right: "Listen",
     transactions: "refuses",
-    async run({ args, broker, endpoint }) {
+    async run({ args, broker, budget, endpoint }) {
+      budget.charge(MANAGEMENT_CREDITS);
       const description = new Arguments(args.value("rule-description"));
       const expression = new Arguments(description.value("sql-rule-action")).optionalText("expression");
       const rule = readRuleForm({
@@ -109,7 +111,8 @@ export const ruleOperations: Operations = {
   "remove-rule": {
     right: "Listen",
     transactions: "refuses",
-    async run({ args, broker, endpoint }) {
+    async run({ args, broker, budget, endpoint }) {
+      budget.charge(MANAGEMENT_CREDITS);
       await broker.admin.deleteRule(endpoint.entity.path, args.text("rule-name"));
       return ok();
     },
@@ -118,7 +121,8 @@ export const ruleOperations: Operations = {
   "enumerate-rules": {
     right: "Listen",
     transactions: "ignores",
-    async run({ args, broker, endpoint }) {
+    async run({ args, broker, budget, endpoint }) {
+      budget.charge(MANAGEMENT_CREDITS);
       const page = { skip: Math.max(args.integer("skip"), 0), top: Math.max(args.integer("top"), 0) };
       return ok({ rules: list(broker.admin.listRules(endpoint.entity.path, page).map(ruleValue)) });
     },
