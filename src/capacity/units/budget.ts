@@ -102,7 +102,7 @@ export class Budget {
 
   /** Call it before the send has any effect. Each message is charged for each of the topic's filters. */
   admitSend(messageCount: number, filterCount: number, canBeRefused = true): void {
-    if (this.#exhausted && canBeRefused) this.#refuseIfExhausted();
+    if ((this.#exhausted || this.isShortOfMemory) && canBeRefused) this.#refuseIfExhausted();
     if (this.credits.areCounted) this.charge(messageCount * (1 + filterCount));
   }
 
