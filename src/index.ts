@@ -4,7 +4,7 @@ import { type NamespaceView, viewNamespace } from "./api/host/namespace-view.ts"
 import { hostErrors } from "./errors/host.ts";
 import { startHost } from "./host/host.ts";
 import type { StartOptions } from "./host/options.ts";
-import type { EntitiesInput, NamespaceInput } from "./resources/inputs.ts";
+import type { ConnectionSettingsInput, EntitiesInput, NamespaceInput } from "./resources/inputs.ts";
 import { ManualClock } from "./time/manual-clock.ts";
 
 export { BuswayError, type ErrorKind } from "./errors/busway-error.ts";
@@ -12,7 +12,7 @@ export type { Log } from "./log.ts";
 export type { QueueInput, RuleInput, SubscriptionInput, TopicInput } from "./resources/inputs.ts";
 export type { NamespaceView, StartOptions };
 
-export interface NewNamespace extends NamespaceInput, EntitiesInput {
+export interface NewNamespace extends NamespaceInput, ConnectionSettingsInput, EntitiesInput {
   /** Its own port. Left out, a free one is chosen. */
   readonly port?: number;
 }

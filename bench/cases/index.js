@@ -2,6 +2,7 @@
 
 import { autoscaleDecision } from "./autoscale.js";
 import { backlog, spaceReuse } from "./backlog.js";
+import { connections } from "./connections.js";
 import { diskSync } from "./disk-sync.js";
 import { idleQueues } from "./idle-queues.js";
 import { deferred, duplicates, scheduled, sessions } from "./indexes.js";
@@ -27,7 +28,7 @@ export const GROUPS = {
     idleQueues,
     largeMessage,
   ],
-  capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering],
+  capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
   autoscale: [autoscaleDecision],
 };
 

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+
 /** The `busway` command. Each command loads what it needs when it runs, so that help comes at once. */
 
 import { createRequire } from "node:module";
@@ -6,11 +7,13 @@ import { Command, CommanderError } from "commander";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
 import { addAutoscaleCommands } from "./commands/autoscale.ts";
+import { addConnectionCommands } from "./commands/connections.ts";
 import { addEntityCommands } from "./commands/entities.ts";
 import { addKeyCommands } from "./commands/keys.ts";
 import { addMessageCommands } from "./commands/messages.ts";
 import { addMetricsCommand } from "./commands/metrics.ts";
 import { addNamespaceCommands } from "./commands/namespaces.ts";
+import { addQuotaCommands } from "./commands/quotas.ts";
 import { addRuleCommands } from "./commands/rules.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addTemplateCommands } from "./commands/templates.ts";
@@ -45,6 +48,8 @@ addMessageCommands(program);
 addTemplateCommands(program);
 addTokenCommands(program);
 addAutoscaleCommands(program);
+addQuotaCommands(program);
+addConnectionCommands(program);
 addMetricsCommand(program);
 addUsageCommand(program);
 

@@ -8,6 +8,7 @@ import { hostErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
+import type { Quotas } from "../resources/quotas/quotas.ts";
 import type { Store } from "../store/store.ts";
 import type { Clock, Timer } from "../time/clock.ts";
 
@@ -21,6 +22,7 @@ export interface BrokerServices {
 interface NamespaceBrokerServices extends BrokerServices {
   readonly budget: Budget;
   readonly metrics: NamespaceMetrics;
+  readonly quotas: Quotas;
   onKeysChanged(): void;
 }
 
@@ -57,8 +59,8 @@ export class BrokerKeeper {
   }
 
   async open(): Promise<void> {
-    const { store, clock, realClock, log, metrics, onKeysChanged } = this.#services;
-    const { cpu, memory, quotas } = this.#services.budget;
+    const { store, clock, realClock, log, metrics, quotas, onKeysChanged } = this.#services;
+    const { cpu, memory } = this.#services.budget;
     this.#broker = await Broker.open({
       keyspace: meteredKeyspace(await store.open(this.#keyspaceId), cpu),
       clock: meteredClock(clock, cpu),

@@ -71,7 +71,13 @@ export class HostedNamespace implements ManagedNamespace {
     });
     const onKeysChanged = () => this.#reviewClaims();
     this.budget = new Budget(services, this);
-    const brokerServices = { ...services, budget: this.budget, metrics: this.metrics, onKeysChanged };
+    const brokerServices = {
+      ...services,
+      budget: this.budget,
+      metrics: this.metrics,
+      quotas: this.quotas,
+      onKeysChanged,
+    };
     this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
     this.autoscale = new Autoscale({
       ...services.autoscale,

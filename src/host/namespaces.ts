@@ -17,6 +17,7 @@ import { Shape } from "../resources/fields.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
+import { CONNECTION_SETTINGS, withConnectionTags } from "../resources/quotas/changes.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
 import { retier } from "../resources/retier.ts";
 import type { Clock } from "../time/clock.ts";
@@ -29,6 +30,7 @@ const NEW_NAMESPACE = new Shape("a namespace", [
   "tier",
   "units",
   "tags",
+  ...CONNECTION_SETTINGS,
   "authorizationRules",
   "port",
   "queues",
@@ -82,7 +84,7 @@ export class Namespaces implements NamespaceDirectory {
 
   async create(input: unknown): Promise<HostedNamespace> {
     const { port = ANY_PORT, queues, topics, ...properties } = NEW_NAMESPACE.read(input);
-    const description = describeNamespace(properties, newKey);
+    const description = describeNamespace(withConnectionTags(properties), newKey);
     const options = { newKey, namespaceName: description.name, quotas: new Quotas(description) };
     const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
     const wantedPort = readPort(port);

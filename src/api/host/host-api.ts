@@ -5,6 +5,7 @@ import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { countRequest } from "../count-request.ts";
 import { autoscaleRoutes } from "./autoscale-routes.ts";
+import { connectionRoutes } from "./connection-routes.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { entityRoutes } from "./entity-routes.ts";
 import { errorBody } from "./error-body.ts";
@@ -12,6 +13,7 @@ import { keyRoutes } from "./key-routes.ts";
 import { messageRoutes } from "./message-routes.ts";
 import { metricRoutes } from "./metric-routes.ts";
 import { namespaceRoutes } from "./namespace-routes.ts";
+import { quotaRoutes } from "./quota-routes.ts";
 import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
@@ -46,6 +48,8 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         entityRoutes,
         ruleRoutes,
         messageRoutes,
+        quotaRoutes,
+        connectionRoutes,
         metricRoutes,
         autoscaleRoutes,
       ])

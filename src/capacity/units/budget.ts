@@ -62,10 +62,6 @@ export class Budget {
     );
   }
 
-  get quotas(): Quotas {
-    return this.#owner.quotas;
-  }
-
   /** Senders then wait for the disk before they are read from again. */
   get isShortOfMemory(): boolean {
     return this.#isEnforced && this.memory.overBudgetSinceMs !== undefined;

@@ -20,6 +20,7 @@ const PLAIN_OPTIONS = [
   "adminTokenFile",
   "autoscaleSpeed",
   "metricsSize",
+  "quotaPreset",
   "throttle",
   "unitCpu",
   "unitMemory",
@@ -49,6 +50,7 @@ export function addServeCommand(program: Command): void {
       "run metrics and autoscale this much faster; 60 is a minute a second",
     )
     .option("--metrics-size <MiB>", "the room for each namespace's history of metrics by entity")
+    .option("--quota-preset <preset>", "connection quotas: original, flat or current (5,000, the default)")
     .optionsGroup("Messaging units:")
     .option("--unit-cpu <cores>", "the CPU time of one unit, if not 1/16 of a core")
     .option("--unit-memory <MiB>", "the memory of one unit, if not 128 MiB")

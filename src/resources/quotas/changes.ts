@@ -4,6 +4,7 @@ import { quotaErrors } from "../../errors/quotas.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { type Fields, readChoice } from "../fields.ts";
 import { closestChoice } from "../suggestions.ts";
+import { readTags, withTags } from "../tags.ts";
 import { readAmount, writeAmount } from "./amounts.ts";
 import { PACK_TAG, PAY_AS_YOU_GO, PRESET_TAG, QUOTA_PRESETS, readPack } from "./packs.ts";
 import { QUOTA_NAMES, QUOTAS, type QuotaName, quotaLabel } from "./table.ts";
@@ -45,4 +46,11 @@ export function connectionChanges(fields: Fields<(typeof CONNECTION_SETTINGS)[nu
     changes[PRESET_TAG] = isReset(quotaPreset) ? null : readChoice("quotaPreset", quotaPreset, QUOTA_PRESETS);
   }
   return changes;
+}
+
+/** A new namespace's properties, with the short forms turned into the tags that they stand for. */
+export function withConnectionTags(fields: Fields): Fields {
+  const { connectionQuota, connectionPack, quotaPreset, tags = {}, ...properties } = fields;
+  const changes = connectionChanges({ connectionQuota, connectionPack, quotaPreset });
+  return { ...properties, tags: withTags(readTags(tags), changes) };
 }
