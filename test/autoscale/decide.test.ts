@@ -157,6 +157,8 @@ describe("a rule's value", () => {
   });
 
   test("a longer grain pools its minutes' samples", () => {
+    const least = (statistic) => observed({ timeGrain: "PT3M", statistic, timeAggregation: "Minimum" });
+    expect(["Min", "Max", "Count"].map(least)).toEqual([1, 7, 3]);
     expect(observed({ timeGrain: "PT3M", timeAggregation: "Minimum" })).toBe(22 / 5);
     expect(observed({ timeGrain: "PT3M", statistic: "Sum", timeAggregation: "Last" })).toBe(16);
   });

@@ -223,3 +223,18 @@ test("history is filtered and paged", async () => {
   expect(await ids("?since=8m&until=6m")).toEqual([4, 5]);
   expect((await rig.call("GET", "/busway/autoscale/history?outcome=grew")).status).toBe(400);
 });
+
+test("a change that the pool cannot give fails, is logged once, and goes through when units are free", async () => {
+  const rig = await useRig({ unitPool: 4 });
+  await rig.call("POST", "", { name: "neighbour", units: 2 });
+  await rig.put([profile([], [4, 4])]);
+  await rig.pass(2);
+  const failure = (await rig.history()).at(-1);
+  expect(failure).toMatchObject({ outcome: "failed", from: 1, to: 4, runs: 3 });
+  expect(failure.sentence).toMatch(/^Failed to scale out from 1 to 4 units .*its minimum is 4\. .*pool/);
+  expect(rig.logged.filter((line) => line.includes("Failed to scale"))).toHaveLength(1);
+
+  await rig.call("DELETE", "/neighbour");
+  await rig.pass(1);
+  expect(await scales(rig)).toEqual(["3: 1 to 4"]);
+});

@@ -62,7 +62,9 @@ test("a silent webhook holds up neither scaling nor another webhook, and gets it
   await soon(() => [slow.units(), quick.units()]).toEqual([[2], [2, 4]]);
 
   await rig.clock.advance(10_000);
-  await soon(() => logged(rig, "did not answer within 10 seconds")).toBe(1);
+  await soon(() =>
+    logged(rig, `${slow.origin} will be tried again: it did not answer within 10 seconds`),
+  ).toBe(1);
   await rig.clock.advance(10_000);
   await soon(() => logged(rig, "answered 503")).toBe(1);
   await rig.clock.advance(30_000);

@@ -3,7 +3,9 @@
 import type { MetricTrigger, Statistic } from "../setting/setting.ts";
 import { MINUTE_MS } from "../setting/values.ts";
 import type { Metrics, Minutes } from "./decision.ts";
-import type { PlannedRule } from "./plan.ts";
+import { type PlannedRule, wholeMinutes } from "./plan.ts";
+
+const COLUMNS = { Average: "sum", Sum: "sum", Min: "min", Max: "max", Count: "count" } as const;
 
 /** A window ends with the last whole minute that can be seen. */
 export function windowEndMs(nowMs: number, delayMs: number): number {
@@ -15,7 +17,7 @@ export function observe(rule: PlannedRule, metrics: Metrics, endMs: number, unit
   const { trigger, windowMinutes } = rule;
   const minutes = metrics.read(trigger, endMs - windowMinutes * MINUTE_MS, endMs);
   if (!minutes) return Number.NaN;
-  const value = aggregate(rule, minutes, Math.round((endMs - minutes.startMs) / MINUTE_MS));
+  const value = aggregate(rule, minutes, wholeMinutes(endMs - minutes.startMs));
   return trigger.dividePerInstance ? value / units : value;
 }
 
@@ -38,22 +40,32 @@ export function fires({ operator, threshold }: MetricTrigger, value: number): bo
 }
 
 /** Grains are counted back from the window's end, so that the newest one is whole. */
-function aggregate(
-  { trigger, grainMinutes, windowMinutes }: PlannedRule,
-  minutes: Minutes,
-  end: number,
-): number {
+function aggregate(rule: PlannedRule, minutes: Minutes, end: number): number {
+  const { trigger, grainMinutes, windowMinutes } = rule;
+  const { statistic, timeAggregation } = trigger;
+  const counts = minutes.count;
+  const known = counts.length;
+  const column = minutes[COLUMNS[statistic]];
+  const isAverage = statistic === "Average";
+  const isLast = timeAggregation === "Last";
   const first = Math.max(0, end - windowMinutes);
-  const known = minutes.count.length;
   let grains = 0;
   let total = 0;
   let least = Infinity;
   let most = -Infinity;
   for (let to = end; to > first; to -= grainMinutes) {
-    const from = Math.max(to - grainMinutes, first);
-    const value = reduceGrain(trigger.statistic, minutes, from, Math.min(to, known));
-    if (Number.isNaN(value)) continue;
-    if (trigger.timeAggregation === "Last") return value;
+    let value: number;
+    // The usual grain is a minute, which is reduced already.
+    if (grainMinutes === 1) {
+      const count = to > known ? 0 : (counts[to - 1] as number);
+      if (count === 0) continue;
+      value = column[to - 1] as number;
+      if (isAverage && count !== 1) value /= count;
+    } else {
+      value = reduceGrain(statistic, minutes, Math.max(to - grainMinutes, first), Math.min(to, known));
+      if (Number.isNaN(value)) continue;
+    }
+    if (isLast) return value;
     grains++;
     total += value;
     if (value < least) least = value;
@@ -61,7 +73,7 @@ function aggregate(
   }
   if (grains === 0) return Number.NaN;
 
-  switch (trigger.timeAggregation) {
+  switch (timeAggregation) {
     case "Minimum":
       return least;
     case "Maximum":
@@ -77,23 +89,19 @@ function aggregate(
 }
 
 function reduceGrain(statistic: Statistic, minutes: Minutes, from: number, to: number): number {
+  const column = minutes[COLUMNS[statistic]];
   let samples = 0;
   let value = 0;
   for (let minute = from; minute < to; minute++) {
     const count = minutes.count[minute] as number;
     if (count === 0) continue;
-    if (statistic === "Min") {
-      const min = minutes.min[minute] as number;
-      if (samples === 0 || min < value) value = min;
-    } else if (statistic === "Max") {
-      const max = minutes.max[minute] as number;
-      if (samples === 0 || max > value) value = max;
-    } else {
-      value += minutes.sum[minute] as number;
-    }
+    const next = column[minute] as number;
+    if (samples === 0) value = next;
+    else if (statistic === "Min") value = Math.min(value, next);
+    else if (statistic === "Max") value = Math.max(value, next);
+    else value += next;
     samples += count;
   }
   if (samples === 0) return Number.NaN;
-  if (statistic === "Average") return value / samples;
-  return statistic === "Count" ? samples : value;
+  return statistic === "Average" ? value / samples : value;
 }

@@ -44,13 +44,18 @@ export function activeProfile(setting: Setting, nowMs: number): PlannedProfile |
   return profile < 0 ? undefined : profiles[profile];
 }
 
+/** As a 32-bit integer: windows indexed by floating-point minutes take half as long again. */
+export function wholeMinutes(ms: number): number {
+  return (ms / MINUTE_MS) | 0;
+}
+
 function planProfile(profile: Profile): PlannedProfile {
   const rules = profile.rules.map(({ metricTrigger, scaleAction }, index) => ({
     index,
     trigger: metricTrigger,
     action: scaleAction,
-    grainMinutes: durationMs(metricTrigger.timeGrain) / MINUTE_MS,
-    windowMinutes: durationMs(metricTrigger.timeWindow) / MINUTE_MS,
+    grainMinutes: wholeMinutes(durationMs(metricTrigger.timeGrain)),
+    windowMinutes: wholeMinutes(durationMs(metricTrigger.timeWindow)),
     cooldownMs: durationMs(scaleAction.cooldown),
   }));
   return {
