@@ -15,6 +15,11 @@ export class TemplateError extends ResourceError {
 /** The value exists only in Azure, or hangs on a parameter that was left out. Only who needs it is refused. */
 export class UnknownValue extends ResourceError {}
 
+/** Whether it is a refusal that whoever catches it must still give a place. */
+export function isUnplaced(error: unknown): error is ResourceError {
+  return error instanceof ResourceError && !(error instanceof TemplateError || error instanceof UnknownValue);
+}
+
 /** Runs `work` on the part of a template at `path`. A refusal from another part keeps its own place. */
 export function placed<Result>(path: InputPath, work: () => Result): Result {
   try {
@@ -25,9 +30,9 @@ export function placed<Result>(path: InputPath, work: () => Result): Result {
 }
 
 export function placeError(error: unknown, path: InputPath): unknown {
-  if (!(error instanceof ResourceError) || error instanceof TemplateError) return error;
-  if (!(error instanceof UnknownValue)) return new TemplateError(error, [...path, ...error.path]);
-  return error.path.length > 0 ? error : new UnknownValue(error.reason, { path });
+  if (isUnplaced(error)) return new TemplateError(error, [...path, ...error.path]);
+  const isNew = error instanceof UnknownValue && error.path.length === 0;
+  return isNew ? new UnknownValue(error.reason, { path }) : error;
 }
 
 const refusal = (reason: string, ...path: InputPath) => new ResourceError(reason, { path });
@@ -44,6 +49,8 @@ export const languageErrors = {
 
   overLimit: (what: string, max: number, cure: string, ...path: InputPath) =>
     refusal(`The limit is ${count(max)} ${what}. ${cure}`, ...path),
+
+  tooManyForAzure: (max: number) => `Azure itself takes at most ${max} resources in one template.`,
 
   tooDeep: () => refusal("The expression or its value nests too deeply. Flatten it."),
 

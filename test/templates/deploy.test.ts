@@ -126,7 +126,7 @@ test("a missing capacity means one unit at creation, and later keeps the units",
 test("the units that autoscale chose stay until the template turns it off", async () => {
   const { deploy, show } = await useDeployments();
   const sized = namespace("shop", { sku: { name: "Premium", capacity: 1 } });
-  const scaled = template([sized, setting("scale", "shop", fixed(8))]);
+  const scaled = template([setting("scale", "shop", fixed(8)), sized]);
   await deploy(scaled);
   await expect.poll(async () => (await show("shop")).units).toBe(8);
   expect(changed(await deploy(scaled))).toEqual([]);
@@ -190,6 +190,7 @@ test.each([
     /userMetadata: .*only Azure has/,
   ],
   [child("queue", "shop/b"), /Did you mean 'Microsoft\.ServiceBus\/namespaces\/queues'/],
+  [child("subscriptions", "shop/b"), /Did you mean 'Microsoft\.ServiceBus\/namespaces\/topics\/subscriptions'/],
   [child("topics", "shop/a"), /resources\[3\]/],
   [child("topics/subscriptions", "shop/none/s"), /The topic 'none' does not exist/],
   [child("authorizationRules", "shop/k", { rights: ["Manage"] }), /resources\[3\]\.properties\.rights: /],
@@ -251,6 +252,8 @@ test("an export deploys back to the same state, here or on another server", asyn
     child("ipFilterRules", "shop/z", { ipMask: "10.0.0.1", action: "Accept" }),
     child("ipFilterRules", "shop/a", { ipMask: "10.0.0.0/8", action: "Reject" }),
     setting("scale", "shop", fixed(1)),
+    queue("shop/ping", { forwardDeadLetteredMessagesTo: "pong" }),
+    queue("shop/pong", { forwardDeadLetteredMessagesTo: "ping" }),
     namespace("small", { sku: { name: "Standard" } }),
     queue("small/split", { enablePartitioning: true, userMetadata: "[[not] [code]" }),
   ];
@@ -269,7 +272,7 @@ test("one namespace's export makes a copy under another name", async () => {
   await deploy(template(SHOP));
   await (await adminOf("shop")).deleteRule("events", "large", "over");
   const exported = await call("GET", "/namespaces/shop/template");
-  expect(exported.warnings).toEqual([expect.stringContaining("'events/large' has no rule")]);
+  expect(exported.warnings).toEqual([expect.stringContaining("'events/Subscriptions/large' has no rule")]);
 
   await deploy(exported.template, { values: { namespaceName: "copy" } });
   const copy = await adminOf("copy");

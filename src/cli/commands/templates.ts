@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { templateErrors } from "../../errors/templates.ts";
 import type { Deployment } from "../../templates/deployment/deploy.ts";
-import type { ExportedTemplate } from "../../templates/export.ts";
+import type { ExportedTemplate } from "../../templates/export/export.ts";
 import { describeDeployment } from "../deployment-text.ts";
 import { sentence } from "../layout.ts";
 import { print, printJson } from "../output.ts";

@@ -6,7 +6,7 @@ import { checkEntityChange } from "../../resources/entity-change.ts";
 import { readAt } from "../../resources/fields.ts";
 import { entityPath } from "../../resources/paths.ts";
 import type { Draft } from "./draft.ts";
-import { ENTITY_TYPES, pathOf } from "./kinds/entity.ts";
+import { entityKindOf, pathOf } from "./kinds/entity.ts";
 import type { NamespaceDraft } from "./namespace-draft.ts";
 import { type Located, plain } from "./reading.ts";
 
@@ -15,9 +15,7 @@ const isSame = (left: object | undefined, right: object | undefined) =>
 
 /** What a resource needs of the others, once all are in the draft. So a queue may forward to a later one. */
 export function checkResource(draft: Draft, { kind, ref }: Located): void {
-  const entityKind = (["queue", "topic", "subscription"] as const).find(
-    (name) => ENTITY_TYPES[name] === kind.type,
-  );
+  const entityKind = entityKindOf(kind);
   const namespace = draft.namespaceOf(ref);
   const entity = entityKind && namespace?.entity(pathOf(entityKind, ref));
   if (!entity || !namespace) return;

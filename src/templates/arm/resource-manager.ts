@@ -4,7 +4,7 @@ import { resourceErrors } from "../../errors/resources.ts";
 import { isObject } from "../../resources/fields.ts";
 import { groupOf } from "../../resources/placement.ts";
 import { type Deployment, type DeploymentRequest, deploy } from "../deployment/deploy.ts";
-import { type ExportedTemplate, exportTemplate } from "../export.ts";
+import { type ExportedTemplate, exportTemplate } from "../export/export.ts";
 import type { Group } from "../language/ids.ts";
 import { checkResource, commitDraft } from "./commit.ts";
 import { Draft } from "./draft.ts";

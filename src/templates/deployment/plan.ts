@@ -1,7 +1,7 @@
 /** Puts a template's resources into a draft, as the evaluation hands them over. */
 
 import { ResourceError, shown } from "../../errors/resources.ts";
-import { languageErrors, placed, TemplateError, UnknownValue } from "../../errors/template-language.ts";
+import { isUnplaced, languageErrors, placed } from "../../errors/template-language.ts";
 import { checkResource } from "../arm/commit.ts";
 import type { Draft } from "../arm/draft.ts";
 import { findKind } from "../arm/kinds/table.ts";
@@ -9,7 +9,7 @@ import { type Located, locate, notFound, readKeys, readResource } from "../arm/r
 import { idOf, parseResourceId } from "../arm/resource-id.ts";
 import { DEPLOYMENT_TYPE, type Instance } from "../language/instance.ts";
 import type { DeployedState } from "../language/run.ts";
-import { type JsonObject, sameText } from "../language/values.ts";
+import { type JsonObject, member, sameText } from "../language/values.ts";
 import { restrictionOf, type Skipped, skippedAs } from "./skipped.ts";
 
 export interface Note {
@@ -73,7 +73,11 @@ export class Plan extends DraftState {
 
     const located = locate(resource.id);
     const { kind, ref } = located;
-    const { name, body } = resource;
+    const { name } = resource;
+    // Its key is named by a vault that only Azure has, and it has no effect here anyway.
+    const body = resource.bodySparing("encryption");
+    const target = member(member(body, "properties"), "targetResourceUri");
+    if (typeof target === "string") resource.frame.names.references.deployFirst(target);
     this.#about(resource, () =>
       kind.put(this.draft, ref, body, {
         warn: (message) => this.warnings.push({ name, message }),
@@ -107,16 +111,9 @@ export class Plan extends DraftState {
       try {
         work();
       } catch (error) {
-        if (
-          !(error instanceof ResourceError) ||
-          error instanceof TemplateError ||
-          error instanceof UnknownValue
-        )
-          throw error;
-        throw new ResourceError(`In ${shown(resource.name)}: ${error.reason}`, {
-          kind: error.kind,
-          path: error.path,
-        });
+        if (!isUnplaced(error)) throw error;
+        const { reason, kind, path } = error;
+        throw new ResourceError(`In ${shown(resource.name)}: ${reason}`, { kind, path });
       }
     });
   }

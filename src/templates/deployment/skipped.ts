@@ -4,7 +4,6 @@ import { parseBusUri } from "../../autoscale/setting/resource-uri.ts";
 import { SETTING_TYPE } from "../../autoscale/setting/setting.ts";
 import { templateErrors } from "../../errors/templates.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
-import { NAMESPACE_TYPE } from "../arm/kinds/kind.ts";
 import { findKind, KINDS } from "../arm/kinds/table.ts";
 import { evaluateMember, ifKnown } from "../language/evaluate.ts";
 import type { Instance } from "../language/instance.ts";
@@ -24,25 +23,21 @@ const RESTRICTIONS: readonly (readonly [RegExp, string])[] = [
   [/\/networkSecurityPerimeter/i, "Busway knows no security perimeters. Use IP rules."],
 ];
 
-/** Azure has these below a namespace, and Busway does not. */
-const AZURE_ONLY =
-  /\/(disasterRecoveryConfigs|migrationConfigurations|privateEndpointConnections|virtualNetworkRules|networkSecurityPerimeter\w*|providers|eventhubs)(\/|$)/i;
-
 export function restrictionOf(type: string): string | undefined {
   return RESTRICTIONS.find(([pattern]) => pattern.test(type))?.[1];
 }
 
 /** Skipping a misspelt queue would pass for success. */
 function checkSpelling(type: string): void {
-  const [provider = "", ...levels] = type.split("/");
-  const [ownProvider = ""] = NAMESPACE_TYPE.split("/");
-  const service = (name: string) => name.slice(name.indexOf(".") + 1);
-  const isNear = service(provider).length < 12 && closestChoice(service(provider), [service(ownProvider)]);
-  if (!isNear || AZURE_ONLY.test(type)) return;
-
-  const tails = KINDS.map((kind) => kind.type.slice(kind.type.indexOf("/") + 1));
-  const closest = closestChoice(levels.join("/"), tails);
-  if (closest) throw templateErrors.misspeltType(type, KINDS[tails.indexOf(closest)]?.type ?? closest);
+  const serviceOf = (name: string) => name.replace(/^[^./]*\.|\/.*$/g, "");
+  const lastOf = (name: string) => name.slice(name.lastIndexOf("/") + 1);
+  const isNear = (written: string, known: string) =>
+    Math.abs(written.length - known.length) <= 2 && closestChoice(written, [known]) !== undefined;
+  const candidates = KINDS.map((kind) => kind.type).filter((known) => {
+    return isNear(serviceOf(type), serviceOf(known)) && isNear(lastOf(type), lastOf(known));
+  });
+  const closest = candidates.find((known) => known.split("/").length === type.split("/").length) ?? candidates[0];
+  if (closest) throw templateErrors.misspeltType(type, closest);
 }
 
 /** Reads the target alone, since the rest of a setting for a scale set may need what only Azure has. */

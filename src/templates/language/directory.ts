@@ -1,7 +1,7 @@
 /** Finds a template's resources by any of the names that `dependsOn` and `reference()` use. */
 
 import { ResourceError } from "../../errors/resources.ts";
-import { UnknownValue } from "../../errors/template-language.ts";
+import { languageErrors, UnknownValue } from "../../errors/template-language.ts";
 import { segmentsOf } from "./ids.ts";
 import type { Expansion, Instance } from "./instance.ts";
 
@@ -42,6 +42,14 @@ export class Directory {
     if (labelled) return labelled;
     this.#byName ??= this.#indexNames();
     return this.#byName.find(name);
+  }
+
+  /** What an entry of `dependsOn` means. A bare name that several levels share means the outermost. */
+  dependedOnAs(name: string): readonly Instance[] {
+    const found = this.find(name);
+    if (!found && !this.hasUnnamed) throw languageErrors.unknownDependency(name);
+    const level = Math.min(...new Set(found?.map((instance) => instance.level)));
+    return found?.filter((instance) => instance.level === level) ?? [];
   }
 
   #indexNames(): Index {

@@ -58,7 +58,7 @@ export class Evaluation implements References {
     if (!run.options.allowsMissingParameters) this.#scope?.checkAll();
     const { instances } = this.#directory();
     if (instances.length > AZURE_RESOURCES_MAX) {
-      run.warnings.add(`Azure itself takes at most ${AZURE_RESOURCES_MAX} resources in one template.`);
+      run.warnings.add(languageErrors.tooManyForAzure(AZURE_RESOURCES_MAX));
     }
     for (const instance of instances) this.#visit(instance);
     if (!run.options.allowsMissingParameters) this.outputs();
@@ -80,9 +80,12 @@ export class Evaluation implements References {
     const id = this.#deployed(name)?.id;
     if (id === undefined && this.#outer) return this.#outer.listKeys(name);
     // The root key comes with its namespace, and is seldom declared.
-    const owners = this.#directory().find((id ?? name).replace(/\/authorizationRules\/[^/]+$/i, ""));
-    for (const owner of owners ?? []) this.#visit(owner);
+    this.deployFirst((id ?? name).replace(/\/authorizationRules\/[^/]+$/i, ""));
     return this.#options.run.options.state.listKeys(id ?? this.#idOf(name));
+  }
+
+  deployFirst(name: string): void {
+    for (const instance of this.#directory().find(name) ?? []) this.#visit(instance);
   }
 
   identify(name: string): JsonObject {
@@ -156,13 +159,9 @@ export class Evaluation implements References {
     const parentId = ifKnown(() => parentIdOf(instance).toLowerCase());
     const parents = parentId === undefined || instance.isExisting ? [] : (directory.find(parentId) ?? []);
     const named = (ifKnown(() => instance.dependencies) ?? []).flatMap((name, index) => {
-      const found = directory.find(name);
-      if (!found && !directory.hasUnnamed)
-        throw languageErrors.unknownDependency(name).within(["dependsOn", index]);
-      this.#options.run.budget.spend((found?.length ?? 0) / 8);
-      // A bare name that resources of several levels share means the outermost.
-      const level = Math.min(...new Set((found ?? []).map(({ type }) => type.split("/").length)));
-      return (found ?? []).filter((other) => other !== instance && other.type.split("/").length === level);
+      const found = placed([...instance.path, "dependsOn", index], () => directory.dependedOnAs(name));
+      this.#options.run.budget.spend(found.length / 8);
+      return found.filter((other) => other !== instance);
     });
     return [...parents, ...named];
   }

@@ -20,6 +20,8 @@ export interface References {
   /** Those of a loop. */
   getAll(name: string): JsonObject[];
   listKeys(name: string): JsonObject;
+  /** Deploys the resource now, if the template has it. */
+  deployFirst(name: string): void;
   /** The id, name and type, which need no deployment. */
   identify(name: string): JsonObject;
 }

@@ -7,7 +7,7 @@ import { evaluate, evaluateMember, ifKnown, loopFrames, loopName } from "./evalu
 import type { Frame } from "./frame.ts";
 import { type Group, groupId, providerPath, segmentsOf } from "./ids.ts";
 import { LIMITS } from "./limits.ts";
-import { type JsonObject, member, sameText } from "./values.ts";
+import { type JsonObject, member, objectOf, sameText } from "./values.ts";
 
 export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
 export const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
@@ -33,6 +33,8 @@ export class Instance {
   readonly labels: readonly string[];
   /** In full, also for a nested child. */
   readonly type: string;
+  /** How many parts its name has. */
+  readonly level: number;
   readonly #placement: Placement;
   #id: string | undefined;
 
@@ -42,13 +44,14 @@ export class Instance {
     const type = segmentsOf(this.#required("type")).join("/");
     const isShort = placement.parent && !/^[^/]*\./.test(type);
     this.type = isShort ? `${placement.parent?.type}/${type}` : type;
+    this.level = segmentsOf(this.type).length - 1;
   }
 
   /** With those of its parents, as in `namespace/queue`. */
   get name(): string {
     const name = this.#required("name");
     const { parent } = this.#placement;
-    const isWhole = segmentsOf(name).length >= segmentsOf(this.type).length - 1;
+    const isWhole = segmentsOf(name).length >= this.level;
     return parent && !isWhole ? `${parent.name}/${name}` : name;
   }
 
@@ -83,8 +86,16 @@ export class Instance {
 
   /** What would be sent to the resource's provider. */
   get body(): JsonObject {
-    const own = Object.entries(this.declaration).filter(([key]) => !DIRECTIONS.test(key));
-    return evaluate(Object.fromEntries(own), this.path, this.frame) as JsonObject;
+    return this.#evaluateBody(this.declaration);
+  }
+
+  /** As `body`, but if the value of this one property cannot be known, it is an empty object. */
+  bodySparing(property: string): JsonObject {
+    const properties = member(this.declaration, "properties");
+    const evaluateIt = () => evaluateMember(properties, property, [...this.path, "properties"], this.frame) ?? null;
+    if (!isObject(properties) || ifKnown(evaluateIt) !== undefined) return this.body;
+    const spared = objectOf([...Object.entries(properties), [property, {}]]);
+    return this.#evaluateBody(objectOf([...Object.entries(this.declaration), ["properties", spared]]));
   }
 
   is(type: string): boolean {
@@ -93,6 +104,11 @@ export class Instance {
 
   evaluated(name: string): unknown {
     return evaluateMember(this.declaration, name, this.path, this.frame);
+  }
+
+  #evaluateBody(declaration: JsonObject): JsonObject {
+    const own = Object.entries(declaration).filter(([key]) => !DIRECTIONS.test(key));
+    return evaluate(Object.fromEntries(own), this.path, this.frame) as JsonObject;
   }
 
   #scopeId(): string {

@@ -1,7 +1,7 @@
 /** Gives each of a template's parameters its value: the one that was given, or its default. */
 
-import { type InputPath, ResourceError, resourceErrors } from "../../errors/resources.ts";
-import { languageErrors, placed, TemplateError, UnknownValue } from "../../errors/template-language.ts";
+import { type InputPath, type ResourceError, resourceErrors } from "../../errors/resources.ts";
+import { isUnplaced, languageErrors, placed, TemplateError, UnknownValue } from "../../errors/template-language.ts";
 import { isObject } from "../../resources/fields.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
 import { evaluate } from "./evaluate.ts";
@@ -43,8 +43,7 @@ function blaming<Result>(given: GivenParameter, declaredAt: InputPath, work: () 
   try {
     return work();
   } catch (error) {
-    const isUnplaced = error instanceof ResourceError && error.constructor === ResourceError;
-    if (!isUnplaced) throw error;
+    if (!isUnplaced(error)) throw error;
     throw new TemplateError(error, given.place?.path ?? declaredAt, given.place?.input);
   }
 }

@@ -4,13 +4,12 @@ import { hostErrors } from "../../../errors/host.ts";
 import { ResourceError } from "../../../errors/resources.ts";
 import { RIGHTS, readAuthorizationRules } from "../../../resources/authorization-rules.ts";
 import type { AuthorizationRule } from "../../../resources/descriptions.ts";
-import { describeEntity } from "../../../resources/entity.ts";
 import { type Fields, readAt } from "../../../resources/fields.ts";
 import { describeNamespace, ROOT_RULE_NAME } from "../../../resources/namespace.ts";
 import { sameText } from "../../language/values.ts";
 import type { Draft } from "../draft.ts";
 import type { ResourceRef } from "../resource-id.ts";
-import { ENTITY_TYPES, findEntity, parentEntity } from "./entity.ts";
+import { ENTITY_TYPES, findEntity, parentEntity, planEntity } from "./entity.ts";
 import { Form, NAMESPACE_TYPE, RESOURCE, type ResourceKind } from "./kind.ts";
 
 // Resource Manager once took keys here, and now ignores them.
@@ -51,11 +50,11 @@ function keyKind(owner: Owner): KeyKind {
 
   function plan(draft: Draft, ref: ResourceRef, revise: (rules: Rules) => Rules): void {
     const namespace = draft.parentOf(ref);
-    const { description, quotas } = namespace;
+    const { description } = namespace;
     const holder = owner === "namespace" ? description : parentEntity(owner, draft, ref);
     const input = { ...holder, authorizationRules: revise(holderOf(draft, ref)?.authorizationRules ?? []) };
     if (owner === "namespace") namespace.revise(describeNamespace(input, draft.estate.newKey, description));
-    else namespace.putEntity(describeEntity(owner, input, description.tier, { quotas }));
+    else planEntity(owner, input, namespace);
   }
 
   function readRule(input: Fields, draft: Draft): AuthorizationRule[] {

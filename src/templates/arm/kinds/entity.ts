@@ -4,9 +4,10 @@ import type { EntityInfo } from "../../../broker/contract.ts";
 import { ResourceError, resourceErrors } from "../../../errors/resources.ts";
 import { templateErrors } from "../../../errors/templates.ts";
 import type { EntityDescription } from "../../../resources/descriptions.ts";
-import { describeEntity } from "../../../resources/entity.ts";
+import { readEntityForm } from "../../../resources/entity.ts";
 import { type Fields, readAt, readBoolean } from "../../../resources/fields.ts";
-import { subscriptionPath } from "../../../resources/paths.ts";
+import { entityPath, subscriptionPath } from "../../../resources/paths.ts";
+import { checkEntityQuotas } from "../../../resources/quotas/declaration-checks.ts";
 import { type EntityKind, propertyNames } from "../../../resources/properties.ts";
 import type { Draft } from "../draft.ts";
 import { type NamespaceDraft, WHOLE_LIST } from "../namespace-draft.ts";
@@ -90,14 +91,22 @@ function readSettings(fields: Fields, notes: Notes): Fields {
   );
 }
 
-function describe(kind: EntityKind, input: Fields, namespace: NamespaceDraft): EntityDescription {
+/** Checks the entity and puts it in the draft. What it has already stays, whatever the quotas have become. */
+export function planEntity(kind: EntityKind, input: Fields, namespace: NamespaceDraft): void {
   const { tier, name } = namespace.description;
   try {
-    return describeEntity(kind, input, tier, { namespaceName: name, quotas: namespace.quotas });
+    const entity = readEntityForm(kind, input, tier, { namespaceName: name });
+    checkEntityQuotas(namespace.quotas, entity, namespace.entity(entityPath(entity)));
+    namespace.putEntity(entity);
   } catch (error) {
     const isOfProperty = error instanceof ResourceError && error.path.length > 0 && error.path[0] !== "name";
     throw isOfProperty ? error.within(["properties"]) : error;
   }
+}
+
+/** Undefined for a resource that is no queue, topic or subscription. */
+export function entityKindOf({ type }: ResourceKind): EntityKind | undefined {
+  return (["queue", "topic", "subscription"] as const).find((kind) => ENTITY_TYPES[kind] === type);
 }
 
 function entityKind(kind: EntityKind): ResourceKind {
@@ -143,7 +152,7 @@ function entityKind(kind: EntityKind): ResourceKind {
         topicName,
         authorizationRules: current?.kind === "subscription" ? undefined : current?.authorizationRules,
       };
-      namespace.putEntity(describe(kind, input, namespace));
+      planEntity(kind, input, namespace);
     },
 
     delete: async (draft, ref) => draft.parentOf(ref).live?.broker.admin.delete(pathOf(kind, ref)),

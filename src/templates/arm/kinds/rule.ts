@@ -4,7 +4,8 @@ import { ResourceError } from "../../../errors/resources.ts";
 import { templateErrors } from "../../../errors/templates.ts";
 import { type Fields, readAt, readChoice } from "../../../resources/fields.ts";
 import { entityPath, pathKey } from "../../../resources/paths.ts";
-import { CORRELATION_FIELDS, describeRule } from "../../../resources/rule.ts";
+import { CORRELATION_FIELDS, readRuleForm } from "../../../resources/rule.ts";
+import { checkRuleQuotas } from "../../../resources/quotas/declaration-checks.ts";
 import {
   DEFAULT_RULE,
   type Filter,
@@ -125,8 +126,8 @@ export const ruleKind: ResourceKind = {
     const rules = namespace.editRules(subscription);
     const [, , , name = ""] = ref.names;
     const { properties = {} } = RESOURCE.read(body, notes);
-    const spelling = rules.get(pathKey(name))?.name ?? name;
-    const { input, filterKey } = readAt(["properties"], () => readRule(spelling, properties, notes));
+    const current = rules.get(pathKey(name));
+    const { input, filterKey } = readAt(["properties"], () => readRule(current?.name ?? name, properties, notes));
 
     // As in Azure, the first rule takes the place of the one that came with the subscription.
     const key = pathKey(entityPath(subscription));
@@ -137,7 +138,11 @@ export const ruleKind: ResourceKind = {
       notes.alsoChanges({ ...ref, names: ref.names.with(3, DEFAULT_RULE.name) });
     }
     try {
-      rules.set(pathKey(name), describeRule(input, namespace.quotas));
+      const rule = readRuleForm(input);
+      // Rules that differ here, such as a true filter and `1=1`, can be one and the same in a template.
+      if (current && areEqual(writeRule(current), writeRule(rule))) return;
+      checkRuleQuotas(namespace.quotas, rule, current);
+      rules.set(pathKey(name), rule);
     } catch (error) {
       throw inResource(error, filterKey);
     }
