@@ -14,7 +14,12 @@ const SHOP = template([namespace("shop"), queue("shop/orders", { lockDuration: "
 test("deploy, what-if and export", async () => {
   const { folder, write } = useFiles();
   const { run, json } = commandFor((await useBusway()).bus);
-  const deploy = ["deploy", write("main.json", SHOP), "--parameters", write("dev.json", { parameters: { lock: { value: "PT30S" } } })];
+  const deploy = [
+    "deploy",
+    write("main.json", SHOP),
+    "--parameters",
+    write("dev.json", { parameters: { lock: { value: "PT30S" } } }),
+  ];
 
   expect((await run(deploy)).stdout.split("\n")).toEqual([
     "+ namespace shop",
@@ -27,8 +32,13 @@ test("deploy, what-if and export", async () => {
   ]);
 
   const out = join(folder, "shop.json");
-  const [preview] = await Promise.all([run([...deploy, "--param", "lock=PT2M", "--what-if"]), run(["export", "shop", "--out", out])]);
-  expect(preview.stdout).toBe("~ queue shop/orders\n    lockDuration: PT30S -> PT2M\nWhat if: 1 to change, 1 unchanged. Nothing was changed.\n");
+  const [preview] = await Promise.all([
+    run([...deploy, "--param", "lock=PT2M", "--what-if"]),
+    run(["export", "shop", "--out", out]),
+  ]);
+  expect(preview.stdout).toBe(
+    "~ queue shop/orders\n    lockDuration: PT30S -> PT2M\nWhat if: 1 to change, 1 unchanged. Nothing was changed.\n",
+  );
   expect(readFileSync(out, "utf8")).toContain('"lockDuration": "PT30S"');
   expect(changed(await json(["deploy", out]))).toEqual([]);
 });
@@ -36,10 +46,16 @@ test("deploy, what-if and export", async () => {
 test.skipIf(process.platform === "win32")("a Bicep file goes through the bicep on the PATH", async () => {
   const { folder, write } = useFiles();
   const { run, env } = commandFor((await useBusway()).bus);
-  const deploy = () => run(["deploy", write("main.bicep", ""), "--param", "lock=long"], { env: { ...env, PATH: folder } });
-  expect(await deploy()).toMatchObject({ code: 1, stderr: expect.stringContaining("'bicep' command is not on the PATH") });
+  const deploy = () =>
+    run(["deploy", write("main.bicep", ""), "--param", "lock=long"], { env: { ...env, PATH: folder } });
+  expect(await deploy()).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("'bicep' command is not on the PATH"),
+  });
 
-  write("bicep", `#!${process.execPath}\nconsole.log(${JSON.stringify(JSON.stringify(SHOP))});`, { mode: 0o755 });
+  write("bicep", `#!${process.execPath}\nconsole.log(${JSON.stringify(JSON.stringify(SHOP))});`, {
+    mode: 0o755,
+  });
   // The compiled text's lines are not the user's, so the path alone is given.
   expect((await deploy()).stderr).toMatch(/main\.bicep: resources\[1\]\.properties\.lockDuration: /);
 });

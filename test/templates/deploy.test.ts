@@ -190,7 +190,10 @@ test.each([
     /userMetadata: .*only Azure has/,
   ],
   [child("queue", "shop/b"), /Did you mean 'Microsoft\.ServiceBus\/namespaces\/queues'/],
-  [child("subscriptions", "shop/b"), /Did you mean 'Microsoft\.ServiceBus\/namespaces\/topics\/subscriptions'/],
+  [
+    child("subscriptions", "shop/b"),
+    /Did you mean 'Microsoft\.ServiceBus\/namespaces\/topics\/subscriptions'/,
+  ],
   [child("topics", "shop/a"), /resources\[3\]/],
   [child("topics/subscriptions", "shop/none/s"), /The topic 'none' does not exist/],
   [child("authorizationRules", "shop/k", { rights: ["Manage"] }), /resources\[3\]\.properties\.rights: /],

@@ -16,8 +16,17 @@ const notifications = [{ operation: "Scale", webhooks: [{ serviceUri: "[paramete
 function find(capacity, values = {}) {
   const resources = [
     namespace("[toLower(concat(parameters('bus'), '-eu'))]"),
-    queue("[parameters('queues')[copyIndex()]]", {}, { copy: { name: "all", count: "[length(parameters('queues'))]" } }),
-    setting("[parameters('bus')]", "", { minimum: 1, maximum: 4, default: 1, ...capacity }, { targetResourceUri, notifications }),
+    queue(
+      "[parameters('queues')[copyIndex()]]",
+      {},
+      { copy: { name: "all", count: "[length(parameters('queues'))]" } },
+    ),
+    setting(
+      "[parameters('bus')]",
+      "",
+      { minimum: 1, maximum: 4, default: 1, ...capacity },
+      { targetResourceUri, notifications },
+    ),
   ];
   const content = JSON.stringify(template(resources, { parameters }), null, 2);
   return findAutoscaleSettings({ template: { name: "main.json", content }, values });
@@ -29,7 +38,9 @@ test("a setting is found without the parameters that only name things", () => {
   expect(found.isForServiceBus).toBe(true);
   expect(found.resource.setting.profiles[0].capacity).toEqual({ minimum: 1, maximum: 4, default: 1 });
   expect(found.resource.setting.targetResourceUri).toMatch(/namespaces\/<bus>-eu$/);
-  expect(found.at(["properties", "profiles", 0], "Odd.").message).toMatch(/^main\.json:\d+:11: resources\[2\]\.properties\.profiles\[0\]: Odd\.$/);
+  expect(found.at(["properties", "profiles", 0], "Odd.").message).toMatch(
+    /^main\.json:\d+:11: resources\[2\]\.properties\.profiles\[0\]: Odd\.$/,
+  );
 });
 
 test.each([
@@ -43,9 +54,14 @@ test.each([
 
 test("a setting is found inside a module", () => {
   const capacity = { minimum: 1, maximum: "[parameters('most')]", default: 1 };
-  const inner = template([setting("scale", "", capacity, { targetResourceUri })], { parameters: { bus: parameters.bus, most: parameters.most } });
+  const inner = template([setting("scale", "", capacity, { targetResourceUri })], {
+    parameters: { bus: parameters.bus, most: parameters.most },
+  });
   const given = { bus: { value: "[parameters('bus')]" }, most: { value: 8 } };
   const content = template([module("scaling", inner, given)], { parameters });
   const [found] = findAutoscaleSettings({ template: { name: "main.json", content } });
-  expect(found.resource).toMatchObject({ name: "scale", setting: { profiles: [{ capacity: { maximum: 8 } }] } });
+  expect(found.resource).toMatchObject({
+    name: "scale",
+    setting: { profiles: [{ capacity: { maximum: 8 } }] },
+  });
 });

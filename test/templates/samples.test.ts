@@ -10,7 +10,8 @@ import { changed, useDeployments } from "./support.ts";
 const samples = fileURLToPath(new URL("../../../shared/samples/", import.meta.url));
 const read = (file) => readFileSync(join(samples, file), "utf8");
 
-const VAULT = "/subscriptions/a/resourceGroups/b/providers/Microsoft.KeyVault/vaults/v";
+const PROVIDERS = "/subscriptions/a/resourceGroups/b/providers";
+const VAULT = `${PROVIDERS}/Microsoft.KeyVault/vaults/v`;
 const RULE = { name: "r", filterType: "SqlFilter", sqlFilter: { sqlExpression: "a = 1" } };
 
 /** With how many resources each deploys, and the values that no parameters file gives. */
@@ -29,40 +30,55 @@ const TEMPLATES = [
     8,
     {
       name: "shop",
-      queues: [{ name: "q", authorizationRules: [{ name: "k", rights: ["Send"] }], lock: { kind: "CanNotDelete" } }],
+      queues: [
+        { name: "q", authorizationRules: [{ name: "k", rights: ["Send"] }], lock: { kind: "CanNotDelete" } },
+      ],
       topics: [{ name: "t", subscriptions: [{ name: "s", rules: [RULE] }] }],
       networkRuleSets: { ipRules: [{ action: "Allow", ipMask: "10.0.0.0/8" }] },
       managedIdentities: { systemAssigned: true },
-      privateEndpoints: [{ subnetResourceId: "subnet" }],
+      privateEndpoints: [{ subnetResourceId: `${PROVIDERS}/Microsoft.Network/virtualNetworks/v/subnets/s` }],
       roleAssignments: [{ principalId: "p", roleDefinitionIdOrName: "Owner" }],
       customerManagedKey: { keyName: "k", keyVaultResourceId: VAULT },
     },
   ],
-  ["autoscale/servicebus-article.template", 3, { serviceBusNamespaceName: "shop", serviceBusQueueName: "q", autoScaleSettingName: "s" }],
+  [
+    "autoscale/servicebus-article.template",
+    3,
+    { serviceBusNamespaceName: "shop", serviceBusQueueName: "q", autoScaleSettingName: "s" },
+  ],
   ["autoscale/docs-multiprofile.template", 0],
   ["autoscale/quickstart-vmss.template", 0],
 ];
 
 describe.skipIf(!existsSync(samples))("public templates", () => {
-  test.each(TEMPLATES)("%s deploys, and neither a second time nor its export changes anything", async (name, count, values) => {
-    const { deploy, whatIf, call } = await useDeployments();
-    const file = `${name.replace(".template", "")}.parameters.json`;
-    const parameters = existsSync(join(samples, file)) ? { content: read(file) } : undefined;
-    const content = read(`${name}.json`);
-    expect(changed(await deploy(content, { parameters, values }))).toHaveLength(count);
-    expect(changed(await whatIf(content, { parameters, values }))).toEqual([]);
-    expect(changed(await whatIf((await call("GET", "/template")).template))).toEqual([]);
-  });
+  test.each(TEMPLATES)(
+    "%s deploys, and neither a second time nor its export changes anything",
+    async (name, count, values) => {
+      const { deploy, whatIf, call } = await useDeployments();
+      const file = `${name.replace(".template", "")}.parameters.json`;
+      const parameters = existsSync(join(samples, file)) ? { content: read(file) } : undefined;
+      const content = read(`${name}.json`);
+      expect(changed(await deploy(content, { parameters, values }))).toHaveLength(count);
+      expect(changed(await whatIf(content, { parameters, values }))).toEqual([]);
+      expect(changed(await whatIf((await call("GET", "/template")).template))).toEqual([]);
+    },
+  );
 
   test("every Service Bus template is listed above", () => {
-    const names = readdirSync(join(samples, "templates")).filter((name) => /(?<!\.parameters)\.json$/.test(name));
-    const ours = names.filter((name) => !name.includes("relay")).map((name) => `templates/${name.slice(0, -5)}`);
+    const names = readdirSync(join(samples, "templates")).filter((name) =>
+      /(?<!\.parameters)\.json$/.test(name),
+    );
+    const ours = names
+      .filter((name) => !name.includes("relay"))
+      .map((name) => `templates/${name.slice(0, -5)}`);
     expect(TEMPLATES.map(([name]) => name)).toEqual(expect.arrayContaining(ours));
   });
 
   test("the setting of Microsoft's article is read with no parameters", () => {
     const template = { name: "article.json", content: read("autoscale/servicebus-article.template.json") };
     const [{ resource }] = findAutoscaleSettings({ template });
-    expect(resource.setting.profiles[1].rules.map(({ metricTrigger }) => metricTrigger.threshold)).toEqual([75, 25]);
+    expect(resource.setting.profiles[1].rules.map(({ metricTrigger }) => metricTrigger.threshold)).toEqual([
+      75, 25,
+    ]);
   });
 });

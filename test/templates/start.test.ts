@@ -19,7 +19,11 @@ test("a template's first namespace is the default, and what is not enforced is l
   const warnings = [];
   const log = { debug() {}, info() {}, error() {}, warn: (_fields, text) => warnings.push(text) };
   const file = write("dev.json", { parameters: { name: { value: "shop" } } });
-  const { client, call } = await useDeployments({ config: write("main.json", shop()), parameters: file, log });
+  const { client, call } = await useDeployments({
+    config: write("main.json", shop()),
+    parameters: file,
+    log,
+  });
   await client.createSender("orders").sendMessages({ body: 1 });
   expect(await call("GET", "/namespaces")).toMatchObject([{ name: "shop", isDefault: true, units: 1 }]);
   expect(warnings).toEqual([expect.stringContaining("Not enforced on 'keep'")]);
@@ -40,8 +44,12 @@ test("templates share the parameters, and apply after a Config.json", async () =
     ["orders", 256],
   ]);
   expect(await show("other")).toMatchObject({ tier: "Premium" });
-  await expect(startBusway({ config, params: { name: "shop", nme: "x" } })).rejects.toThrow("No template has the parameter 'nme'");
-  await expect(startBusway({ config: config[2], params: { name: "shop" } })).rejects.toThrow("no template takes them");
+  await expect(startBusway({ config, params: { name: "shop", nme: "x" } })).rejects.toThrow(
+    "No template has the parameter 'nme'",
+  );
+  await expect(startBusway({ config: config[2], params: { name: "shop" } })).rejects.toThrow(
+    "no template takes them",
+  );
 });
 
 test("a restart keeps messages and units, and a faulty template leaves the data as it was", async () => {
@@ -55,7 +63,9 @@ test("a restart keeps messages and units, and a faulty template leaves the data 
   await first.bus.close();
 
   const faulty = write("faulty.json", shop({ lockDuration: "long" }));
-  await expect(startBusway({ data, config: faulty, params: { name: "other" } })).rejects.toThrow(/faulty\.json:\d+:\d+: /);
+  await expect(startBusway({ data, config: faulty, params: { name: "other" } })).rejects.toThrow(
+    /faulty\.json:\d+:\d+: /,
+  );
 
   const { call } = await useDeployments(options);
   expect(await call("GET", "/namespaces")).toMatchObject([{ name: "shop", units: 4 }]);

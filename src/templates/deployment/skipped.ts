@@ -36,7 +36,8 @@ function checkSpelling(type: string): void {
   const candidates = KINDS.map((kind) => kind.type).filter((known) => {
     return isNear(serviceOf(type), serviceOf(known)) && isNear(lastOf(type), lastOf(known));
   });
-  const closest = candidates.find((known) => known.split("/").length === type.split("/").length) ?? candidates[0];
+  const closest =
+    candidates.find((known) => known.split("/").length === type.split("/").length) ?? candidates[0];
   if (closest) throw templateErrors.misspeltType(type, closest);
 }
 

@@ -22,7 +22,11 @@ export class EntityExport {
   }
 
   /** Azure needs a forwarding target to be deployed first. `needed` lists those. */
-  write(kind: EntityKind, ref: ResourceRef, all: JsonObject): { properties: JsonObject; needed: ResourceRef[] } {
+  write(
+    kind: EntityKind,
+    ref: ResourceRef,
+    all: JsonObject,
+  ): { properties: JsonObject; needed: ResourceRef[] } {
     const path = pathOf(kind, ref);
     const properties = this.#withoutDefaults(kind, all);
     const needed: ResourceRef[] = [];

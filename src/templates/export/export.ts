@@ -20,7 +20,11 @@ export interface ExportedTemplate {
 
 const SCHEMA = "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#";
 
-function chosen(draft: Draft, { resourceGroup }: Group, names: readonly string[] | undefined): NamespaceDraft[] {
+function chosen(
+  draft: Draft,
+  { resourceGroup }: Group,
+  names: readonly string[] | undefined,
+): NamespaceDraft[] {
   if (!names) return draft.all().filter(({ description }) => sameText(groupOf(description), resourceGroup));
   return names.map((name) => {
     const namespace = draft.find(name);
@@ -30,7 +34,11 @@ function chosen(draft: Draft, { resourceGroup }: Group, names: readonly string[]
 }
 
 /** A lone namespace's name is the parameter `namespaceName`, so that the template can also make a copy. */
-export function exportTemplate(draft: Draft, group: Group, namespaceNames?: readonly string[]): ExportedTemplate {
+export function exportTemplate(
+  draft: Draft,
+  group: Group,
+  namespaceNames?: readonly string[],
+): ExportedTemplate {
   const namespaces = chosen(draft, group, namespaceNames);
   const [lone] = namespaces.length === 1 ? namespaces : [];
   const exports = namespaces.map((namespace) => {
@@ -40,7 +48,8 @@ export function exportTemplate(draft: Draft, group: Group, namespaceNames?: read
 
   const resources = exports.flatMap((one) => one.resources);
   const warnings = exports.flatMap((one) => one.warnings);
-  if (resources.length > AZURE_RESOURCES_MAX) warnings.push(languageErrors.tooManyForAzure(AZURE_RESOURCES_MAX));
+  if (resources.length > AZURE_RESOURCES_MAX)
+    warnings.push(languageErrors.tooManyForAzure(AZURE_RESOURCES_MAX));
   const parameters = lone ? { namespaceName: { type: "string", defaultValue: lone.description.name } } : {};
   return { template: plain({ $schema: SCHEMA, contentVersion: "1.0.0.0", parameters, resources }), warnings };
 }

@@ -92,7 +92,8 @@ export class Instance {
   /** As `body`, but if the value of this one property cannot be known, it is an empty object. */
   bodySparing(property: string): JsonObject {
     const properties = member(this.declaration, "properties");
-    const evaluateIt = () => evaluateMember(properties, property, [...this.path, "properties"], this.frame) ?? null;
+    const evaluateIt = () =>
+      evaluateMember(properties, property, [...this.path, "properties"], this.frame) ?? null;
     if (!isObject(properties) || ifKnown(evaluateIt) !== undefined) return this.body;
     const spared = objectOf([...Object.entries(properties), [property, {}]]);
     return this.#evaluateBody(objectOf([...Object.entries(this.declaration), ["properties", spared]]));

@@ -1,7 +1,13 @@
 /** Gives each of a template's parameters its value: the one that was given, or its default. */
 
 import { type InputPath, type ResourceError, resourceErrors } from "../../errors/resources.ts";
-import { isUnplaced, languageErrors, placed, TemplateError, UnknownValue } from "../../errors/template-language.ts";
+import {
+  isUnplaced,
+  languageErrors,
+  placed,
+  TemplateError,
+  UnknownValue,
+} from "../../errors/template-language.ts";
 import { isObject } from "../../resources/fields.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
 import { evaluate } from "./evaluate.ts";

@@ -4,8 +4,8 @@ import { ResourceError } from "../../../errors/resources.ts";
 import { templateErrors } from "../../../errors/templates.ts";
 import { type Fields, readAt, readChoice } from "../../../resources/fields.ts";
 import { entityPath, pathKey } from "../../../resources/paths.ts";
-import { CORRELATION_FIELDS, readRuleForm } from "../../../resources/rule.ts";
 import { checkRuleQuotas } from "../../../resources/quotas/declaration-checks.ts";
+import { CORRELATION_FIELDS, readRuleForm } from "../../../resources/rule.ts";
 import {
   DEFAULT_RULE,
   type Filter,
@@ -127,7 +127,9 @@ export const ruleKind: ResourceKind = {
     const [, , , name = ""] = ref.names;
     const { properties = {} } = RESOURCE.read(body, notes);
     const current = rules.get(pathKey(name));
-    const { input, filterKey } = readAt(["properties"], () => readRule(current?.name ?? name, properties, notes));
+    const { input, filterKey } = readAt(["properties"], () =>
+      readRule(current?.name ?? name, properties, notes),
+    );
 
     // As in Azure, the first rule takes the place of the one that came with the subscription.
     const key = pathKey(entityPath(subscription));
