@@ -12,6 +12,7 @@ import { launch } from "./launch.js";
 import { metering } from "./metering.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
+import { deployment } from "./templates.js";
 import { correlationRules, fanOut, sqlRules } from "./topics.js";
 import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
 
@@ -29,6 +30,7 @@ export const GROUPS = {
     largeMessage,
   ],
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
+  templates: [deployment],
   autoscale: [autoscaleDecision],
 };
 

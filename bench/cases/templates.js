@@ -7,7 +7,13 @@ import { counted, figure, goals, reading } from "../harness/figures.js";
 const NAMESPACES = "Microsoft.ServiceBus/namespaces";
 
 function loop(type, count, name, properties) {
-  return { type: `${NAMESPACES}/${type}`, copy: { name: type, count }, name, dependsOn: ["large"], properties };
+  return {
+    type: `${NAMESPACES}/${type}`,
+    copy: { name: type, count },
+    name,
+    dependsOn: ["large"],
+    properties,
+  };
 }
 
 /** Half are queues. The rest are topics, each with four subscriptions, and each of those with a rule. */
@@ -19,7 +25,9 @@ function templateOf(topicCount) {
     loop("queues", topicCount * 5, "[concat('large/queue', copyIndex())]", { lockDuration: "PT30S" }),
     loop("topics", topicCount, "[concat('large/topic', copyIndex())]", {}),
     loop("topics/subscriptions", topicCount * 4, `[format('large/topic{0}/s{1}', ${subscription})]`, {}),
-    loop("topics/subscriptions/rules", topicCount * 4, `[format('large/topic{0}/s{1}/r', ${subscription})]`, { sqlFilter }),
+    loop("topics/subscriptions/rules", topicCount * 4, `[format('large/topic{0}/s{1}/r', ${subscription})]`, {
+      sqlFilter,
+    }),
   ];
   return { template: { contentVersion: "1.0.0.0", resources }, resourceCount: 1 + topicCount * 14 };
 }

@@ -1,9 +1,11 @@
 /** A Busway under test: the built command, with default durability and folders of its own. */
 
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { promisify } from "node:util";
 import { parseServiceBusConnectionString, ServiceBusClient } from "@azure/service-bus";
 import { configFile, PROBE_QUEUE } from "./entities.js";
 import { load } from "./generator.js";
@@ -69,6 +71,16 @@ export class Busway {
     if (!response.ok) throw new Error(`The namespace was refused: ${await response.text()}`);
     const { connectionString } = await response.json();
     return { process: this.process, login: loginOf(connectionString) };
+  }
+
+  /** Runs a `busway` command against it, and returns what that prints with `--json`. */
+  async command(...args) {
+    const env = { ...process.env, BUSWAY_URL: this.#api.url, BUSWAY_TOKEN: this.#api.adminToken };
+    const { stdout } = await promisify(execFile)(process.execPath, [MAIN, ...args, "--json"], {
+      env,
+      maxBuffer: 64 * MIB,
+    });
+    return JSON.parse(stdout);
   }
 
   get client() {

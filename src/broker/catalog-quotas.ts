@@ -2,10 +2,10 @@
 
 import { catalogErrors } from "../errors/catalog.ts";
 import { quotaErrors } from "../errors/quotas.ts";
-import type { EntityDescription } from "../resources/descriptions.ts";
-import { pathKey } from "../resources/paths.ts";
+import type { EntityDeclaration, EntityDescription } from "../resources/descriptions.ts";
+import { entityPath, pathKey } from "../resources/paths.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
-import type { RuleDescription } from "../rules/description.ts";
+import { DEFAULT_RULE, type RuleDescription } from "../rules/description.ts";
 import { countedAs, type Entities, filterFamily } from "./entities.ts";
 
 const COUNTED = {
@@ -18,6 +18,10 @@ const COUNTED = {
 
 type Counted = keyof typeof COUNTED;
 
+type Holdings = Pick<Entities, "counts" | "find">;
+
+const NOTHING: Holdings = { counts: { entities: 0, partitionedEntities: 0 }, find: () => undefined };
+
 interface Count {
   readonly quota: Counted;
   /** Undefined for a count of the whole namespace. */
@@ -29,10 +33,10 @@ interface Count {
 /** What the namespace would hold after some changes, to be checked before any of them is made. */
 export class Tally {
   readonly #quotas: Quotas;
-  readonly #entities: Entities;
+  readonly #entities: Holdings;
   readonly #counts = new Map<string, Count>();
 
-  constructor(quotas: Quotas, entities: Entities) {
+  constructor(quotas: Quotas, entities: Holdings) {
     this.#quotas = quotas;
     this.#entities = entities;
   }
@@ -81,4 +85,21 @@ export class Tally {
     if (quota === "subscriptions") return fanout?.subscriptions.size ?? 0;
     return fanout?.filterCounts[quota === "sqlFilters" ? "sql" : "correlation"] ?? 0;
   }
+}
+
+/** Refuses declarations that would take a count past its quota. Left out, the namespace holds nothing yet. */
+export function checkCounts(
+  quotas: Quotas,
+  declarations: readonly EntityDeclaration[],
+  entities = NOTHING,
+): void {
+  const tally = new Tally(quotas, entities);
+  for (const { description, rules } of declarations) {
+    const existing = entities.find(entityPath(description));
+    if (!existing) tally.addEntity(description);
+    if (description.kind !== "subscription" || (existing && !rules)) continue;
+    const replaced = Array.from(existing?.rules.values() ?? [], ({ rule }) => rule);
+    tally.replaceRules(description.topicName, replaced, rules ?? [DEFAULT_RULE]);
+  }
+  tally.check();
 }

@@ -5,8 +5,9 @@ import type { EntityDeclaration, EntityDescription } from "../resources/descript
 import { checkEntityChange } from "../resources/entity-change.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import { checkEntityQuotas, checkRuleQuotas } from "../resources/quotas/declaration-checks.ts";
+import type { Quotas } from "../resources/quotas/quotas.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../rules/description.ts";
-import { Tally } from "./catalog-quotas.ts";
+import { checkCounts, Tally } from "./catalog-quotas.ts";
 import type { Context } from "./context.ts";
 import type { Administration, EntityInfo, Page, RuleInfo } from "./contract.ts";
 import type { Entities } from "./entities.ts";
@@ -82,6 +83,10 @@ export class Catalog implements Administration {
     await this.#context.journal.committed();
   }
 
+  checkCounts(declarations: readonly EntityDeclaration[], quotas: Quotas): void {
+    checkCounts(quotas, declarations, this.#entities);
+  }
+
   findRule(subscriptionPath: string, name: string): RuleInfo | undefined {
     return this.#entities.find(subscriptionPath)?.rules.get(pathKey(name));
   }
@@ -139,21 +144,17 @@ export class Catalog implements Administration {
     const find = (path: string) =>
       declared.get(pathKey(path)) ?? this.#entities.find(path)?.record.description;
     const { quotas } = this.#context;
-    const tally = new Tally(quotas, this.#entities);
     for (const { description, rules } of declarations) {
       const existing = this.#entities.find(entityPath(description));
       const previous = existing?.record.description;
       checkEntityChange(description, { previous, find });
       checkEntityQuotas(quotas, description, previous);
-      if (!existing) tally.addEntity(description);
-      if (description.kind !== "subscription" || (existing && !rules)) continue;
       for (const rule of rules ?? []) {
         const stored = existing?.rules.get(pathKey(rule.name))?.rule;
         if (!stored || !isSameJson(rule, stored)) checkRuleQuotas(quotas, rule, stored);
       }
-      tally.replaceRules(description.topicName, rulesOf(existing), rules ?? [DEFAULT_RULE]);
     }
-    tally.check();
+    this.checkCounts(declarations, quotas);
   }
 
   /** Creates or updates, and writes nothing for what is as declared already. */

@@ -3,6 +3,7 @@
 import type { AmqpValue } from "../amqp/values.ts";
 import type { EntityDeclaration, EntityDescription } from "../resources/descriptions.ts";
 import type { Address } from "../resources/paths.ts";
+import type { Quotas } from "../resources/quotas/quotas.ts";
 import type { RuleDescription } from "../rules/description.ts";
 
 export interface MessageCounts {
@@ -51,6 +52,8 @@ export interface Administration {
   delete(path: string): Promise<void>;
   /** Creates and updates, in any order, all or nothing. It deletes no entity and no message. */
   apply(declarations: readonly EntityDeclaration[]): Promise<void>;
+  /** Throws if the declarations would take a count past these quotas. It changes nothing. */
+  checkCounts(declarations: readonly EntityDeclaration[], quotas: Quotas): void;
   findRule(subscriptionPath: string, name: string): RuleInfo | undefined;
   listRules(subscriptionPath: string, page: Page): RuleInfo[];
   createRule(subscriptionPath: string, rule: RuleDescription): Promise<RuleInfo>;

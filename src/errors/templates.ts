@@ -61,6 +61,10 @@ export const templateErrors = {
   hasNoKeys: (type: string) =>
     new ResourceError(`Only an authorization rule has keys, and this is a '${type}'.`),
 
+  /** For a refusal that is about no one place in the file. */
+  inFile: (file: string, { kind, message }: BuswayError) =>
+    new BuswayError(kind, printable(`${file}: ${message.replace(/^SubCode=\d+\. /, "")}`)),
+
   notTemplate: (file: string) =>
     configFileErrors.at(
       file,

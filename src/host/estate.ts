@@ -12,6 +12,7 @@ export function estateOf(namespaces: Namespaces, addresses: Addresses | undefine
   return {
     list: () => namespaces.list(),
     find: (name) => namespaces.find(name),
+    check: (descriptions) => namespaces.checkChanges(descriptions),
     create: (description, entities) => namespaces.createDescribed(description, entities),
     update: (name, revise) => namespaces.update(name, { revise }),
     delete: (name) => namespaces.delete(name),

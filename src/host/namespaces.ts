@@ -127,6 +127,19 @@ export class Namespaces implements NamespaceDirectory {
     });
   }
 
+  /** Throws what creating or updating these, in order, would be refused with. It changes nothing. */
+  checkChanges(descriptions: readonly NamespaceDescription[]): void {
+    const planned = new Map(Array.from(this.#byName, ([key, { description }]) => [key, description]));
+    const pool = new UnitPool(this.pool.size, () => [...planned.values()]);
+    for (const description of descriptions) {
+      const namespace = this.find(description.name);
+      if (namespace) entitiesForTier(namespace, description);
+      else this.#checkRoom(planned.size);
+      pool.check(description);
+      planned.set(pathKey(description.name), description);
+    }
+  }
+
   async delete(name: string): Promise<void> {
     const { dropped } = await this.#change(async () => {
       const namespace = this.get(name);
@@ -172,9 +185,8 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   /** The server's quota is kept with its default namespace. */
-  #checkRoom(): void {
+  #checkRoom(count = this.#byName.size): void {
     const quotas = this.list().find(({ isDefault }) => isDefault)?.quotas;
-    const count = this.#byName.size;
     if (!quotas || quotas.gauges.namespaces.admits(count + 1)) return;
     throw quotas.refusal("namespaces", count, quotaErrors.tooMany("namespaces", "this server"));
   }

@@ -15,6 +15,7 @@ import {
 
 const keysOf = (name) =>
   `listKeys(resourceId('${NAMESPACES}/authorizationRules', '${name}', 'RootManageSharedAccessKey'), '2024-01-01')`;
+const sized = (name, capacity) => namespace(name, { sku: { name: "Premium", capacity } });
 const fixed = (units) => ({ minimum: units, maximum: units, default: units });
 
 const SHOP = [
@@ -125,14 +126,14 @@ test("a missing capacity means one unit at creation, and later keeps the units",
 
 test("the units that autoscale chose stay until the template turns it off", async () => {
   const { deploy, show } = await useDeployments();
-  const sized = namespace("shop", { sku: { name: "Premium", capacity: 1 } });
-  const scaled = template([setting("scale", "shop", fixed(8)), sized]);
+  const small = sized("shop", 1);
+  const scaled = template([setting("scale", "shop", fixed(8)), small]);
   await deploy(scaled);
   await expect.poll(async () => (await show("shop")).units).toBe(8);
   expect(changed(await deploy(scaled))).toEqual([]);
   expect((await show("shop")).units).toBe(8);
 
-  await deploy(template([sized, setting("scale", "shop", fixed(8), { enabled: false })]));
+  await deploy(template([small, setting("scale", "shop", fixed(8), { enabled: false })]));
   expect((await show("shop")).units).toBe(1);
 });
 
@@ -219,14 +220,26 @@ test("a bad filter is refused at its line", async () => {
   await expect(deploy(content)).rejects.toThrow(`main.json:${line}:9: resources[5].properties.sqlFilter: `);
 });
 
-test("a namespace that the host refuses takes the others back", async () => {
-  const { deploy, call } = await useDeployments({ unitPool: 20 });
-  const sized = (name, capacity) => namespace(name, { sku: { name: "Premium", capacity } });
-  await expect(
-    deploy(template([queue("busway/new"), sized("first", 2), sized("second", 4)])),
-  ).rejects.toThrow(/units/);
-  expect(await call("GET", "/namespaces")).toMatchObject([{ name: "busway" }]);
+const limited = (name) => namespace(name, { tags: { "busway.entityQuota": "1" } });
+
+test.each([
+  ["the host's units", [sized("first", 2), sized("second", 4)], /units/],
+  ["a new namespace's entities", [limited("first"), queue("first/a"), queue("first/b")], /queues and topics/],
+  ["an old namespace's entities", [namespace("first"), limited("busway")], /queues and topics/],
+  ["what a lower tier has", [namespace("first"), namespace("busway", { sku: { name: "Basic" } })], /Basic/],
+])("a template that exceeds %s is refused, also in a what-if", async (_what, resources, message) => {
+  const { deploy, whatIf, call } = await useDeployments({ unitPool: 20, topics: [{ name: "old" }] });
+  for (const send of [whatIf, deploy]) {
+    await expect(send(template([queue("busway/new"), ...resources]))).rejects.toThrow(message);
+  }
+  expect(await call("GET", "/namespaces")).toMatchObject([{ name: "busway", tier: "Premium" }]);
   expect(await call("GET", "/namespaces/busway/queues")).toEqual([]);
+});
+
+test("units that one namespace gives up can go to another", async () => {
+  const { deploy, show } = await useDeployments({ unitPool: 16 });
+  await deploy(template([sized("shop", 8), sized("busway", 8)]));
+  expect((await show("shop")).units).toBe(8);
 });
 
 test("a namespace stays in its resource group", async () => {

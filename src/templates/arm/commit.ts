@@ -1,6 +1,7 @@
 /** Checks a draft as a whole, and then makes it so. */
 
 import { isDeepStrictEqual } from "node:util";
+import { checkCounts } from "../../broker/catalog-quotas.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { checkEntityChange } from "../../resources/entity-change.ts";
 import { readAt } from "../../resources/fields.ts";
@@ -23,6 +24,23 @@ export function checkResource(draft: Draft, { kind, ref }: Located): void {
   readAt(["properties"], () =>
     checkEntityChange(entity, { previous, find: (path) => namespace.entity(path) }),
   );
+}
+
+/** Those that give up units come first, so that the others can have them. */
+function changedNamespaces(draft: Draft): NamespaceDraft[] {
+  const growth = ({ description, original }: NamespaceDraft) =>
+    Math.min(0, (description.units ?? 0) - (original?.units ?? 0));
+  const changed = draft.opened.filter(({ original, description }) => !isSame(original, description));
+  return changed.sort((left, right) => growth(left) - growth(right));
+}
+
+/** What only the whole can exceed: the host's units and namespaces, and each namespace's counts. */
+export function checkRoom(draft: Draft): void {
+  draft.estate.check(changedNamespaces(draft).map(({ description }) => description));
+  for (const { live, declarations, quotas } of draft.opened) {
+    if (live) live.broker.admin.checkCounts(declarations, quotas);
+    else checkCounts(quotas, declarations);
+  }
 }
 
 /** Lays only what the draft changed over the namespace as it is now, which autoscale may have resized meanwhile. */
@@ -48,17 +66,15 @@ async function commitDescription(draft: Draft, namespace: NamespaceDraft): Promi
 }
 
 /**
- * The host may still refuse a namespace, for want of units or a port. So the namespaces go first, and are
+ * The host may still refuse a namespace, as for want of a port. So the namespaces go first, and are
  * taken back if one fails. What follows has been checked, and only the store can fail it.
  */
 export async function commitDraft(draft: Draft): Promise<void> {
   const namespaces = draft.opened;
   const undoes: (() => Promise<unknown>)[] = [];
   try {
-    for (const namespace of namespaces) {
-      const isChanged = !isSame(namespace.original, namespace.description);
-      if (isChanged) undoes.unshift(await commitDescription(draft, namespace));
-    }
+    for (const namespace of changedNamespaces(draft))
+      undoes.unshift(await commitDescription(draft, namespace));
   } catch (error) {
     for (const undo of undoes) await undo();
     throw error;

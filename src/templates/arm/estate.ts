@@ -27,6 +27,8 @@ export interface Estate {
   /** In order of name. */
   list(): LiveNamespace[];
   find(name: string): LiveNamespace | undefined;
+  /** Throws what creating or updating these, in order, would be refused with. It changes nothing. */
+  check(descriptions: readonly NamespaceDescription[]): void;
   /** With all of its entities, or not at all. */
   create(description: NamespaceDescription, entities: readonly EntityDeclaration[]): Promise<LiveNamespace>;
   update(name: string, revise: (current: NamespaceDescription) => unknown): Promise<unknown>;

@@ -6,7 +6,7 @@ import { groupOf } from "../../resources/placement.ts";
 import { type Deployment, type DeploymentRequest, deploy } from "../deployment/deploy.ts";
 import { type ExportedTemplate, exportTemplate } from "../export/export.ts";
 import type { Group } from "../language/ids.ts";
-import { checkResource, commitDraft } from "./commit.ts";
+import { checkResource, checkRoom, commitDraft } from "./commit.ts";
 import { Draft } from "./draft.ts";
 import type { Estate } from "./estate.ts";
 import type { Notes } from "./kinds/kind.ts";
@@ -71,6 +71,7 @@ export class ResourceManager {
       const notes: Notes = { warn: note, unenforced: note, alsoChanges() {} };
       located.kind.put(draft, located.ref, body, notes);
       checkResource(draft, located);
+      checkRoom(draft);
       await commitDraft(draft);
       return { resource: this.get(id), isNew, warnings };
     });

@@ -1,9 +1,11 @@
 /** Deploys a template: evaluates all of it into a draft, and only then changes anything. */
 
+import { BuswayError } from "../../errors/busway-error.ts";
 import { UnknownValue } from "../../errors/template-language.ts";
+import { templateErrors } from "../../errors/templates.ts";
 import { readGroupName } from "../../resources/placement.ts";
 import { type Change, changesOf } from "../arm/changes.ts";
-import { commitDraft } from "../arm/commit.ts";
+import { checkRoom, commitDraft } from "../arm/commit.ts";
 import { Draft } from "../arm/draft.ts";
 import type { Estate } from "../arm/estate.ts";
 import type { Target } from "../language/frame.ts";
@@ -46,6 +48,14 @@ function sendable(output: Output): Output {
   );
 }
 
+function checkRoomFor(draft: Draft, { template }: DeploymentRequest): void {
+  try {
+    checkRoom(draft);
+  } catch (error) {
+    throw error instanceof BuswayError ? templateErrors.inFile(template.name, error) : error;
+  }
+}
+
 /** Adds the template's resources to the draft. */
 export function planDeployment(draft: Draft, request: DeploymentRequest): PlannedDeployment {
   const { estate } = draft;
@@ -70,6 +80,7 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
     });
   });
 
+  checkRoomFor(draft, request);
   const { skipped, unenforced, warnings } = plan;
   const changes = changesOf(draft, plan.touched);
   const isWhatIf = request.isWhatIf === true;
