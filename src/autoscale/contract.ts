@@ -12,6 +12,8 @@ export interface AutoscaleServices {
   /** Rejects if the units cannot be had. */
   setUnits(namespaceName: string, units: number): Promise<unknown>;
   metricsOf(namespaceName: string): NamespaceMetrics | undefined;
+  /** The namespace whose setting has this name. */
+  holderOf(resourceGroup: string, settingName: string): string | undefined;
   /** Where a notification sends its reader. */
   linkTo(namespaceName: string): string;
   readonly mail: MailSettings | undefined;

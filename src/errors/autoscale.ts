@@ -111,6 +111,12 @@ export const autoscaleErrors = {
       `The namespace ${shown(namespaceName)} has no autoscale setting. Give it one with 'busway autoscale set'.`,
     ),
 
+  nameTaken: (name: string, holder: string) =>
+    new BuswayError(
+      "alreadyExists",
+      `The setting ${shown(name)} already scales the namespace ${shown(holder)}. Give this one another name.`,
+    ),
+
   absentTarget: (namespaceName: string) =>
     new BuswayError(
       "notFound",

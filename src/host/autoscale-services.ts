@@ -14,6 +14,16 @@ export function autoscaleServices(
     setUnits: (name, units) =>
       namespaces().update(name, { revise: (description) => ({ ...description, units }) }),
     metricsOf: (name) => namespaces().find(name)?.metrics,
+    holderOf(resourceGroup, settingName) {
+      const wanted = `${resourceGroup}/${settingName}`.toLowerCase();
+      const holder = namespaces()
+        .list()
+        .find(
+          ({ autoscale: { saved } }) =>
+            saved && `${saved.resourceGroup}/${saved.name}`.toLowerCase() === wanted,
+        );
+      return holder?.description.name;
+    },
     linkTo: (name) => addresses()?.urlOf(namespaces().get(name)) ?? "",
   };
 }

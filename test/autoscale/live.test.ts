@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { useClient } from "../support/busway.ts";
 import { useRig } from "./rig.ts";
-import { inIf, MINUTE, outIf, profile, uriOf, weekly } from "./support.ts";
+import { inIf, MINUTE, outIf, profile, URI, uriOf, weekly } from "./support.ts";
 
 const RECENT = { timeWindow: "PT1M" };
 /** Fires whenever there is data. */
@@ -237,4 +237,14 @@ test("a change that the pool cannot give fails, is logged once, and goes through
   await rig.call("DELETE", "/neighbour");
   await rig.pass(1);
   expect(await scales(rig)).toEqual(["3: 1 to 4"]);
+});
+
+test("two namespaces' settings cannot share a name, and a copy gets its own", async () => {
+  const rig = await useRig();
+  await rig.call("POST", "", { name: "second" });
+  await rig.put([ALWAYS_OUT], { name: "Shared" });
+  const put = (more) =>
+    rig.call("PUT", "/second/autoscale", { name: "shared", profiles: [ALWAYS_OUT], ...more });
+  expect((await put({})).status).toBe(409);
+  expect((await put({ targetResourceUri: URI })).body.resource.name).toBe("second-autoscale");
 });

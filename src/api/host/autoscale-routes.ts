@@ -29,6 +29,16 @@ export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
     return viewAutoscale(namespace, warnings);
   });
 
+  app.put("/autoscale/advised", async (request) => {
+    const namespace = namespaceIn(request, host);
+    const { autoscale, description } = namespace;
+    const { advisedResource } = await import("../../autoscale/setting/advised.ts");
+    return viewAutoscale(
+      namespace,
+      await autoscale.put(advisedResource(bodyOf(request), description, autoscale.saved)),
+    );
+  });
+
   app.patch("/autoscale", async (request) => {
     const namespace = namespaceIn(request, host);
     const enabled = CHANGES.required(CHANGES.read(bodyOf(request)), "enabled");

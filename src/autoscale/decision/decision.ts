@@ -1,10 +1,7 @@
 /** What `decide` is given, and what it returns. */
 
+import type { CooldownReading } from "../setting/cooldown-tag.ts";
 import type { MetricTrigger, Profile } from "../setting/setting.ts";
-
-/** Azure's sources disagree on whose cooldown counts: the rule that wants to fire, or the one that fired last. */
-export const COOLDOWN_READINGS = ["next-rule", "last-rule"] as const;
-export type CooldownReading = (typeof COOLDOWN_READINGS)[number];
 
 export interface LastScale {
   readonly atMs: number;

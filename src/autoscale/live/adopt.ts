@@ -1,36 +1,37 @@
 /** Makes a setting a namespace's own. */
 
+import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { shown } from "../../errors/resources.ts";
-import { readAt, readChoice } from "../../resources/fields.ts";
+import { readAt } from "../../resources/fields.ts";
 import { pathKey } from "../../resources/paths.ts";
+import { groupOf } from "../../resources/placement.ts";
 import type { AutoscaleContext, NewSetting, SavedSetting } from "../contract.ts";
-import { COOLDOWN_READINGS, type CooldownReading } from "../decision/decision.ts";
 import { checkFit } from "../setting/fit.ts";
 import { namespaceUri, parseBusUri, targetNamespace, withNamespace } from "../setting/resource-uri.ts";
-import type { Setting, TextMap } from "../setting/setting.ts";
-
-const DEFAULT_RESOURCE_GROUP = "busway";
-const COOLDOWN_TAG = "busway.cooldown";
+import type { Setting } from "../setting/setting.ts";
 
 /** What the input leaves out is kept from the setting that it replaces. */
 export function adopt(input: NewSetting, former: SavedSetting | undefined, context: AutoscaleContext) {
   const namespace = context.namespace();
   const warnings = readAt(["properties"], () => checkFit(input.setting, namespace));
-  cooldownReadingOf(input.tags);
-
-  const resourceGroup = input.resourceGroup ?? former?.resourceGroup ?? DEFAULT_RESOURCE_GROUP;
   const target = targetNamespace(input.setting) ?? namespace.name;
-  let setting = input.setting;
-  if (setting.targetResourceUri === undefined) {
-    setting = { ...setting, targetResourceUri: namespaceUri(resourceGroup, namespace.name) };
-  } else if (pathKey(target) !== pathKey(namespace.name)) {
-    setting = retargeted(setting, target, namespace.name);
+  const isMoved = pathKey(target) !== pathKey(namespace.name);
+  let setting = { targetResourceUri: namespaceUri(namespace), ...input.setting };
+  if (isMoved) {
+    setting = retargeted(setting, target, namespaceUri(namespace));
     warnings.push(
       `The setting was written for ${shown(target)}, and now names ${shown(namespace.name)} instead.`,
     );
   }
+
+  // A name belongs to the setting of one namespace, so a copy needs another.
+  const name = (isMoved ? undefined : input.name) ?? former?.name ?? `${namespace.name}-autoscale`;
+  const resourceGroup = input.resourceGroup ?? former?.resourceGroup ?? groupOf(namespace);
+  const holder = context.holderOf(resourceGroup, name) ?? namespace.name;
+  if (holder !== namespace.name) throw autoscaleErrors.nameTaken(name, holder);
+
   const saved: SavedSetting = {
-    name: input.name ?? former?.name ?? `${namespace.name}-autoscale`,
+    name,
     resourceGroup,
     ...(input.location !== undefined && { location: input.location }),
     tags: input.tags,
@@ -39,14 +40,11 @@ export function adopt(input: NewSetting, former: SavedSetting | undefined, conte
   return { saved, warnings: [...warnings, ...lacksOf(setting, context)] };
 }
 
-export function cooldownReadingOf(tags: TextMap): CooldownReading {
-  const [key, value] = Object.entries(tags).find(([name]) => name.toLowerCase() === COOLDOWN_TAG) ?? [];
-  return key === undefined ? "next-rule" : readAt(["tags"], () => readChoice(key, value, COOLDOWN_READINGS));
-}
-
-function retargeted(setting: Setting, from: string, to: string): Setting {
+function retargeted(setting: Setting, from: string, targetResourceUri: string) {
   const moved = (uri: string) =>
-    pathKey(parseBusUri(uri)?.namespaceName ?? "") === pathKey(from) ? withNamespace(uri, to) : uri;
+    pathKey(parseBusUri(uri)?.namespaceName ?? "") === pathKey(from)
+      ? withNamespace(uri, targetResourceUri)
+      : uri;
   const profiles = setting.profiles.map((profile) => ({
     ...profile,
     rules: profile.rules.map(({ metricTrigger, scaleAction }) => ({
@@ -54,7 +52,7 @@ function retargeted(setting: Setting, from: string, to: string): Setting {
       scaleAction,
     })),
   }));
-  return { ...setting, targetResourceUri: moved(setting.targetResourceUri ?? ""), profiles };
+  return { ...setting, targetResourceUri, profiles };
 }
 
 /** What the setting counts on and this server does not have. */

@@ -6,7 +6,7 @@ import { decide } from "../decision/decide.ts";
 import type { Decision, LastScale } from "../decision/decision.ts";
 import { noticesOf } from "../notifications/notices.ts";
 import type { Outbox } from "../notifications/outbox.ts";
-import { cooldownReadingOf } from "./adopt.ts";
+import { cooldownReadingOf } from "../setting/cooldown-tag.ts";
 import { readMetrics } from "./read-metrics.ts";
 import { type Records, STATE_KEY } from "./records.ts";
 import type { RunHistory } from "./run-history.ts";

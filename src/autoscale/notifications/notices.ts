@@ -1,5 +1,6 @@
 /** What is sent when the units change: Azure's webhook payload, and a mail. */
 
+import { DEFAULT_LOCATION, DEFAULT_SUBSCRIPTION_ID } from "../../resources/placement.ts";
 import type { AutoscaleContext, Run, SavedSetting } from "../contract.ts";
 import { countUnits } from "../decision/explain.ts";
 import type { Setting, TextMap } from "../setting/setting.ts";
@@ -70,7 +71,7 @@ function payloadOf(
   properties: TextMap,
 ) {
   const { targetResourceUri = "", targetResourceLocation } = saved.setting;
-  const [, subscriptionId = "", resourceGroupName = saved.resourceGroup] =
+  const [, subscriptionId = DEFAULT_SUBSCRIPTION_ID, resourceGroupName = saved.resourceGroup] =
     /^\/subscriptions\/([^/]+)\/resourceGroups\/([^/]+)/i.exec(targetResourceUri) ?? [];
   const group = `/subscriptions/${subscriptionId}/resourceGroups/${saved.resourceGroup}`;
   return {
@@ -88,7 +89,7 @@ function payloadOf(
       resourceType: "microsoft.servicebus/namespaces",
       resourceId: targetResourceUri,
       portalLink: target.link,
-      resourceRegion: targetResourceLocation ?? saved.location ?? "local",
+      resourceRegion: targetResourceLocation ?? saved.location ?? DEFAULT_LOCATION,
       oldCapacity: String(news.from),
       newCapacity: String(news.to),
     },

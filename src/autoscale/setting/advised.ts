@@ -1,6 +1,14 @@
 /** The setting that Microsoft advises for a namespace, for those who know only their bounds. */
 
-import type { Capacity, Direction, Rule, Setting } from "./setting.ts";
+import { settingErrors } from "../../errors/autoscale.ts";
+import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import { readChoice, Shape } from "../../resources/fields.ts";
+import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { namespaceUri } from "./resource-uri.ts";
+import type { Capacity, Direction, Rule, SettingResource } from "./setting.ts";
+import { readIntegerIn } from "./values.ts";
+
+const BOUNDS = new Shape("the bounds", ["minimum", "maximum", "default"]);
 
 /** Halving the units doubles the load, so each scale-in threshold is under half of its scale-out threshold. */
 const THRESHOLDS = [
@@ -13,7 +21,35 @@ const PACE = {
   Decrease: { operator: "LessThan", timeWindow: "PT30M", cooldown: "PT35M" },
 } as const;
 
-export function advisedSetting(targetResourceUri: string, capacity: Capacity): Setting {
+/** Only the profiles are new: a former setting's notifications and tags stay. */
+export function advisedResource(
+  bounds: unknown,
+  namespace: NamespaceDescription,
+  former?: SettingResource,
+): SettingResource {
+  const targetResourceUri = namespaceUri(namespace);
+  const profiles = [
+    { name: "Default", capacity: readBounds(bounds), rules: advisedRules(targetResourceUri) },
+  ];
+  const notifications = former?.setting.notifications ?? [];
+  return { tags: {}, ...former, setting: { enabled: true, targetResourceUri, profiles, notifications } };
+}
+
+function readBounds(input: unknown): Capacity {
+  const fields = BOUNDS.read(input);
+  const size = (key: string, value: unknown) =>
+    Number(readChoice(key, String(value), MESSAGING_UNITS.map(String)));
+  const minimum = size("minimum", fields.minimum ?? 1);
+  const maximum = size("maximum", BOUNDS.required(fields, "maximum"));
+  if (minimum > maximum) throw settingErrors.minimumOverMaximum(minimum, maximum);
+  return {
+    minimum,
+    maximum,
+    default: readIntegerIn("default", size("default", fields.default ?? minimum), minimum, maximum),
+  };
+}
+
+function advisedRules(metricResourceUri: string): Rule[] {
   const rulesTo = (direction: Exclude<Direction, "None">) =>
     THRESHOLDS.map((thresholds): Rule => {
       const { operator, timeWindow, cooldown } = PACE[direction];
@@ -21,7 +57,7 @@ export function advisedSetting(targetResourceUri: string, capacity: Capacity): S
         metricTrigger: {
           metricName: thresholds.metricName,
           metricNamespace: "microsoft.servicebus/namespaces",
-          metricResourceUri: targetResourceUri,
+          metricResourceUri,
           timeGrain: "PT1M",
           statistic: "Average",
           timeWindow,
@@ -34,11 +70,5 @@ export function advisedSetting(targetResourceUri: string, capacity: Capacity): S
         scaleAction: { direction, type: "ServiceAllowedNextValue", value: 1, cooldown },
       };
     });
-  const rules = [...rulesTo("Increase"), ...rulesTo("Decrease")];
-  return {
-    enabled: true,
-    targetResourceUri,
-    profiles: [{ name: "Default", capacity, rules }],
-    notifications: [],
-  };
+  return [...rulesTo("Increase"), ...rulesTo("Decrease")];
 }

@@ -2,6 +2,7 @@
 
 import { settingErrors } from "../../errors/autoscale.ts";
 import { isObject, readAt, readBoolean, readChoice, Shape } from "../../resources/fields.ts";
+import { cooldownReadingOf } from "./cooldown-tag.ts";
 import { readNotification } from "./read-notification.ts";
 import { readProfile } from "./read-profile.ts";
 import {
@@ -130,5 +131,6 @@ function readTags(value: unknown): TextMap {
     if (name.length <= TAG_NAME_CHARACTERS_MAX && text.length <= TAG_VALUE_CHARACTERS_MAX) continue;
     throw settingErrors.tagTooLong(name, TAG_NAME_CHARACTERS_MAX, TAG_VALUE_CHARACTERS_MAX);
   }
+  cooldownReadingOf(tags);
   return tags;
 }

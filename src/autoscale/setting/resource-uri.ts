@@ -1,5 +1,8 @@
 /** What a setting's `targetResourceUri` and `metricResourceUri` name. */
 
+import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import { DEFAULT_SUBSCRIPTION_ID, groupOf } from "../../resources/placement.ts";
+
 export interface BusResource {
   readonly namespaceName: string;
   /** A queue or topic, or `topic/subscriptions/name`. */
@@ -27,11 +30,12 @@ export function targetNamespace({
   return target?.entityPath === undefined ? target?.namespaceName : undefined;
 }
 
-export function namespaceUri(resourceGroup: string, name: string): string {
-  const group = `/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/${resourceGroup}`;
-  return `${group}/providers/Microsoft.ServiceBus/namespaces/${name}`;
+export function namespaceUri(namespace: NamespaceDescription): string {
+  const group = `/subscriptions/${DEFAULT_SUBSCRIPTION_ID}/resourceGroups/${groupOf(namespace)}`;
+  return `${group}/providers/Microsoft.ServiceBus/namespaces/${namespace.name}`;
 }
 
-export function withNamespace(uri: string, name: string): string {
-  return uri.replace(/(?<=\/providers\/Microsoft\.ServiceBus\/namespaces\/)[^/]+/i, () => name);
+/** The same entity, or none, in the namespace that has the other URI. */
+export function withNamespace(uri: string, otherUri: string): string {
+  return uri.replace(/^.*?\/providers\/Microsoft\.ServiceBus\/namespaces\/[^/]+/is, () => otherUri);
 }
