@@ -58,7 +58,8 @@ export class IncomingLink extends Link<IncomingSession> {
 
   accept(options: IncomingOptions): void {
     if (this.state !== "requested") return;
-    this.#options = options;
+    const { maxMessageSize, creditWindow, onMessage } = options;
+    this.#options = { maxMessageSize, creditWindow, onMessage };
     this.answer(options);
     this.#replenish();
   }

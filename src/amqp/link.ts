@@ -26,7 +26,7 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
   readonly remote: Attach;
   /** "requested" until we answer, which may be much later. */
   state: "requested" | "open" | "closed" = "requested";
-  readonly #closeListeners: CloseListener[] = [];
+  #closeListeners: readonly CloseListener[] = [];
 
   constructor(session: Session, remote: Attach) {
     this.session = session;
@@ -36,7 +36,8 @@ export abstract class Link<Session extends LinkSession = LinkSession> {
   /** The listener is called once, however the link ends. */
   whenClosed(listener: CloseListener): void {
     if (this.state === "closed") listener();
-    else this.#closeListeners.push(listener);
+    // A push would reserve room for sixteen more.
+    else this.#closeListeners = this.#closeListeners.concat(listener);
   }
 
   /** Refuses a requested link, or closes an open one. */

@@ -98,22 +98,27 @@ export interface Attach {
 }
 
 export function readAttach(fields: FieldReader): Attach {
-  const head = {
-    name: required(fields.text(), "name"),
-    handle: required(fields.unsigned(), "handle"),
-    role: readRole(fields),
-    senderSettleMode: fields.unsigned() ?? SenderSettleMode.mixed,
-    receiverSettleMode: fields.unsigned() ?? 0,
-    source: readTerminus(fields),
-    target: readTerminus(fields),
-  };
-  if (head.senderSettleMode > SenderSettleMode.mixed || head.receiverSettleMode > 1) {
+  const name = required(fields.text(), "name");
+  const handle = required(fields.unsigned(), "handle");
+  const role = readRole(fields);
+  const senderSettleMode = fields.unsigned() ?? SenderSettleMode.mixed;
+  const receiverSettleMode = fields.unsigned() ?? 0;
+  const source = readTerminus(fields);
+  const target = readTerminus(fields);
+  if (senderSettleMode > SenderSettleMode.mixed || receiverSettleMode > 1) {
     throw new ProtocolError("amqp:invalid-field", "A settle mode is unknown.");
   }
   fields.skip(); // unsettled: links are never resumed
   fields.skip(); // incomplete-unsettled
+  // No spread: it would give each link's attach a hidden class of its own, which is larger than the attach.
   return {
-    ...head,
+    name,
+    handle,
+    role,
+    senderSettleMode,
+    receiverSettleMode,
+    source,
+    target,
     initialDeliveryCount: fields.unsigned(),
     maxMessageSize: fields.unsigned(),
     offeredCapabilities: fields.value(),

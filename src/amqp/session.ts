@@ -31,6 +31,7 @@ const INCOMING_WINDOW = 65_536;
 const OUTGOING_WINDOW = 0x7fffffff;
 /** A disposition of a shorter range looks up each id, which allocates nothing. */
 const PROBED_SPAN_MAX = 128;
+const NO_LINKS: readonly OutgoingLink[] = [];
 
 export type AnyLink = IncomingLink | OutgoingLink;
 
@@ -52,7 +53,7 @@ export class Session implements IncomingSession, OutgoingSession {
   /** A link that we closed stays here until the peer's detach, so that its late frames are ignored. */
   readonly #links = new Map<number, AnyLink>();
   readonly #unsettled = new UnsettledDeliveries();
-  readonly #awaitingRoom = new Set<OutgoingLink>();
+  #awaitingRoom: Set<OutgoingLink> | undefined;
   #nextIncomingId: number;
   #framesSinceFlow = 0;
   #isEnded = false;
@@ -124,7 +125,7 @@ export class Session implements IncomingSession, OutgoingSession {
     } else {
       for (const id of this.#unsettled.idsWithin(first, span)) this.#conclude(id, state, settled);
     }
-    if (this.#awaitingRoom.size > 0) this.resume();
+    if (this.#awaitingRoom?.size) this.resume();
   }
 
   answerEnd(): void {
@@ -146,17 +147,17 @@ export class Session implements IncomingSession, OutgoingSession {
   resume(): void {
     this.#writer.resume();
     // A link that runs out of room again joins at the back, so the links take turns.
-    let turns = this.#awaitingRoom.size;
-    for (const link of this.#awaitingRoom) {
+    let turns = this.#awaitingRoom?.size ?? 0;
+    for (const link of this.#awaitingRoom ?? NO_LINKS) {
       if (turns-- === 0 || !this.canTransfer) break;
-      this.#awaitingRoom.delete(link);
+      this.#awaitingRoom?.delete(link);
       link.notifyReady();
     }
     if (this.isWaiting) this.#connection.attention.add(this);
   }
 
   get isWaiting(): boolean {
-    return this.#writer.hasQueue || this.#awaitingRoom.size > 0;
+    return this.#writer.hasQueue || Boolean(this.#awaitingRoom?.size);
   }
 
   get canTransfer(): boolean {
@@ -169,12 +170,13 @@ export class Session implements IncomingSession, OutgoingSession {
   }
 
   awaitRoom(link: OutgoingLink): void {
+    this.#awaitingRoom ??= new Set();
     this.#awaitingRoom.add(link);
     this.#connection.attention.add(this);
   }
 
   forget(link: OutgoingLink): void {
-    this.#awaitingRoom.delete(link);
+    this.#awaitingRoom?.delete(link);
     this.#writer.forget(link);
     this.#unsettled.forget(link);
   }

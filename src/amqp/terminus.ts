@@ -34,7 +34,7 @@ const FIELD_NAMES = {
 type TerminusKind = keyof typeof FIELD_NAMES;
 type FieldName = (typeof FIELD_NAMES.source)[number];
 
-/** The fields stay as they were sent, so that an attach can echo them unchanged. */
+/** The fields stay as they were sent, so that an attach can echo them unchanged. Null ones are left out. */
 export type Terminus = { readonly kind: TerminusKind } & { readonly [Name in FieldName]?: AmqpValue };
 
 export function readTerminus(outer: FieldReader): Terminus | undefined {
@@ -44,9 +44,13 @@ export function readTerminus(outer: FieldReader): Terminus | undefined {
   const kind = kinds.find((candidate) => Descriptor[candidate] === descriptor);
   if (!kind) throw decodeError("Expected a source, a target or a coordinator.");
   const fields = new FieldReader(outer.decoder);
-  const entries = FIELD_NAMES[kind].map((name) => [name, fields.value()]);
+  const terminus: { kind: TerminusKind } & { [Name in FieldName]?: AmqpValue } = { kind };
+  for (const name of FIELD_NAMES[kind]) {
+    const value = fields.value();
+    if (value !== null) terminus[name] = value;
+  }
   fields.finish();
-  return { kind, ...Object.fromEntries(entries) };
+  return terminus;
 }
 
 export function terminusValue(terminus: Terminus | undefined): AmqpValue {

@@ -16,11 +16,17 @@ interface Page {
 export class UnsettledDeliveries {
   /** Leaves out the deliveries of closed links. */
   size = 0;
-  readonly #pages = new Map<number, Page>();
+  /** Made with the first delivery, since many sessions only receive. */
+  #pageMap: Map<number, Page> | undefined;
   /** It stays when empty, since the next id falls in it. */
   #newestPage = -1;
   /** Deliveries of closed links. They are swept together, so that a detach does not cost a scan. */
   #staleCount = 0;
+
+  get #pages(): Map<number, Page> {
+    this.#pageMap ??= new Map();
+    return this.#pageMap;
+  }
 
   add(delivery: OutgoingDelivery): void {
     const number = delivery.id >>> PAGE_BITS;

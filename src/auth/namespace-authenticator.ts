@@ -26,8 +26,13 @@ export interface AuthenticatorOptions {
 export function createAuthenticator(options: AuthenticatorOptions): Authenticator {
   const { realClock, bearer } = options;
 
+  /** Made apart from `findKey`, or each grant would keep its token in memory. */
+  function rulesOf(owner: string) {
+    return () => (owner === "" ? options.namespace().authorizationRules : options.entityRules(owner));
+  }
+
   function findKey(owner: string, ruleName: string, proves: (key: string) => boolean): ProvenKey | undefined {
-    const rules = () => (owner === "" ? options.namespace().authorizationRules : options.entityRules(owner));
+    const rules = rulesOf(owner);
     const rule = rules().find(({ name }) => name.toLowerCase() === ruleName.toLowerCase());
     if (!rule) return undefined;
     const key = [rule.primaryKey, rule.secondaryKey].find((key) => key !== "" && proves(key));

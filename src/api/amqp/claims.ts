@@ -1,4 +1,5 @@
 import { IncomingLink } from "../../amqp/incoming-link.ts";
+import { limits } from "../../amqp/limits.ts";
 import type { Link } from "../../amqp/link.ts";
 import type { Grant } from "../../auth/authenticator.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
@@ -8,6 +9,8 @@ import type { Clock, Timer } from "../../time/clock.ts";
 
 /** One for each link, and one for its `$management`. */
 const GRANTS_MAX = 10_000;
+/** Each heartbeat brings a review, so a later expiry needs no timer yet. */
+const REVIEW_MS_MAX = limits.idleTimeoutMs / 2;
 
 /** A path, and the rights of which any one will do. */
 export interface Need {
@@ -99,6 +102,7 @@ export class Claims {
   }
 
   #reviewAt(atMs: number): void {
+    if (atMs > this.#realClock.now() + REVIEW_MS_MAX) return;
     if (atMs >= (this.#expiry?.atMs ?? Number.POSITIVE_INFINITY)) return;
     this.#expiry?.timer.cancel();
     this.#expiry = { atMs, timer: this.#realClock.at(atMs, () => this.review()) };

@@ -60,15 +60,14 @@ export class Client implements ConnectionHandler, LinkContext {
   readonly connection = new Connection(LOCAL_OPEN, this);
   readonly claims: Claims;
   readonly transactions = new Transactions(this);
-  /** Apart, so that slow or large management requests cannot hold up the renewal of a token. */
   readonly tokenLinks = new RequestLinks(this);
-  readonly managementLinks = new RequestLinks(this);
   readonly jms: JmsClient = new JmsClient(this);
   /** Its last read brought messages, so it is among the first to wait for the namespace's budget. */
   isSending = false;
   readonly #transport: Transport;
   readonly #options: ClientOptions;
-  readonly #tokenDeadline: Timer;
+  #tokenDeadline: Timer | undefined;
+  #managementLinks: RequestLinks | undefined;
   #quotas: ConnectionQuotas | undefined;
   /** Set with the first credential, so that a stranger cannot spend it. */
   #charged: Budget | undefined;
@@ -83,7 +82,6 @@ export class Client implements ConnectionHandler, LinkContext {
     this.#options = options;
     this.claims = new Claims(realClock, () => this.#admit());
     this.#tokenDeadline = realClock.at(realClock.now() + TOKEN_WAIT_SECONDS * 1000, () => {
-      if (this.claims.hasHadGrant && this.#heartbeat) return;
       this.connection.close(messagingErrors.noTokenInTime(TOKEN_WAIT_SECONDS));
     });
   }
@@ -96,6 +94,12 @@ export class Client implements ConnectionHandler, LinkContext {
   get quotas(): ConnectionQuotas {
     if (!this.#quotas) throw new Error("A link came before the connection was open.");
     return this.#quotas;
+  }
+
+  /** Apart from `$cbs`, so that slow or large management requests cannot hold up the renewal of a token. */
+  get managementLinks(): RequestLinks {
+    this.#managementLinks ??= new RequestLinks(this);
+    return this.#managementLinks;
   }
 
   get realClock(): Clock {
@@ -221,7 +225,7 @@ export class Client implements ConnectionHandler, LinkContext {
   }
 
   onClosed(): void {
-    this.#tokenDeadline.cancel();
+    this.#tokenDeadline?.cancel();
     this.#heartbeat?.cancel();
     this.claims.close();
     this.#charged?.removeConnection(this);
@@ -242,6 +246,8 @@ export class Client implements ConnectionHandler, LinkContext {
     if (!this.#quotas) return;
     this.#quotas.admit();
     if (!this.claims.hasHadGrant || this.connection.isClosed) return;
+    this.#tokenDeadline?.cancel();
+    this.#tokenDeadline = undefined;
     this.#charged = this.budget;
     this.#charged.addConnection(this);
   }

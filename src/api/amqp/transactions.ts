@@ -15,6 +15,7 @@ const OPEN_MAX = 1000;
 const BYTES_MAX = 256 * 1024 * 1024;
 const CONTROL_BYTES_MAX = 4096;
 const CREDIT_WINDOW = 1024;
+const END_LISTENERS = new WeakMap<Transaction, (() => void)[]>();
 
 interface TransactionClient {
   readonly broker: Broker;
@@ -31,7 +32,6 @@ export class Transactions {
    * sends go through. Other sessions with an entity link are marked as plain.
    */
   readonly #sessions = new WeakMap<object, "plain" | { via: Entity | undefined }>();
-  readonly #endListeners = new WeakMap<Transaction, (() => void)[]>();
   #nextId = 1n;
 
   constructor(client: TransactionClient) {
@@ -100,10 +100,10 @@ export class Transactions {
   /** Calls back after the commit or the rollback, or at once if no such transaction is open. */
   whenEnded(id: Buffer, listener: () => void): void {
     const transaction = this.#open.get(id.toString("hex"))?.transaction;
-    const listeners = transaction && this.#endListeners.get(transaction);
+    const listeners = transaction && END_LISTENERS.get(transaction);
     if (!transaction) listener();
     else if (listeners) listeners.push(listener);
-    else this.#endListeners.set(transaction, [listener]);
+    else END_LISTENERS.set(transaction, [listener]);
   }
 
   get heldBytes(): number {
@@ -122,7 +122,7 @@ export class Transactions {
   }
 
   #announceEnd(transaction: Transaction): void {
-    for (const listener of this.#endListeners.get(transaction) ?? []) listener();
+    for (const listener of END_LISTENERS.get(transaction) ?? []) listener();
   }
 
   #take(hexId: string): Transaction {

@@ -16,6 +16,7 @@ const IDLE_PROPERTIES = {
   topic: "com.microsoft:topic-auto-delete-on-idle-duration-in-seconds",
   subscription: "com.microsoft:subscriber-auto-delete-on-idle-duration-in-seconds",
 } as const;
+const OWN_PROPERTIES = [IS_CLIENT_PROVIDER, ...Object.values<string>(IDLE_PROPERTIES)];
 
 export interface JmsContext extends LinkContext {
   readonly namespace: ServedNamespace;
@@ -28,9 +29,10 @@ export class JmsClient {
   /** The container id of its open. */
   clientId = "";
   readonly #context: JmsContext;
-  #properties: ReadonlyMap<string, AmqpValue> = new Map();
+  /** Kept only for Microsoft's library, which alone sends those that matter. */
+  #properties: ReadonlyMap<string, AmqpValue> | undefined;
   /** The paths of the entities that it created, some of which may have gone since. */
-  readonly #created = new Set<string>();
+  #created: Set<string> | undefined;
 
   constructor(context: JmsContext) {
     this.#context = context;
@@ -38,13 +40,13 @@ export class JmsClient {
 
   identify(clientId: string, properties: ReadonlyMap<string, AmqpValue>): void {
     this.clientId = clientId;
-    this.#properties = properties;
+    if ([...properties.keys()].some((name) => OWN_PROPERTIES.includes(name))) this.#properties = properties;
   }
 
   /** As in Azure, Microsoft's library gets a missing queue or topic created, and Qpid JMS alone does not. */
   createIfMissing(kind: "queue" | "topic", name: string): Promise<unknown> | undefined {
     const { broker, claims } = this.#context;
-    if (this.#properties.get(IS_CLIENT_PROVIDER) !== true || broker.admin.find(name)) return undefined;
+    if (this.#properties?.get(IS_CLIENT_PROVIDER) !== true || broker.admin.find(name)) return undefined;
     if (/\/subscriptions\//i.test(name) || !claims.allows({ path: name, rights: ["Manage"] }))
       return undefined;
     return this.create(name, this.describe(kind, { name, ...this.idleSetting(kind) }));
@@ -56,7 +58,7 @@ export class JmsClient {
   }
 
   idleSetting(kind: EntityKind): { autoDeleteOnIdle?: string } {
-    const seconds = asInteger(this.#properties.get(IDLE_PROPERTIES[kind])) ?? 0;
+    const seconds = asInteger(this.#properties?.get(IDLE_PROPERTIES[kind])) ?? 0;
     return seconds > 0 ? { autoDeleteOnIdle: `PT${Math.max(seconds, IDLE_SECONDS_MIN)}S` } : {};
   }
 
@@ -64,7 +66,7 @@ export class JmsClient {
   checkCreation(path: string): void {
     const { broker, claims } = this.#context;
     claims.require({ path, rights: ["Manage"] });
-    if (this.#created.size < CREATED_MAX) return;
+    if (!this.#created || this.#created.size < CREATED_MAX) return;
     for (const earlier of this.#created) {
       if (!broker.admin.find(earlier)) this.#created.delete(earlier);
     }
@@ -75,6 +77,7 @@ export class JmsClient {
   /** The entity exists at once, and is durable when the promise resolves. */
   create(path: string, description: EntityDescription, rules?: RuleDescription[]): Promise<unknown> {
     this.checkCreation(path);
+    this.#created ??= new Set();
     this.#created.add(path);
     return this.#context.broker.admin.create({ description, ...(rules && { rules }) });
   }
