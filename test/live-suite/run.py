@@ -12,6 +12,13 @@ from options import CACHE, HERE, SUITE, VERSION, read_options
 
 SHA256 = "62c73f3d9efbaf0089a375adc5ef992ffe6d7d0b1218b8462265aa30ad352c3e"
 PYTHON = CACHE / "venv/bin/python"
+# Only the run sees these mounts. With them, no name is put to a name server, which a local socket could still reach.
+SET_UP = """
+ip link set lo up
+mount --bind "$0/hosts" /etc/hosts
+mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf
+exec "$@"
+"""
 
 
 def pip(*arguments):
@@ -45,13 +52,15 @@ def fetch_suite():
 
 def main():
     read_options()
-    for tool in ("unshare", "ip"):
+    for tool in ("unshare", "ip", "mount"):
         if not shutil.which(tool):
             sys.exit(f"The suite runs only in a network namespace, which takes Linux and `{tool}`.")
     install()
     fetch_suite()
-    inside = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh", PYTHON, HERE / "isolated.py", *sys.argv[1:]]
-    os.execvp("unshare", ["unshare", "--net", "--map-root-user", *inside])
+    (CACHE / "hosts").write_text("127.0.0.1 localhost\n")
+    (CACHE / "nsswitch.conf").write_text("hosts: files\n")
+    inside = ["sh", "-ec", SET_UP, CACHE, PYTHON, HERE / "isolated.py", *sys.argv[1:]]
+    os.execvp("unshare", ["unshare", "--net", "--mount", "--map-root-user", *inside])
 
 
 if __name__ == "__main__":

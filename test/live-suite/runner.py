@@ -17,8 +17,8 @@ from options import CACHE, HERE
 LOGS = CACHE / "logs"
 RESULTS = CACHE / "results.json"
 EXCLUSIONS = HERE / "exclusions.json"
-# It sleeps for five minutes, so the run ends soonest if it starts first.
-LONGEST = "resume_after_link_timeout"
+# These wait for five minutes or more, so the run ends soonest if they start first.
+LONGEST = re.compile("w_sleep|resume_after_link_timeout|keep_conn_alive")
 # Each test begins with TLS handshakes. Starting all at once would starve those that measure time.
 START_GAP_SECONDS = 0.3
 
@@ -32,7 +32,7 @@ class Runner:
         self.started_at = time.monotonic()
 
     def pytest_collection_modifyitems(self, items):
-        live = [item for item in items if item.get_closest_marker("uses_service")]
+        live = [item for item in items if any(map(item.get_closest_marker, ("uses_service", "liveTest")))]
         self.offline_count = len(items) - len(live)
         excluded = read_exclusions({item.nodeid for item in live})
         items.clear()
@@ -41,7 +41,7 @@ class Runner:
                 self.results[item.nodeid] = {"outcome": "excluded", "detail": excluded[item.nodeid]}
             else:
                 items.append(item)
-        items.sort(key=lambda item: (LONGEST not in item.name, -self.last(item).get("seconds", 0)))
+        items.sort(key=lambda item: (not LONGEST.search(item.name), -self.last(item).get("seconds", 0)))
 
     def last(self, item):
         return self.earlier.get(item.nodeid, {})

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 from azure.servicebus import ServiceBusMessage
 
@@ -79,10 +80,11 @@ def expect(actual, expected):
 
 
 @contextmanager
-def raises(expected, text=""):
+def raises(expected):
+    caught = SimpleNamespace()
     try:
-        yield
+        yield caught
     except expected as error:
-        assert text in str(error), f"expected {text!r} in {error}"
+        caught.error = error
         return
     raise AssertionError(f"expected {expected.__name__}, got no error")

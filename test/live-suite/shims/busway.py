@@ -3,26 +3,17 @@
 import functools
 import http.client
 import json
-import socket
 import uuid
+
+from options import CACHE
 
 DOMAIN = "servicebus.localhost"
 
 _server = {}
-_hosts = {"localhost", "127.0.0.1"}
-_system_lookup = socket.getaddrinfo
 
 
 def use(server):
     _server.update(server)
-    socket.getaddrinfo = _lookup
-
-
-def _lookup(host, *arguments, **keywords):
-    """As in Azure, a namespace has an address only once it exists. No name is ever put to a name server."""
-    if host not in _hosts:
-        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-    return _system_lookup("127.0.0.1", *arguments, **keywords)
 
 
 def unique_name(prefix):
@@ -46,7 +37,9 @@ class Namespace:
         self.name = unique_name("servicebustest")
         self.host = f"{self.name}.{DOMAIN}"
         call("POST", "", {"name": self.name, "tier": "Standard"})
-        _hosts.add(self.host)
+        # As in Azure, a namespace has an address only once it exists. This file is the run's /etc/hosts.
+        with open(CACHE / "hosts", "a") as hosts:
+            hosts.write(f"127.0.0.1 {self.host}\n")
         self.key = call("GET", f"/{self.name}/keys/RootManageSharedAccessKey")
 
     def create(self, collection, body):

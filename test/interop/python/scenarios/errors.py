@@ -8,13 +8,14 @@ from azure.servicebus.exceptions import (
     ServiceBusAuthenticationError,
 )
 
-from stage import raises, setting
+from stage import expect, raises, setting
 
 
 async def error_missing_entity(stage):
     # As against Azure, a missing queue is reported for its token, which this SDK takes for a failure to sign in.
-    with raises(ServiceBusAuthenticationError, "'error-missing-entity' could not be found"):
+    with raises(ServiceBusAuthenticationError) as caught:
         await stage.send("lost")
+    expect(caught.error.inner_exception.status_code, 404)
 
 
 async def error_wrong_key(stage):
