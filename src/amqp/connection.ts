@@ -4,7 +4,7 @@ import type { Encoder } from "./encoder.ts";
 import { FieldReader } from "./field-reader.ts";
 import { FrameReader, type FrameSink, HEADER_BYTES } from "./frame-reader.ts";
 import { limits } from "./limits.ts";
-import { FrameType, Output } from "./output.ts";
+import { FrameType, Output, type OutputOwner } from "./output.ts";
 import {
   type LocalOpen,
   type Open,
@@ -67,7 +67,7 @@ const EXPECTED: Readonly<Record<State, FrameSink["expects"]>> = {
 };
 
 /** The listening side of one AMQP 1.0 connection. Bytes go in, and calls and bytes come out. */
-export class Connection implements FrameSink, SessionConnection {
+export class Connection implements FrameSink, OutputOwner, SessionConnection {
   readonly output: Output;
   readonly usage = {
     isAboutToClose: false,
@@ -93,13 +93,16 @@ export class Connection implements FrameSink, SessionConnection {
   constructor(local: LocalOpen, handler: ConnectionHandler) {
     this.#local = local;
     this.#handler = handler;
-    this.output = new Output({
-      onOutput: () => handler.onOutput(),
-      onFrameTooLarge: () => {
-        const message = `An answer does not fit the max-frame-size of ${this.output.frameBytesMax} bytes.`;
-        this.close({ condition: "amqp:frame-size-too-small", message });
-      },
-    });
+    this.output = new Output(this);
+  }
+
+  onOutput(): void {
+    this.#handler.onOutput();
+  }
+
+  onFrameTooLarge(): void {
+    const message = `An answer does not fit the max-frame-size of ${this.output.frameBytesMax} bytes.`;
+    this.close({ condition: "amqp:frame-size-too-small", message });
   }
 
   /** It ended, and not because the peer sent a close. */

@@ -65,9 +65,7 @@ export class Session implements IncomingSession, OutgoingSession {
     this.#connection = connection;
     this.#channel = channel;
     this.#nextIncomingId = remote.nextOutgoingId;
-    this.#writer = new TransferWriter(connection.output, channel, remote.incomingWindow, (delivery) => {
-      if (!delivery.isSettled) this.#unsettled.add(delivery);
-    });
+    this.#writer = new TransferWriter(connection.output, channel, remote.incomingWindow, this.#unsettled);
     this.frame((encoder) => writeBegin(encoder, { ...this.#flowState(), remoteChannel: channel }));
   }
 

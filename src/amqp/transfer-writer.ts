@@ -4,6 +4,7 @@ import type { OutgoingDelivery, OutgoingLink, OutgoingMessage } from "./outgoing
 import type { Output } from "./output.ts";
 import type { Payload } from "./payload.ts";
 import { writeTransfer } from "./performatives.ts";
+import type { UnsettledDeliveries } from "./unsettled-deliveries.ts";
 
 interface QueuedDelivery {
   readonly delivery: OutgoingDelivery;
@@ -22,18 +23,13 @@ export class TransferWriter {
   #queue: QueuedDelivery[] = [];
   readonly #output: Output;
   readonly #channel: number;
-  readonly #onBegun: (delivery: OutgoingDelivery) => void;
+  readonly #unsettled: UnsettledDeliveries;
 
-  constructor(
-    output: Output,
-    channel: number,
-    window: number,
-    onBegun: (delivery: OutgoingDelivery) => void,
-  ) {
+  constructor(output: Output, channel: number, window: number, unsettled: UnsettledDeliveries) {
     this.#output = output;
     this.#channel = channel;
     this.#window = window;
-    this.#onBegun = onBegun;
+    this.#unsettled = unsettled;
   }
 
   get hasQueue(): boolean {
@@ -121,7 +117,7 @@ export class TransferWriter {
   #begin(delivery: OutgoingDelivery): void {
     delivery.id = this.#nextDeliveryId;
     this.#nextDeliveryId = (this.#nextDeliveryId + 1) >>> 0;
-    this.#onBegun(delivery);
+    if (!delivery.isSettled) this.#unsettled.add(delivery);
   }
 
   #countFrame(): void {

@@ -88,7 +88,7 @@ export class Gateway {
 
   #take(stream: Duplex, serve: (site: Site) => void | Promise<void>): void {
     this.#streams.add(stream);
-    stream.once("close", () => {
+    stream.on("close", () => {
       this.#streams.delete(stream);
       if (this.#streams.size === 0) this.#onAllEnded();
     });
@@ -115,7 +115,7 @@ export class Gateway {
       remoteAddress: peer.address,
     });
     this.#amqpConnections.add(connection);
-    stream.once("close", () => {
+    stream.on("close", () => {
       this.#amqpConnections.delete(connection);
       namespace?.clients.delete(connection);
     });

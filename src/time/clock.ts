@@ -19,6 +19,32 @@ function forgetTime(): void {
   turn.nowMs = 0;
 }
 
+/** A class, since each connection keeps one, and closures would take more memory. */
+class SystemTimer implements Timer {
+  readonly #timeMs: number;
+  readonly #task: () => void | Promise<void>;
+  #timeout: NodeJS.Timeout;
+
+  constructor(timeMs: number, task: () => void | Promise<void>) {
+    this.#timeMs = timeMs;
+    this.#task = task;
+    this.#timeout = this.#wait();
+  }
+
+  cancel(): void {
+    clearTimeout(this.#timeout);
+  }
+
+  #wait(): NodeJS.Timeout {
+    return setTimeout(SystemTimer.#wake, Math.max(0, Math.min(this.#timeMs - Date.now(), WAIT_MS_MAX)), this);
+  }
+
+  static #wake(timer: SystemTimer): void {
+    if (Date.now() >= timer.#timeMs) void timer.#task();
+    else timer.#timeout = timer.#wait();
+  }
+}
+
 export const systemClock: Clock = {
   /** Read once for each stretch of synchronous work, which may handle thousands of messages. */
   now() {
@@ -28,13 +54,5 @@ export const systemClock: Clock = {
     }
     return turn.nowMs;
   },
-  at(timeMs, task) {
-    const wait = () => setTimeout(wake, Math.max(0, Math.min(timeMs - Date.now(), WAIT_MS_MAX)));
-    const wake = () => {
-      if (Date.now() >= timeMs) void task();
-      else timeout = wait();
-    };
-    let timeout = wait();
-    return { cancel: () => clearTimeout(timeout) };
-  },
+  at: (timeMs, task) => new SystemTimer(timeMs, task),
 };

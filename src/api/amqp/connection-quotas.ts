@@ -9,7 +9,7 @@ import { quotaErrors } from "../../errors/quotas.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import type { Claims } from "./claims.ts";
 import { libraryOf, shortened } from "./client-library.ts";
-import { IdleLinks } from "./idle-links.ts";
+import { OpenLinks } from "./open-links.ts";
 
 /** So that what is idle is closed at most half of its limit late. */
 const LOOKS_PER_LIMIT = 4;
@@ -24,9 +24,8 @@ interface QuotaClient {
 export class ConnectionQuotas implements CountedConnection {
   readonly #client: QuotaClient;
   readonly #identity: Omit<Holder, "linkCount" | "entities">;
-  #idleLinks: IdleLinks | undefined;
   /** Apart from those of `$cbs`, which keep no connection open. */
-  #linkCount = 0;
+  readonly #links = new OpenLinks();
   #idleQuota: "idleNewConnection" | "idleConnection" = "idleNewConnection";
   /** Undefined if a link has been asked for since the last look. */
   #emptyAtMs: number | undefined;
@@ -64,23 +63,21 @@ export class ConnectionQuotas implements CountedConnection {
     this.#emptyAtMs = undefined;
     if (claims.hasHadGrant && !this.admit()) throw namespace.connections.refusal();
     this.#idleQuota = "idleConnection";
-    this.#linkCount++;
-    link.whenClosed(() => this.#linkCount--);
+    this.#links.add(link);
   }
 
   closeWhenIdle(link: AnyLink): void {
-    this.#idleLinks ??= new IdleLinks();
-    this.#idleLinks.watch(link);
+    this.#links.watch(link);
   }
 
   /** Closes what has been idle for too long, and returns when to call again. */
   closeIdle(nowMs: number): number {
     const { quotas } = this.#client.namespace;
     const { idleLink, [this.#idleQuota]: idleConnection } = quotas.limits;
-    for (const [link, idleMs] of this.#idleLinks?.look(nowMs) ?? []) {
+    for (const [link, idleMs] of this.#links.look(nowMs)) {
       if (idleMs >= idleLink) link.close(quotas.refusal("idleLink", idleMs, quotaErrors.idleLink(idleLink)));
     }
-    if (this.#linkCount === 0) {
+    if (this.#links.count === 0) {
       this.#emptyAtMs ??= nowMs;
       const idleMs = nowMs - this.#emptyAtMs;
       if (idleMs >= idleConnection) {
@@ -93,7 +90,7 @@ export class ConnectionQuotas implements CountedConnection {
 
   describe(): Holder {
     const paths = this.#client.claims.paths.map((path) => path.replace(/\/\$management$/i, ""));
-    return { ...this.#identity, linkCount: this.#linkCount, entities: [...new Set(paths)].sort() };
+    return { ...this.#identity, linkCount: this.#links.count, entities: [...new Set(paths)].sort() };
   }
 
   close(reason: BuswayError): void {

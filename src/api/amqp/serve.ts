@@ -2,7 +2,7 @@ import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
-import type { Clock } from "../../time/clock.ts";
+import type { Clock, Timer } from "../../time/clock.ts";
 import { Client, type ClientOptions, type Transport } from "./client.ts";
 
 /** No more messages are written while the stream holds this much. */
@@ -22,17 +22,35 @@ export interface ServedConnection {
 
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
 export function serveAmqp(stream: Duplex, options: ClientOptions): ServedConnection {
-  const pump = new Pump(stream, options);
-  const { connection } = pump.client;
-  return {
-    reviewClaims: () => pump.guarded(() => pump.client.reviewAccess()),
-    prepareToClose: () => connection.prepareToClose(),
-    close: () => pump.guarded(() => connection.close(messagingErrors.stopping())),
-  };
+  return new Pump(stream, options);
+}
+
+/** A reset is a usual way for a client to leave, and "close" follows it. */
+function destroyOnError(this: Duplex): void {
+  this.destroy();
+}
+
+/** Runs a connection's timers as its other work is run. */
+class GuardedClock implements Clock {
+  readonly #clock: Clock;
+  readonly #transport: Transport;
+
+  constructor(clock: Clock, transport: Transport) {
+    this.#clock = clock;
+    this.#transport = transport;
+  }
+
+  now(): number {
+    return this.#clock.now();
+  }
+
+  at(timeMs: number, task: () => void): Timer {
+    return this.#clock.at(timeMs, () => this.#transport.guarded(task));
+  }
 }
 
 /** Moves bytes between the stream and the engine, with one write for all that a turn produced. */
-class Pump implements Transport {
+class Pump implements Transport, ServedConnection {
   readonly client: Client;
   readonly #stream: Duplex;
   readonly #options: ClientOptions;
@@ -41,27 +59,33 @@ class Pump implements Transport {
   /** Read from the stream, and waiting for the namespace's budget. */
   #held: Buffer | undefined;
   readonly #guardedFlush = () => this.guarded(() => this.#flush());
-  readonly #guardedReadHeld = () => this.guarded(() => this.#readHeld());
 
   constructor(stream: Duplex, options: ClientOptions) {
     this.#stream = stream;
     this.#options = options;
-    const realClock: Clock = {
-      now: () => options.realClock.now(),
-      at: (timeMs, task) => options.realClock.at(timeMs, () => this.guarded(task)),
-    };
+    const realClock = new GuardedClock(options.realClock, this);
     this.client = new Client(this, { ...options, realClock });
     stream.on("data", (chunk: Buffer) => this.guarded(() => this.#read(chunk)));
     stream.on("drain", () => this.#resumeSoon());
-    stream.on("end", () => this.guarded(() => this.#abort()));
-    stream.on("close", () => this.guarded(() => this.#abort()));
-    // A reset is a usual way for a client to leave, and "close" follows it.
-    stream.on("error", () => stream.destroy());
+    const abort = () => this.guarded(() => this.#abort());
+    stream.on("end", abort).on("close", abort).on("error", destroyOnError);
     stream.resume();
   }
 
   get bufferedBytes(): number {
     return this.#stream.readableLength + this.#stream.writableLength + (this.#held?.length ?? 0);
+  }
+
+  reviewClaims(): void {
+    this.guarded(() => this.client.reviewAccess());
+  }
+
+  prepareToClose(): void {
+    this.client.connection.prepareToClose();
+  }
+
+  close(): void {
+    this.guarded(() => this.client.connection.close(messagingErrors.stopping()));
   }
 
   flushSoon(): void {
@@ -79,7 +103,7 @@ class Pump implements Transport {
     const { pacer, isSending } = this.client;
     if (pacer?.mustWait(isSending)) {
       this.#held = chunk;
-      pacer.wait(isSending, this.#guardedReadHeld);
+      pacer.wait(isSending, () => this.guarded(() => this.#readHeld()));
     } else {
       this.client.receive(chunk);
     }

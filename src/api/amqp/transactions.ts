@@ -26,7 +26,7 @@ interface TransactionClient {
 export class Transactions {
   readonly #client: TransactionClient;
   /** By the hex of their ids, which hold on every session of the connection. */
-  readonly #open = new Map<string, { transaction: Transaction; link: IncomingLink }>();
+  #open: Map<string, { transaction: Transaction; link: IncomingLink }> | undefined;
   /**
    * A session whose first link was a coordinator is cross-entity: its first entity is the one that all its
    * sends go through. Other sessions with an entity link are marked as plain.
@@ -41,7 +41,7 @@ export class Transactions {
   attachCoordinator(link: IncomingLink): void {
     if (!this.#sessions.has(link.session)) this.#sessions.set(link.session, { via: undefined });
     link.whenClosed(() => {
-      for (const [id, open] of this.#open) {
+      for (const [id, open] of this.#open ?? []) {
         if (open.link === link) this.#rollBack(this.#take(id));
       }
     });
@@ -92,14 +92,14 @@ export class Transactions {
   }
 
   find(id: Buffer): Transaction {
-    const open = this.#open.get(id.toString("hex"));
+    const open = this.#open?.get(id.toString("hex"));
     if (!open) throw messagingErrors.unknownTransaction();
     return open.transaction;
   }
 
   /** Calls back after the commit or the rollback, or at once if no such transaction is open. */
   whenEnded(id: Buffer, listener: () => void): void {
-    const transaction = this.#open.get(id.toString("hex"))?.transaction;
+    const transaction = this.#open?.get(id.toString("hex"))?.transaction;
     const listeners = transaction && END_LISTENERS.get(transaction);
     if (!transaction) listener();
     else if (listeners) listeners.push(listener);
@@ -108,7 +108,7 @@ export class Transactions {
 
   get heldBytes(): number {
     let bytes = 0;
-    for (const { transaction } of this.#open.values()) bytes += transaction.bytes;
+    for (const { transaction } of this.#open?.values() ?? []) bytes += transaction.bytes;
     return bytes;
   }
 
@@ -127,7 +127,7 @@ export class Transactions {
 
   #take(hexId: string): Transaction {
     const transaction = this.find(Buffer.from(hexId, "hex"));
-    this.#open.delete(hexId);
+    this.#open?.delete(hexId);
     return transaction;
   }
 
@@ -148,6 +148,7 @@ export class Transactions {
 
   #declare(link: IncomingLink, fields: FieldReader): DeliveryState {
     if (fields.value() !== null) throw messagingErrors.notSupported("A distributed transaction");
+    this.#open ??= new Map();
     if (this.#open.size >= OPEN_MAX) throw messagingErrors.tooMany("open transactions", OPEN_MAX);
     const transactionId = Buffer.alloc(8);
     transactionId.writeBigUInt64BE(this.#nextId++);

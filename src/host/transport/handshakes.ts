@@ -37,6 +37,9 @@ interface Identified {
   readonly peer: Peer;
 }
 
+/** A reset is followed by `close`, which is all that anyone needs to know. */
+function ignoreError(): void {}
+
 /** Holds new connections until their protocol is known, then hands them on. */
 export class Handshakes {
   readonly #options: HandshakeOptions;
@@ -52,8 +55,7 @@ export class Handshakes {
   async accept(socket: Socket): Promise<void> {
     const { realClock, log } = this.#options;
     const deadline = realClock.at(realClock.now() + HANDSHAKE_MS_MAX, () => void socket.destroy());
-    // A reset is followed by `close`, which is all that anyone needs to know.
-    socket.on("error", () => {});
+    socket.on("error", ignoreError);
     this.#makeRoom();
     this.#pending.add(socket);
     try {

@@ -8,17 +8,27 @@ interface Activity {
   busyAtMs: number | undefined;
 }
 
-export class IdleLinks {
-  readonly #links = new Map<AnyLink, Activity>();
+/** A connection's links, each with its activity if it is to be closed when idle. */
+export class OpenLinks {
+  readonly #links = new Map<AnyLink, Activity | undefined>();
 
-  watch(link: AnyLink): void {
-    this.#links.set(link, { deliveryCount: 0, busyAtMs: undefined });
+  get count(): number {
+    return this.#links.size;
+  }
+
+  add(link: AnyLink): void {
+    this.#links.set(link, undefined);
     link.whenClosed(() => this.#links.delete(link));
   }
 
-  /** Each link, with how long it is known to have been idle. */
+  watch(link: AnyLink): void {
+    if (this.#links.has(link)) this.#links.set(link, { deliveryCount: 0, busyAtMs: undefined });
+  }
+
+  /** Each watched link, with how long it is known to have been idle. */
   *look(nowMs: number): Iterable<[link: AnyLink, idleMs: number]> {
     for (const [link, activity] of this.#links) {
+      if (!activity) continue;
       if (link.isBusy || activity.busyAtMs === undefined || activity.deliveryCount !== link.deliveryCount) {
         activity.deliveryCount = link.deliveryCount;
         activity.busyAtMs = nowMs;
