@@ -2,9 +2,9 @@
 
 import { newKey } from "../auth/secrets.ts";
 import type { Estate } from "../templates/arm/estate.ts";
+import { OneAtATime } from "../time/one-at-a-time.ts";
 import type { Addresses } from "./addresses.ts";
 import type { Namespaces } from "./namespaces.ts";
-import { OneAtATime } from "./one-at-a-time.ts";
 
 /** `addresses` is undefined during the start, until the ports are open. */
 export function estateOf(namespaces: Namespaces, addresses: Addresses | undefined): Estate {

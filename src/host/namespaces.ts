@@ -21,8 +21,8 @@ import { CONNECTION_SETTINGS, withConnectionTags } from "../resources/quotas/cha
 import { Quotas } from "../resources/quotas/quotas.ts";
 import { retier } from "../resources/retier.ts";
 import type { Clock } from "../time/clock.ts";
+import { OneAtATime } from "../time/one-at-a-time.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
-import { OneAtATime } from "./one-at-a-time.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 
 const NEW_NAMESPACE = new Shape("a namespace", [

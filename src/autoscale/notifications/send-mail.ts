@@ -21,6 +21,8 @@ export async function sendMail(
   const tlsPolicy = { ignoreTLS: isLocal, requireTLS: !isLocal && server.auth !== undefined };
   // Nodemailer cannot be interrupted, except through a socket that it is given.
   const socket = new Socket({ signal }).on("error", () => {});
+  // Connecting revives a socket that was destroyed while the name was being looked up.
+  socket.once("connect", () => signal.aborted && socket.destroy());
   const transport = createTransport({ ...server, ...tlsPolicy, socket });
   try {
     const { to, subject, text } = notice;

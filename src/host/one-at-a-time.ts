@@ -1,1 +1,0 @@
-export { OneAtATime } from "../time/one-at-a-time.ts";
