@@ -11,7 +11,24 @@ const LOADS = {
   "1 KiB messages": { target: "work" },
   "one message at a time": { target: "work", window: 1 },
 };
-const METERING_FILE = /\/dist\/(capacity|metrics)\/|\/dist\/.*(metric|meter|traffic)[^/]*$/;
+const METERING_FILE = /^(capacity|metrics)\/|(metric|meter|count-request)[^/]*$/;
+
+const sourcesByBundle = new Map();
+
+/** The bundler heads each file's code with a comment that names it. */
+function sourceOf({ url, lineNumber }) {
+  if (!url.includes("/dist/") || url.includes("/node_modules/")) return "";
+  if (!sourcesByBundle.has(url)) {
+    let source = "";
+    const sources = [];
+    for (const line of readFileSync(new URL(url), "utf8").split("\n")) {
+      source = /^\/\/ (\S+\.js)$/.exec(line)?.[1] ?? source;
+      sources.push(source);
+    }
+    sourcesByBundle.set(url, sources);
+  }
+  return sourcesByBundle.get(url)[lineNumber] ?? "";
+}
 
 /**
  * Of the main thread's busy samples. Node's own functions count for whoever called them, and the messaging that
@@ -22,9 +39,10 @@ function meteringPercent({ nodes, samples }) {
   // A parent always comes before its children.
   for (const node of nodes) {
     const { url } = node.callFrame;
-    if (url.startsWith("file:")) node.isMetering = METERING_FILE.test(url);
+    if (url.startsWith("file:")) node.isMetering = METERING_FILE.test(sourceOf(node.callFrame));
     for (const id of node.children ?? []) byId.get(id).isMetering = node.isMetering;
   }
+  if (!nodes.some((node) => node.isMetering)) throw new Error("The profile shows no metering at all.");
   const busy = samples.map((id) => byId.get(id)).filter((node) => node.callFrame.functionName !== "(idle)");
   return (busy.filter((node) => node.isMetering).length / busy.length) * 100;
 }
