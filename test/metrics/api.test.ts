@@ -93,6 +93,33 @@ test.each([
   expect(readPeriod({ from }, START + DAY)).toMatchObject({ fromMs: START + 22 * HOUR, grainMs: MINUTE }),
 );
 
+test("saved prices hold for later reports, and a pack of none is billed as it goes", async () => {
+  const { bus, client, clock } = await useBusway(ENTITIES);
+  const api = hostApi(bus);
+  const usage = async () => (await api("GET", "/namespaces/busway/usage")).body;
+  await api("PATCH", "/namespaces/busway", { connectionPack: "none" });
+  await client.createSender("news").sendMessages({ body: 1 });
+  await clock.advance(20 * MINUTE);
+  await commandFor(bus).json([
+    "usage",
+    "--price",
+    "unit-hour=0",
+    "--price",
+    "standardMonth=20",
+    "--save-prices",
+  ]);
+
+  expect(await usage()).toMatchObject({
+    pack: 0,
+    peakConnections: 1,
+    costs: { units: 0 },
+    prices: { standardMonth: 20 },
+  });
+  expect((await api("PATCH", "/namespaces/busway/usage/prices", { unitHour: "cheap" })).status).toBe(400);
+  await api("PATCH", "/namespaces/busway/usage/prices", { unitHour: null });
+  expect((await usage()).prices).toMatchObject({ unitHour: 0.928, standardMonth: 20 });
+});
+
 test("the commands print metrics and usage for people, and as CSV", async () => {
   const { bus, client } = await useBusway(ENTITIES);
   await client.createSender("news").sendMessages({ body: 1 });

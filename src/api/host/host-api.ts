@@ -18,6 +18,7 @@ import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./reques
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
 import { templateRoutes } from "./template-routes.ts";
+import { usageRoutes } from "./usage-routes.ts";
 
 const BODY_BYTES_MAX = 16 * 2 ** 20;
 
@@ -51,6 +52,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         quotaRoutes,
         connectionRoutes,
         metricRoutes,
+        usageRoutes,
         autoscaleRoutes,
       ])
         addRoutes(inNamespace, host);

@@ -1,22 +1,19 @@
-/** A namespace's metrics and its usage. */
+/** A namespace's metrics. */
 
 import type { FastifyInstance } from "fastify";
-import { reportUsage } from "../../capacity/usage/report.ts";
-import { usageCsv } from "../../capacity/usage/usage-csv.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { metricErrors } from "../../errors/metrics.ts";
 import { type Dimensions, METRICS, type Metric, NAMESPACE_ONLY } from "../../metrics/catalogue.ts";
 import type { DimensionFilter, MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
 import { MINUTE_MS, minuteOf } from "../../metrics/series.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
-import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { Shape } from "../../resources/fields.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import { readFilters, readPeriod, readRepeated, splitAtCommas } from "./metric-query.ts";
 import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 
 const OVERVIEW = new Shape("the query", ["from", "to", "filter"]);
 const SERIES = new Shape("the query", ["from", "to", "interval", "filter", "splitBy", "top"]);
-const USAGE = new Shape("the query", ["month", "price", "format"]);
 
 export type PointView = Omit<Point, "timeMs"> & { readonly time: string };
 
@@ -63,14 +60,6 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
     checkEntities(namespace, query.filters, [view]);
     return view;
   });
-
-  app.get("/usage", async (request, reply) => {
-    const { month = "this", price, format = "json" } = USAGE.read(request.query);
-    const isCsv = readChoice("format", format, ["json", "csv"]) === "csv";
-    const prices = Object.fromEntries(readRepeated("price", price).map(readPair));
-    const report = await reportUsage(namespaceIn(request, host), { month: readText("month", month), prices });
-    return isCsv ? reply.type("text/csv; charset=utf-8").send(usageCsv([report])) : report;
-  });
 }
 
 /** A misspelt name must not pass for an idle entity. A deleted one is answered while it has history. */
@@ -89,11 +78,6 @@ function checkEntities(
       (path) => path.toLowerCase() !== NAMESPACE_ONLY.toLowerCase() && !namespace.broker.admin.find(path),
     );
   if (unknown !== undefined) throw hostErrors.entityNotFound("entity", unknown);
-}
-
-function readPair(text: string): [string, string] {
-  const [name = "", ...value] = text.split("=");
-  return [name, value.join("=")];
 }
 
 function viewMetric(result: MetricResult, { grainMs = MINUTE_MS }: Pick<MetricQuery, "grainMs">): MetricView {

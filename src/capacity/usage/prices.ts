@@ -3,7 +3,7 @@
 import { metricErrors } from "../../errors/metrics.ts";
 import type { Tags } from "../../resources/descriptions.ts";
 
-export const PRICE_TAG_PREFIX = "busway.price.";
+const PRICE_TAG_PREFIX = "busway.price.";
 
 export const DEFAULT_PRICES = {
   unitHour: 0.928,
@@ -31,10 +31,30 @@ export function readPrices(tags: Tags | undefined, given: Readonly<Record<string
   return { ...DEFAULT_PRICES, ...Object.fromEntries([...tagged, ...asked]) };
 }
 
-function readPrice(spelling: string, value: unknown, source: string): [keyof Prices, number] {
+/** The changes of a namespace's tags that keep these prices. Null, or `default`, removes one. */
+export function priceTags(given: Readonly<Record<string, unknown>>): Record<string, string | null> {
+  const changes = Object.entries(given).map(([spelling, value]) => {
+    const source = `'${spelling}'`;
+    const isReset = value === null || String(value).trim().toLowerCase() === "default";
+    const amount = isReset
+      ? null
+      : readPrice(spelling, value, source)[1]
+          .toFixed(9)
+          .replace(/\.?0+$/, "");
+    return [PRICE_TAG_PREFIX + readName(spelling, source), amount];
+  });
+  return Object.fromEntries(changes);
+}
+
+function readName(spelling: string, source: string): keyof Prices {
   const plain = spelling.replace(/[-_\s]/g, "").toLowerCase();
   const name = NAMES.find((known) => known.toLowerCase() === plain);
   if (!name) throw metricErrors.unknownPrice(source, NAMES);
+  return name;
+}
+
+function readPrice(spelling: string, value: unknown, source: string): [keyof Prices, number] {
+  const name = readName(spelling, source);
   const [, amount] = AMOUNT.exec(String(value).trim()) ?? [];
   if (amount === undefined) throw metricErrors.badPrice(source, value);
   return [name, Number(amount.replace(",", "."))];

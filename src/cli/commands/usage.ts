@@ -32,11 +32,16 @@ export function addUsageCommand(program: Command): void {
     .addOption(new Option("--all", "of every namespace").conflicts("namespace"))
     .option("--month <month>", "such as 2030-01, or last (default: this one)")
     .option("--price <name=amount>", "use this price, as in unitHour=0.93; repeatable", collect)
+    .option("--save-prices", "keep those prices for later reports; the amount `default` removes one")
     .option("--csv", "print CSV, with a row for each day")
-    .action(({ namespace, all, month, price, csv }, command) => {
-      const prices = Object.entries(readPairs("--price", price)).map((pair) => pair.join("="));
-      const usageOf = (client: Client, name: string | undefined) =>
-        client.call<UsageReport>("GET", withQuery(`${namespacePath(name)}/usage`, { month, price: prices }));
+    .action(({ namespace, all, month, price = [], savePrices, csv }, command) => {
+      const prices = readPairs("--price", price);
+      if (savePrices && price.length === 0) command.error("--save-prices needs a --price.");
+      const usageOf = async (client: Client, name: string | undefined) => {
+        const path = `${namespacePath(name)}/usage`;
+        if (savePrices) await client.call("PATCH", `${path}/prices`, prices);
+        return client.call<UsageReport>("GET", withQuery(path, { month, price: savePrices ? [] : price }));
+      };
       const ofAll = async (client: Client) => {
         const reports: UsageReport[] = [];
         for (const { name } of await client.list<NamespaceView>("/namespaces"))

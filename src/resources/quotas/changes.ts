@@ -39,8 +39,9 @@ export function connectionChanges(fields: Fields<(typeof CONNECTION_SETTINGS)[nu
   const changes =
     connectionQuota === undefined ? {} : quotaChange("connections", connectionQuota, "connectionQuota");
   if (connectionPack !== undefined) {
-    const pack = isReset(connectionPack) ? PAY_AS_YOU_GO : readPack("connectionPack", connectionPack);
-    changes[PACK_TAG] = pack === PAY_AS_YOU_GO ? null : String(pack);
+    // Pay as you go is billed by the connection, so it differs from having no pack at all.
+    const pack = isReset(connectionPack) ? null : readPack("connectionPack", connectionPack);
+    changes[PACK_TAG] = pack === PAY_AS_YOU_GO ? "none" : (pack?.toString() ?? null);
   }
   if (quotaPreset !== undefined) {
     changes[PRESET_TAG] = isReset(quotaPreset) ? null : readChoice("quotaPreset", quotaPreset, QUOTA_PRESETS);
