@@ -4,11 +4,11 @@
  */
 
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { buildPortalIfNeeded, PORTAL_OUTPUT } from "./build-portal.js";
 import { bundleEntryPoints } from "./bundle.js";
-import { listFiles } from "./files.js";
+import { hashFiles, listFiles, pathsUnder, readIfPresent } from "./files.js";
 import { installIfNeeded } from "./install.js";
 
 const SETTINGS = ["package.json", "package-lock.json", "tsconfig.json"];
@@ -20,9 +20,15 @@ installIfNeeded();
 const manifest = JSON.parse(fs.readFileSync("package.json", "utf8"));
 const inputs = hashFiles([...SETTINGS, ...pathsUnder("src")]);
 if (readIfPresent(LAST_BUILD)?.toString() !== describeBuild()) await build();
+await buildPortalIfNeeded();
 
 function describeBuild() {
-  return `${inputs} ${hashFiles(pathsUnder("dist"))}`;
+  return `${inputs} ${hashFiles(pathsUnder("dist").filter((path) => !isPortal(path)))}`;
+}
+
+/** The portal has a build of its own, so that a change to one side does not rebuild the other. */
+function isPortal(path) {
+  return `${path}/`.startsWith(`${PORTAL_OUTPUT}/`);
 }
 
 async function build() {
@@ -55,21 +61,8 @@ function publish(output) {
   }
   for (const entry of fs.readdirSync("dist", { recursive: true })) {
     // The output still has its folders, though their files have moved.
-    const isCurrent = built.has(entry.replaceAll("\\", "/")) || fs.existsSync(join(output, entry));
+    const file = entry.replaceAll("\\", "/");
+    const isCurrent = built.has(file) || isPortal(`dist/${file}`) || fs.existsSync(join(output, entry));
     if (!isCurrent) fs.rmSync(join("dist", entry), { recursive: true, force: true });
   }
-}
-
-function pathsUnder(folder) {
-  return listFiles(folder).map((file) => `${folder}/${file}`);
-}
-
-function hashFiles(paths) {
-  const hash = createHash("sha256");
-  for (const path of paths) hash.update(`\0${path}\0`).update(readIfPresent(path) ?? "");
-  return hash.digest("hex");
-}
-
-function readIfPresent(path) {
-  return fs.existsSync(path) ? fs.readFileSync(path) : undefined;
 }

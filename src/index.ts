@@ -1,6 +1,7 @@
 /** Busway as a library. */
 
 import { type NamespaceView, viewNamespace } from "./api/host/namespace-view.ts";
+import { portalUrl } from "./api/portal/portal-url.ts";
 import { hostErrors } from "./errors/host.ts";
 import { startHost } from "./host/host.ts";
 import type { StartOptions } from "./host/options.ts";
@@ -28,6 +29,8 @@ export interface Busway {
   /** The first shared port. */
   readonly port: number;
   readonly url: string;
+  /** Opens the portal, signed in. It holds the admin token. */
+  readonly portalUrl: string;
   /** Of the default namespace, for messaging and administration clients alike. */
   readonly connectionString: string;
   /** Opens the host API. */
@@ -56,6 +59,9 @@ export async function startBusway(options: StartOptions = {}): Promise<Busway> {
   return {
     port: addresses.portOf(defaultNamespace),
     url: addresses.urlOf(defaultNamespace),
+    get portalUrl() {
+      return portalUrl(addresses.urlOf(defaultNamespace), host.adminToken.current);
+    },
     get connectionString() {
       return addresses.connectionStringOf(defaultNamespace);
     },

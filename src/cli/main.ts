@@ -13,6 +13,7 @@ import { addKeyCommands } from "./commands/keys.ts";
 import { addMessageCommands } from "./commands/messages.ts";
 import { addMetricsCommand } from "./commands/metrics.ts";
 import { addNamespaceCommands } from "./commands/namespaces.ts";
+import { addPortalCommand } from "./commands/portal.ts";
 import { addQuotaCommands } from "./commands/quotas.ts";
 import { addRuleCommands } from "./commands/rules.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -40,6 +41,7 @@ const program = new Command("busway")
   );
 
 addServeCommand(program);
+addPortalCommand(program);
 addNamespaceCommands(program);
 addKeyCommands(program);
 addEntityCommands(program);

@@ -1,6 +1,7 @@
 /** Runs the server as a process: announces it, and stops it on a signal. */
 
 import { resolve } from "node:path";
+import { portalUrl } from "../api/portal/portal-url.ts";
 import { startErrors } from "../errors/host.ts";
 import { type Host, startHost } from "../host/host.ts";
 import type { StartOptions } from "../host/options.ts";
@@ -75,6 +76,7 @@ function summaryOf({ addresses, defaultNamespace, adminToken, caFile }: Host, lo
   return {
     port: addresses.portOf(defaultNamespace),
     url: addresses.urlOf(defaultNamespace),
+    portalUrl: portalUrl(addresses.urlOf(defaultNamespace), adminToken.current),
     namespace: defaultNamespace.description.name,
     connectionString: addresses.connectionStringOf(defaultNamespace),
     adminToken: adminToken.current,
@@ -87,6 +89,7 @@ function banner(host: Host, localUrl: string, { data }: StartOptions): string {
   const { url, namespace, connectionString, caFile, serverFile } = summaryOf(host, localUrl);
   const otherCount = host.namespaces.list().length - 1;
   const facts = details({
+    Portal: portalUrl(url, mayShowSecrets() ? host.adminToken.current : undefined),
     Namespace: otherCount === 0 ? namespace : `${namespace}, and ${otherCount} more: busway namespace list`,
     Ports: host.sharedPorts,
     Data: data === undefined ? "in memory, and lost at the stop" : resolve(data),

@@ -15,7 +15,7 @@ function newUser() {
 test("keeps messages, keys, ports and the admin token across a stop and a kill", async () => {
   const user = newUser();
   const first = await useServe(["--config", configFile({ sales: ["orders"] })], user);
-  expect(first).not.toHaveProperty("portalUrl");
+  expect(first.portalUrl).toBe(`${first.url}/_portal/#token=${encodeURIComponent(first.adminToken)}`);
   const created = await hostApi(first)("POST", "/namespaces", {
     name: "billing",
     queues: [{ name: "orders" }],

@@ -1,11 +1,18 @@
 import type { BuswayError, ErrorKind } from "../../errors/busway-error.ts";
+import { type InputPath, ResourceError } from "../../errors/resources.ts";
 
 export interface ErrorBody {
-  readonly error: { readonly code: ErrorKind; readonly message: string };
+  readonly error: {
+    readonly code: ErrorKind;
+    readonly message: string;
+    /** The keys that lead to the refused value in the input. */
+    readonly path?: InputPath;
+  };
 }
 
 /** How the host API and `--json` report a refusal. Azure's subcodes are for its SDKs, and are left out. */
 export function errorBody(error: BuswayError): ErrorBody {
   const message = error.message.replace(/^SubCode=\d+\. /, "");
-  return { error: { code: error.kind, message } };
+  const hasPath = error instanceof ResourceError && error.path.length > 0;
+  return { error: { code: error.kind, message, ...(hasPath && { path: error.path }) } };
 }

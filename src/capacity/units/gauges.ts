@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { performance } from "node:perf_hooks";
 
 /** What the meter reads of the process. Each reading only rises, from any start, in fractions of a millisecond. */
 export interface Gauges {

@@ -4,6 +4,7 @@ import type { IncomingMessage } from "node:http";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
 import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
+import { portalRoutes } from "../../api/portal/portal-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
 import { checkAddress } from "../../resources/network.ts";
@@ -51,6 +52,7 @@ export async function createApis(
     routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
   });
   const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, log };
+  portalRoutes(app, host);
   app.register(hostApi, { prefix: "/$busway", host });
   app.register(scrapeRoutes, { host });
   app.register(serviceBusHttp, { namespaceOf: guardedNamespaceOf, baseUrlOf, log });

@@ -1,0 +1,97 @@
+import { type Icon, MoonIcon, SignOutIcon, StackIcon, SunIcon, ThreeBarsIcon } from "@primer/octicons-react";
+import { type ReactNode, Suspense, useState } from "react";
+import { Link, useLocation, useRoute } from "wouter";
+import { namespacePath } from "../api/namespace.ts";
+import { session, signOut } from "../api/session.ts";
+import { IconButton } from "../ui/button.tsx";
+import { Loading } from "../ui/states.tsx";
+import { CrashGuard } from "./crash-guard.tsx";
+import { Logo } from "./logo.tsx";
+import { HOST_SECTIONS, NAMESPACE_SECTIONS } from "./sections.ts";
+import { theme, toggleTheme } from "./theme.ts";
+
+export function Frame({ children }: { children: ReactNode }) {
+  const [location] = useLocation();
+  // On a phone the menu folds away, and does so again once it has led somewhere.
+  const [menuOpenAt, setMenuOpenAt] = useState<string>();
+  if (menuOpenAt !== undefined && menuOpenAt !== location) setMenuOpenAt(undefined);
+  const isMenuOpen = menuOpenAt === location;
+  const isDark = theme.useValue() === "dark";
+  const hasToken = session.useValue().token !== "";
+  return (
+    <div className="frame">
+      <header className="side">
+        <a className="skip" href="#content">
+          Skip to the content
+        </a>
+        <div className="side-top">
+          <Link href="/">
+            <Logo />
+          </Link>
+          <IconButton
+            icon={isDark ? SunIcon : MoonIcon}
+            label={isDark ? "Light theme" : "Dark theme"}
+            onClick={toggleTheme}
+          />
+          {hasToken && <IconButton icon={SignOutIcon} label="Sign out" onClick={signOut} />}
+          <IconButton
+            className="menu-toggle"
+            icon={ThreeBarsIcon}
+            label="Menu"
+            aria-expanded={isMenuOpen}
+            onClick={() => setMenuOpenAt(isMenuOpen ? undefined : location)}
+          />
+        </div>
+        <Navigation isOpen={isMenuOpen} />
+      </header>
+      <main id="content" tabIndex={-1}>
+        <CrashGuard location={location}>
+          <Suspense fallback={<Loading />}>{children}</Suspense>
+        </CrashGuard>
+      </main>
+    </div>
+  );
+}
+
+function Navigation({ isOpen }: { isOpen: boolean }) {
+  const name = useRoute("/namespaces/:namespace/*?")[1]?.namespace;
+  return (
+    <nav aria-label="Main" data-open={isOpen}>
+      <NavigationLink href="/" label="Namespaces" icon={StackIcon} isExact />
+      {HOST_SECTIONS.map(({ path, label, icon }) => (
+        <NavigationLink key={path} href={path} label={label} icon={icon} />
+      ))}
+      {name && <p className="side-heading">{name}</p>}
+      {name &&
+        NAMESPACE_SECTIONS.map(({ path, label, icon }) => (
+          <NavigationLink
+            key={path}
+            href={namespacePath(name) + path}
+            label={label}
+            icon={icon}
+            isExact={path === ""}
+          />
+        ))}
+    </nav>
+  );
+}
+
+function NavigationLink({
+  href,
+  label,
+  icon: Icon,
+  isExact,
+}: {
+  href: string;
+  label: string;
+  icon: Icon;
+  isExact?: boolean;
+}) {
+  const [isCurrent] = useRoute(isExact ? href : `${href}/*?`);
+  return (
+    <Link href={href} aria-current={isCurrent ? "page" : undefined}>
+      <Icon />
+      {label}
+    </Link>
+  );
+}

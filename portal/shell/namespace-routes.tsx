@@ -1,0 +1,27 @@
+import { Route, Switch } from "wouter";
+import type { NamespaceView } from "../../src/api/host/namespace-view.ts";
+import { NamespaceContext, namespacePath } from "../api/namespace.ts";
+import { useGet } from "../api/queries.ts";
+import { Loaded } from "../ui/states.tsx";
+import { NotFound } from "./not-found.tsx";
+import { NAMESPACE_SECTIONS } from "./sections.ts";
+
+export function NamespaceRoutes({ name }: { name: string }) {
+  const query = useGet<NamespaceView>(namespacePath(name), { live: true });
+  return (
+    <Loaded query={query}>
+      {(namespace) => (
+        <NamespaceContext value={namespace}>
+          <Switch>
+            {NAMESPACE_SECTIONS.map(({ path, page: Page }) => (
+              <Route key={path} path={`/namespaces/:namespace${path && `${path}/*?`}`}>
+                <Page />
+              </Route>
+            ))}
+            <Route component={NotFound} />
+          </Switch>
+        </NamespaceContext>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,39 @@
+import { AlertIcon, CheckCircleIcon, XIcon } from "@primer/octicons-react";
+import { createStore } from "../store.ts";
+import { IconButton } from "./button.tsx";
+
+interface Toast {
+  readonly id: number;
+  readonly text: string;
+  readonly tone: "success" | "danger";
+}
+
+const SHOWN_MS = 5000;
+const SHOWN_MAX = 3;
+const toasts = createStore<readonly Toast[]>([]);
+let lastId = 0;
+
+/** Good news goes by itself. Bad news stays until it is dismissed. */
+export function toast(text: string, tone: Toast["tone"] = "success"): void {
+  const id = ++lastId;
+  toasts.set([...toasts.get(), { id, text, tone }].slice(-SHOWN_MAX));
+  if (tone === "success") setTimeout(dismiss, SHOWN_MS, id);
+}
+
+function dismiss(id: number): void {
+  toasts.set(toasts.get().filter((shown) => shown.id !== id));
+}
+
+export function Toasts() {
+  return (
+    <div className="toasts" aria-live="polite">
+      {toasts.useValue().map(({ id, text, tone }) => (
+        <div key={id} className={`toast ${tone}`}>
+          {tone === "success" ? <CheckCircleIcon /> : <AlertIcon />}
+          <span>{text}</span>
+          <IconButton icon={XIcon} label="Dismiss" onClick={() => dismiss(id)} />
+        </div>
+      ))}
+    </div>
+  );
+}
