@@ -20,7 +20,7 @@ import { Entities } from "./entities.ts";
 import type { Entity } from "./entity.ts";
 import { resumeBacklogs } from "./meter.ts";
 import { Publisher } from "./publisher.ts";
-import { type QuotaUses, quotaUsesOf } from "./quota-uses.ts";
+import { noteUses, type QuotaUses, quotaUsesOf } from "./quota-uses.ts";
 import { Randomness } from "./randomness.ts";
 import { Requests } from "./requests.ts";
 import { Sender } from "./sender.ts";
@@ -95,6 +95,7 @@ export class Broker {
     this.quotas = context.quotas;
     this.#stopWatchingQuotas = this.quotas.watch(() => {
       for (const entity of this.#entities.all()) entity.refit();
+      noteUses(this.quotas, this.quotaUses());
     });
     this.admin = new Catalog(context, this.#entities);
     this.messaging = new Requests(context, this);
@@ -116,6 +117,7 @@ export class Broker {
       throw error;
     }
     if (options.metrics) resumeBacklogs(options.metrics, broker.#entities.all());
+    noteUses(broker.quotas, broker.quotaUses());
     return broker;
   }
 

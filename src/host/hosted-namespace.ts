@@ -13,6 +13,7 @@ import { Connections } from "../capacity/quotas/connections.ts";
 import { Budget, type BudgetServices } from "../capacity/units/budget.ts";
 import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
+import { countNetworkRules } from "../resources/network.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
 import type { Clock } from "../time/clock.ts";
@@ -105,6 +106,8 @@ export class HostedNamespace implements ManagedNamespace {
   set record(record: NamespaceRecord) {
     this.#record = record;
     this.quotas.update(record.description);
+    this.quotas.note("authorizationRules", record.description.authorizationRules.length);
+    this.quotas.note("networkRules", countNetworkRules(record.description.network));
     if (this.isServing) this.budget.refit();
     this.#reviewClaims();
   }

@@ -27,7 +27,9 @@ export interface NetworkRules {
   readonly ipFilterRules?: readonly IpFilterRule[];
 }
 
-export const NETWORK_RULES_MAX = 128;
+export function countNetworkRules({ ruleSet, ipFilterRules = [] }: NetworkRules = {}): number {
+  return (ruleSet?.ipMasks.length ?? 0) + (ruleSet?.subnetIds.length ?? 0) + ipFilterRules.length;
+}
 
 const familyOf = (address: string) => (isIPv6(address) ? "ipv6" : "ipv4");
 

@@ -1,13 +1,17 @@
 import { randomBytes } from "node:crypto";
+import { join } from "node:path";
 import { ServiceBusAdministrationClient } from "service-bus-next";
 import { expect, test } from "vitest";
 import { payloadOf } from "../../src/amqp/payload.ts";
 import { int, long, stringMap } from "../../src/amqp/values.ts";
 import { readIncoming } from "../../src/message/incoming-message.ts";
 import { parseAddress } from "../../src/resources/paths.ts";
+import { QUOTAS } from "../../src/resources/quotas/table.ts";
 import { encodeMessage } from "../amqp/frames.ts";
+import { temporaryFolder } from "../auth/support.ts";
 import { faultyStore, http, useHost } from "../host/support.ts";
 import { useClient } from "../support/busway.ts";
+import { child, namespace, template, useDeployments } from "../templates/support.ts";
 import { failureOf, useQuotas } from "./support.ts";
 
 const topics = [{ name: "t", subscriptions: [{ name: "s" }] }];
@@ -263,4 +267,56 @@ test("250 queues are listed once each, and extreme settings are read back unchan
   for await (const queue of new ServiceBusAdministrationClient(connectionString).listQueues())
     listed.push(queue);
   expect(listed).toMatchObject(queues);
+});
+
+test("an entity is warned of at 80% of what it may hold, once, and so is a limit lowered onto its use", async () => {
+  const { set, must, warnings, quota } = await useQuotas();
+  await set("entity-size", "10KB");
+  const sendKilobytes = (count) => must("POST", "/messages/q/send", { body: text(count * 1024) });
+  await sendKilobytes(7);
+  expect(warnings).toEqual([]);
+  await sendKilobytes(1);
+  await sendKilobytes(1);
+  expect(warnings).toEqual([expect.stringMatching(/^'q' uses 8\d% of its quota 'entity-size'/)]);
+  await must("DELETE", "/quotas/entity-size");
+  expect(await quota("entity-size")).toMatchObject({
+    usedBy: "q",
+    entityLimit: 2 ** 30,
+    limit: 80 * 2 ** 30,
+  });
+  await set("entities", 1);
+  expect(warnings.at(-1)).toContain("uses 100% of its quota 'entities'");
+});
+
+test("the highest lengths that can be set work on disk", async () => {
+  const { set, must } = await useQuotas({ data: join(temporaryFolder(), "data") });
+  const highest = ["pathLength", "nameLength", "idLength", "expressionLength"];
+  for (const name of highest) await set(name, QUOTAS[name].max);
+  const [topic, subscription] = [text(QUOTAS.pathLength.max), text(QUOTAS.nameLength.max)];
+  const id = "€".repeat(QUOTAS.idLength.max);
+  const filter = `0 < 1${"+1".repeat((QUOTAS.expressionLength.max - 6) / 2)}`;
+  await must("POST", "/topics", { name: topic, requiresDuplicateDetection: true, enablePartitioning: true });
+  const rules = [{ name: subscription, filter }];
+  await must("POST", `/topics/${topic}/subscriptions`, { name: subscription, requiresSession: true, rules });
+
+  await must("POST", `/messages/${topic}/send`, { body: "far", messageId: id, sessionId: id });
+  const address = encodeURIComponent(`${topic}/Subscriptions/${subscription}`);
+  expect(await must("POST", `/messages/${address}/receive`, { sessionId: id })).toMatchObject([
+    { messageId: id },
+  ]);
+});
+
+test("a template's tags set the quotas that its own resources are held to", async () => {
+  const { deploy, show } = await useDeployments();
+  const ipRules = ["127.0.0.1", "::1"].map((ipMask) => ({ ipMask }));
+  const shop = (networkRuleQuota) =>
+    template([
+      namespace("shop", {
+        tags: { "busway.networkRuleQuota": networkRuleQuota, "busway.connectionQuota": 9 },
+      }),
+      child("networkRuleSets", "shop/default", { ipRules }),
+    ]);
+  await expect(deploy(shop(1))).rejects.toThrow("Quota 'network-rules': limit 1, in use 0.");
+  await deploy(shop(2));
+  expect(await show("shop")).toMatchObject({ connectionQuota: 9 });
 });

@@ -56,7 +56,7 @@ test("the docs show the table of quotas", async () => {
     /(<!-- (table|packs)\b.*?-->\n).*?(<!-- end)/gs,
     (_, start, name, end) => `${start}\n${markdownTable(tables[name])}\n${end}`,
   );
-  expect(written).toContain("| `connections` |");
+  expect(written).toMatch(/^\| `connections` +\|/m);
   await expect(written).toMatchFileSnapshot(fileURLToPath(page));
 });
 

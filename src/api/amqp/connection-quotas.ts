@@ -90,7 +90,8 @@ export class ConnectionQuotas implements CountedConnection {
 
   describe(): Holder {
     const paths = this.#client.claims.paths.map((path) => path.replace(/\/\$management$/i, ""));
-    return { ...this.#identity, linkCount: this.#links.count, entities: [...new Set(paths)].sort() };
+    const { linkCount } = this.#client.connection.usage;
+    return { ...this.#identity, linkCount, entities: [...new Set(paths)].sort() };
   }
 
   close(reason: BuswayError): void {

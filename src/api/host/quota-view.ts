@@ -1,4 +1,5 @@
-import type { QuotaUses } from "../../broker/quota-uses.ts";
+import type { QuotaUse, QuotaUses } from "../../broker/quota-uses.ts";
+import { countNetworkRules } from "../../resources/network.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import type { Limit } from "../../resources/quotas/limits.ts";
 import { packOf, presetOf } from "../../resources/quotas/packs.ts";
@@ -22,6 +23,8 @@ export interface QuotaView {
   /** Null for a quota on single requests. For one on each entity or connection, the largest. */
   readonly use: number | null;
   readonly usedBy: string | null;
+  /** What that entity may hold, where its own setting counts too. */
+  readonly entityLimit: number | null;
   /** Since the server started; null where nothing is measured. */
   readonly peak: number | null;
   readonly source: Limit["source"];
@@ -60,7 +63,8 @@ export function viewQuotas(namespace: ManagedNamespace, all: NamespaceDirectory)
   };
 }
 
-function usesOf({ broker, connections, description }: ManagedNamespace, all: NamespaceDirectory): QuotaUses {
+function usesOf(namespace: ManagedNamespace, all: NamespaceDirectory): QuotaUses {
+  const { broker, budget, connections, description } = namespace;
   const uses = broker.quotaUses();
   const keys = { use: description.authorizationRules.length };
   const links = connections.list().reduce((most, { linkCount }) => Math.max(most, linkCount), 0);
@@ -68,12 +72,14 @@ function usesOf({ broker, connections, description }: ManagedNamespace, all: Nam
     ...uses,
     connections: { use: connections.size },
     links: { use: links },
+    credits: { use: budget.credits.spent },
+    networkRules: { use: countNetworkRules(description.network) },
     namespaces: { use: all.list().length },
     authorizationRules: (uses.authorizationRules?.use ?? 0) > keys.use ? uses.authorizationRules : keys,
   };
 }
 
-function viewQuota(quotas: Quotas, name: QuotaName, held: QuotaUses[QuotaName]): QuotaView {
+function viewQuota(quotas: Quotas, name: QuotaName, held: QuotaUse | undefined): QuotaView {
   const { title, tag, unit, inapplicable } = QUOTAS[name];
   const { limit, source, isOwnChoice = false } = quotas.limitOf(name);
   const isMeasured = !inapplicable && unit !== "ms";
@@ -85,6 +91,7 @@ function viewQuota(quotas: Quotas, name: QuotaName, held: QuotaUses[QuotaName]):
     limit: finiteOrNull(limit),
     use: held?.use ?? null,
     usedBy: held?.subject ?? null,
+    entityLimit: held?.ownLimit ?? null,
     peak: isMeasured ? Math.max(quotas.gauges[name].peak, held?.use ?? 0) : null,
     source,
     setBy: inapplicable ?? whereSet(quotas, source, tag),

@@ -10,7 +10,7 @@ const amountOf = (amount: number | null, { unit }: QuotaView) =>
 const COLUMNS: Columns<QuotaView> = {
   QUOTA: ({ name }) => name,
   LIMIT: limitOf,
-  USE: useOf,
+  USE: shownUse,
   PEAK: (quota) => amountOf(quota.peak, quota),
   "SET BY": ({ setBy, isOwnChoice }) => (isOwnChoice ? `${setBy} (Busway's own figure)` : setBy),
 };
@@ -59,11 +59,12 @@ function limitOf({ limit, unit, isAdjustable }: QuotaView): string | null {
   return isAdjustable ? showAmount(limit ?? Infinity, unit) : null;
 }
 
-function useOf(quota: QuotaView): string | null {
-  const { use, limit, usedBy } = quota;
+function shownUse(quota: QuotaView): string | null {
+  const { use, limit, usedBy, entityLimit } = quota;
   if (!use) return amountOf(use, quota);
-  const percent = limit ? Math.floor((100 * use) / limit) : 0;
-  return [amountOf(use, quota), percent > 0 && `(${percent}%)`, usedBy && `in ${usedBy}`]
-    .filter(Boolean)
-    .join(" ");
+  const bound = entityLimit ?? limit;
+  const percent = bound ? Math.floor((100 * use) / bound) : 0;
+  const ofOwn = bound === limit ? "" : ` of ${amountOf(bound, quota)}`;
+  const share = percent > 0 ? ` (${percent}%)` : "";
+  return `${amountOf(use, quota)}${ofOwn}${share}${usedBy ? ` in ${usedBy}` : ""}`;
 }

@@ -25,7 +25,7 @@ export function readQuotaName(text: string): QuotaName {
 }
 
 /** `property` names the value in a refusal. */
-export function quotaChange(name: QuotaName, value: unknown, property = quotaLabel(name)): TagChanges {
+export function quotaChange(name: QuotaName, value: unknown, property = "limit"): TagChanges {
   const quota = QUOTAS[name];
   if (isReset(value)) return { [quota.tag]: null };
   if (quota.inapplicable) {

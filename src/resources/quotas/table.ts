@@ -65,6 +65,7 @@ export const QUOTAS = {
     min: 1,
     max: 1000,
   }),
+  networkRules: count("networkRule", "Virtual network and IP rules", 128, { max: 10_000 }),
   sessionStates: count("sessionState", "Session states of one entity", 1_000_000),
 
   namespaceSize: size("namespaceSize", "Size of the namespace", [400 * GB, TB], { isPerUnit: true }),
@@ -125,9 +126,6 @@ export const QUOTAS = {
   namespaces: count("namespace", "Namespaces of the server", 1000, { min: 1 }),
   namespacePartitions: count("namespacePartition", "Partitions of the namespace", [1, 4], {
     inapplicable: "Busway does not partition a namespace",
-  }),
-  networkRules: count("networkRule", "Virtual network and IP rules", 128, {
-    inapplicable: "Busway has no network rules",
   }),
 } as const satisfies Record<string, Quota>;
 

@@ -5,9 +5,9 @@ import { templateErrors } from "../../../errors/templates.ts";
 import { readAt, readBoolean, readChoice, readList, readText } from "../../../resources/fields.ts";
 import { readName } from "../../../resources/names.ts";
 import {
+  countNetworkRules,
   type IpFilterRule,
   isEnforced,
-  NETWORK_RULES_MAX,
   type NetworkRuleSet,
   type NetworkRules,
   readIpMask,
@@ -36,11 +36,6 @@ const OPEN: NetworkRuleSet = {
   trustedServiceAccessEnabled: false,
 };
 
-function checkCount(property: string, count: number): void {
-  if (count <= NETWORK_RULES_MAX) return;
-  throw resourceErrors.invalidValue(property, count, `at most ${NETWORK_RULES_MAX} rules`);
-}
-
 function readRuleSet(input: unknown, apiVersion: string, notes: Notes): NetworkRuleSet {
   const fields = RULE_SET.read(input, notes);
   const ipMasks = readList("ipRules", fields.ipRules, (rule) => {
@@ -51,7 +46,6 @@ function readRuleSet(input: unknown, apiVersion: string, notes: Notes): NetworkR
   const subnetIds = readList("virtualNetworkRules", fields.virtualNetworkRules, (rule) => {
     return readText("subnet", member(member(rule, "subnet"), "id"));
   });
-  checkCount("ipRules", ipMasks.length + subnetIds.length);
 
   // Azure's default changed from Deny to Allow with this version.
   const usualAction = apiVersion < "2021-06" ? "Deny" : "Allow";
@@ -81,7 +75,15 @@ function noteGaps(ruleSet: NetworkRuleSet, notes: Notes): void {
 }
 
 function setNetwork(namespace: NamespaceDraft, changes: NetworkRules): void {
-  namespace.revise(withNetwork(namespace.description, changes));
+  const { description, quotas } = namespace;
+  const use = countNetworkRules(description.network);
+  const wanted = countNetworkRules({ ...description.network, ...changes });
+  const limit = quotas.limits.networkRules;
+  if (wanted > use && wanted > limit) {
+    const error = resourceErrors.invalidValue("ipRules", wanted, `at most ${limit} rules`);
+    throw quotas.refusal("networkRules", { use, wanted }, error);
+  }
+  namespace.revise(withNetwork(description, changes));
 }
 
 /** Leaves out what restricts nothing, so that an open namespace has no rules to consult. */
@@ -162,7 +164,6 @@ export const ipFilterRuleKind: ResourceKind = {
     const rules = filterRulesOf(draft, ref) ?? [];
     const index = rules.findIndex(isNamedBy(ref));
     const ipFilterRules = index < 0 ? [...rules, rule] : rules.with(index, rule);
-    checkCount("name", ipFilterRules.length);
     setNetwork(namespace, { ipFilterRules });
   },
 
