@@ -157,3 +157,12 @@ test.each([
   expect(message).toContain(text);
   expect(message).not.toContain("s3cret");
 });
+
+test("off loopback a password is not sent without TLS", async () => {
+  const { smtpUrl, mails } = await useMailServer();
+  // Busway takes this spelling of loopback for another machine.
+  const rig = await useRig({ smtpUrl: smtpUrl.replace("127.0.0.1", "[::ffff:127.0.0.1]") });
+  await pin(rig, 1, { email: { customEmails: ["ops@example.test"] } });
+  expect(await rig.ask("POST", "/autoscale/test-notifications")).toMatchObject([{ delivered: false }]);
+  expect(mails).toEqual([]);
+});

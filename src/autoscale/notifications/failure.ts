@@ -2,7 +2,7 @@ import type { Notice } from "./notices.ts";
 
 /** Why a notice did not arrive. */
 export interface Failure {
-  /** Built from codes alone, since a server's or a library's text may repeat a secret. */
+  /** It never quotes a server's reply or a URL, since either may hold a secret. */
   readonly cause: string;
   /** What is worth trying again, if anything is. */
   readonly retry?: Notice;

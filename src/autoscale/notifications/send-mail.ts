@@ -6,6 +6,8 @@ import type { MailSettings } from "./mail-settings.ts";
 import type { MailNotice } from "./notices.ts";
 
 interface SmtpError {
+  readonly code?: string;
+  readonly message?: string;
   readonly responseCode?: number;
   readonly recipient?: string;
   readonly rejectedErrors?: readonly SmtpError[];
@@ -29,13 +31,20 @@ export async function sendMail(
     const sent: SmtpError = await transport.sendMail({ from, to: [...to], subject, text });
     return refusalOf(notice, sent.rejectedErrors);
   } catch (error) {
-    const { responseCode, rejectedErrors } = error as SmtpError;
-    if (rejectedErrors) return refusalOf(notice, rejectedErrors);
-    const cause = responseCode ? `answered ${responseCode}` : `could not be reached (${codeOf(error)})`;
-    return { cause: `the mail server ${cause}`, retry: isTemporary(error as SmtpError) ? notice : undefined };
+    const fault = error as SmtpError;
+    if (fault.rejectedErrors) return refusalOf(notice, fault.rejectedErrors);
+    const isWorthRetry = isTemporary(fault) || fault.code === "ETLS";
+    return { cause: `the mail server ${causeOf(fault)}`, retry: isWorthRetry ? notice : undefined };
   } finally {
     socket.destroy();
   }
+}
+
+function causeOf(error: SmtpError): string {
+  if (error.code === "ETLS") return "would not start TLS";
+  if (error.responseCode) return `answered ${error.responseCode}`;
+  // Nodemailer replaces the socket's own code. The text is still Node's, and names a refusal or a certificate's fault.
+  return `could not be reached (${error.code === "ESOCKET" ? error.message?.split("\n")[0] : codeOf(error)})`;
 }
 
 /** Only those who were put off are tried again, so that the others get no second copy. */
