@@ -29,7 +29,13 @@ export class Autoscale {
   }
 
   async open(keyspace: Keyspace): Promise<void> {
-    this.#records = new Records(keyspace);
+    const { log, namespace } = this.#context;
+    this.#records = new Records(keyspace, (err) =>
+      log.warn(
+        { namespace: namespace().name, err },
+        "A record of autoscale's is unreadable, and is skipped.",
+      ),
+    );
     if (await this.#records.hasWork()) await this.#engine();
   }
 

@@ -48,6 +48,8 @@ export interface RuleReading {
   /** Null if the window has no data. */
   readonly observed: number | null;
   readonly fires: boolean;
+  /** The lowest and the highest value, in an entry of several runs. */
+  readonly range?: readonly [number, number];
 }
 
 /** One evaluation, or something else that bears on the units. Times are ISO 8601. */

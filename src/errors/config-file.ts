@@ -60,7 +60,11 @@ export const configFileErrors = {
 
   notUtf8: (file: string) => inFile(file, "The file is not UTF-8 text. Save it with the UTF-8 encoding."),
 
-  empty: (file: string) => inFile(file, `The file is empty. Start from ${LAYOUT}`, { line: 1, column: 1 }),
+  empty: (file: string) =>
+    inFile(file, "The file is empty. Check that it was saved, and that whatever writes it succeeded.", {
+      line: 1,
+      column: 1,
+    }),
 
   syntax: (file: string, fault: string, position: Position) =>
     inFile(file, SYNTAX_FAULTS[fault] ?? "This is not valid JSON. Correct it.", position),

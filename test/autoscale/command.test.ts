@@ -43,7 +43,9 @@ test("a setting is saved from a file and explained, with its secrets and control
     run("test-notifications"),
   ]);
   expect(history.stdout).toMatch(/^SINCE.*\n.* 1 +scaled .*\n.* 3 +stayed .*\n$/);
-  expect(explanation.stdout).toMatch(/^Last scale .*its minimum is 4\.\nLatest .*no rule that scales\.\n$/);
+  expect(explanation.stdout).toMatch(
+    /^Last scale .*its minimum is 4\.\nLatest .*no rule that scales\.\nSame since .* 3 runs\.\n$/,
+  );
   expect([tested.code, tested.stdout]).toEqual([1, expect.stringContaining("failed: it answered 410")]);
 
   const { properties } = (await json("set", "--min", "4", "--max", "8")).resource;

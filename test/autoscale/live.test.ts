@@ -1,7 +1,11 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
+import { HISTORY, numberedKey, Records } from "../../src/autoscale/live/records.ts";
+import { ManualClock } from "../../src/time/manual-clock.ts";
+import { useHost } from "../host/support.ts";
 import { useClient } from "../support/busway.ts";
 import { useRig } from "./rig.ts";
-import { inIf, MINUTE, outIf, profile, URI, uriOf, weekly } from "./support.ts";
+import { inIf, MINUTE, NOON, outIf, profile, URI, uriOf, weekly } from "./support.ts";
 
 const RECENT = { timeWindow: "PT1M" };
 /** Fires whenever there is data. */
@@ -145,7 +149,7 @@ test("manual scale disables the setting and keeps it, and enabling it evaluates 
   expect((await rig.call("PATCH", "/busway", { units: 3 })).status).toBe(400);
   expect((await rig.ask("GET", "/autoscale")).enabled).toBe(true);
 
-  await rig.ask("PATCH", "", { units: 8 });
+  expect(await rig.ask("PATCH", "", { units: 8 })).toMatchObject({ units: 8, autoscale: "disabled" });
   await rig.restart();
   await rig.pass(5);
   expect(await rig.ask("GET", "/autoscale")).toMatchObject({
@@ -247,4 +251,41 @@ test("two namespaces' settings cannot share a name, and a copy gets its own", as
     rig.call("PUT", "/second/autoscale", { name: "shared", profiles: [ALWAYS_OUT], ...more });
   expect((await put({})).status).toBe(409);
   expect((await put({ targetResourceUri: URI })).body.resource.name).toBe("second-autoscale");
+});
+
+test("an entry of several runs keeps the range of what they saw", async () => {
+  const rig = await useRig();
+  await rig.put([profile([outIf("IncomingMessages > 100", "next", RECENT)])]);
+  for (const count of [2, 9, 4]) {
+    await send(rig, "orders", count);
+    await rig.pass(1);
+  }
+  expect((await rig.history()).at(-1)).toMatchObject({ runs: 3, rules: [{ observed: 4, range: [2, 9] }] });
+});
+
+test("a damaged entry is skipped, and the oldest makes room for the 20,001st", async () => {
+  const rig = await useRig();
+  await rig.put([ALWAYS_OUT]);
+  const [, entry] = await rig.history();
+  const keyspace = await rig.store.open(rig.host.defaultNamespace.record.keyspaceId);
+  await rig.restart(async () => {
+    await new Records(keyspace).commit([[numberedKey(HISTORY, 20_000), { ...entry, id: 20_000 }]]);
+    await keyspace.commit(new Map([[numberedKey(HISTORY, 2), Buffer.from("damaged")]]));
+  });
+  expect((await rig.history()).map(({ id }) => id)).toEqual([20_000, 20_001]);
+  expect(rig.logged.join()).toContain("unreadable");
+});
+
+test("the demonstration's template follows the CPU from 2 units to 8 and back", async () => {
+  const config = fileURLToPath(new URL("../../examples/autoscale/main.json", import.meta.url));
+  const { clock, defaultNamespace } = await useHost(
+    { config, clock: "manual" },
+    { realClock: new ManualClock(NOON) },
+  );
+  for (let minute = 0; minute < 60; minute++) {
+    defaultNamespace.metrics.set("NamespaceCpuUsage", minute < 30 ? 90 : 5);
+    await clock.advance(MINUTE);
+  }
+  const history = await defaultNamespace.autoscale.history({ outcomes: ["scaled"] });
+  expect(history.map(({ to }) => to).toReversed()).toEqual([4, 8, 4, 2]);
 });

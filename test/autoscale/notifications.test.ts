@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readSettingResource } from "../../src/autoscale/setting/read-setting.ts";
 import { startBusway } from "../../src/index.ts";
 import { useMailServer, useWebhook } from "./receivers.ts";
 import { useRig } from "./rig.ts";
@@ -165,4 +166,16 @@ test("off loopback a password is not sent without TLS", async () => {
   await pin(rig, 1, { email: { customEmails: ["ops@example.test"] } });
   expect(await rig.ask("POST", "/autoscale/test-notifications")).toMatchObject([{ delivered: false }]);
   expect(mails).toEqual([]);
+});
+
+test("no more than 100 wait for one destination", async () => {
+  const [rig, hook] = [await useRig(), await useWebhook(["silence"])];
+  const { autoscale } = rig.host.defaultNamespace;
+  for (let change = 0; change < 102; change++) {
+    const units = change % 2 === 0 ? 2 : 4;
+    await autoscale.put(
+      readSettingResource({ profiles: [profile([], [units, units])], notifications: [hooks(hook)] }),
+    );
+  }
+  await soon(() => logged(rig, "too many newer ones")).toBe(2);
 });

@@ -8,6 +8,8 @@ export interface NamespaceView {
   readonly tier: Tier;
   /** Messaging units; null below Premium. */
   readonly units: number | null;
+  /** Null without a setting. Choosing units by hand disables it. */
+  readonly autoscale: "enabled" | "disabled" | null;
   /** Null if unlimited. */
   readonly connectionQuota: number | null;
   /** Null if it pays as it goes. */
@@ -26,10 +28,12 @@ export interface NamespaceView {
 export function viewNamespace(namespace: ManagedNamespace, addresses: AdvertisedAddresses): NamespaceView {
   const { description, quotas } = namespace;
   const { name, tier, units = null, tags = {} } = description;
+  const { saved } = namespace.autoscale;
   return {
     name,
     tier,
     units,
+    autoscale: saved ? (saved.setting.enabled ? "enabled" : "disabled") : null,
     connectionQuota: finiteOrNull(quotas.limits.connections),
     connectionPack: packOf(description) || null,
     quotaPreset: presetOf(description, quotas.serverPreset),

@@ -19,8 +19,10 @@ export function numberedKey(prefix: string, id: number): Key {
 
 export class Records {
   readonly #keyspace: Keyspace;
+  readonly #onDamage: (error: unknown) => void;
 
-  constructor(keyspace: Keyspace) {
+  constructor(keyspace: Keyspace, onDamage: (error: unknown) => void) {
+    this.#onDamage = onDamage;
     this.#keyspace = keyspace;
   }
 
@@ -37,12 +39,13 @@ export class Records {
     return record && parse(key, record);
   }
 
+  /** Skips what is damaged: a lost entry or notice must not keep the namespace from serving. */
   async *newestFirst<Value>(prefix: string, beforeId?: number): AsyncGenerator<Value> {
     let to = beforeId === undefined ? `${prefix}\xff` : numberedKey(prefix, beforeId);
     for (;;) {
       const page = await this.#keyspace.range({ from: prefix, to, limit: RECORDS_PER_READ, reverse: true });
       for (const { key, value } of page) {
-        yield parse(key, value);
+        yield* this.#unlessDamaged<Value>(key, value);
         to = key;
       }
       if (page.length < RECORDS_PER_READ) return;
@@ -54,6 +57,15 @@ export class Records {
     return this.#keyspace.commit(
       new Map(changes.map(([key, value]) => [key, value === undefined ? undefined : seal(key, value)])),
     );
+  }
+
+  #unlessDamaged<Value>(key: Key, record: Buffer): Value[] {
+    try {
+      return [parse(key, record)];
+    } catch (error) {
+      this.#onDamage(error);
+      return [];
+    }
   }
 }
 

@@ -35,7 +35,13 @@ export class RunHistory {
   async add(run: Run, changes: readonly Change[] = []): Promise<void> {
     const last = this.#last;
     if (last && this.isRepeat(run) && changes.length === 0) {
-      this.#last = { ...run, id: last.id, since: last.since, runs: last.runs + 1 };
+      this.#last = {
+        ...run,
+        id: last.id,
+        since: last.since,
+        runs: last.runs + 1,
+        rules: withRanges(run, last),
+      };
       this.#isLastSaved = false;
       if (this.#last.runs % REPEATS_PER_SAVE === 0) await this.save();
       return;
@@ -72,6 +78,15 @@ export class RunHistory {
 
 function keyOf(id: number): string {
   return numberedKey(HISTORY, id);
+}
+
+function withRanges({ rules }: Run, earlier: Run): Run["rules"] {
+  return rules?.map((rule, index) => {
+    const before = earlier.rules?.[index];
+    if (rule.observed === null || !before) return rule;
+    const values = [rule.observed, ...(before.range ?? [before.observed ?? rule.observed])];
+    return { ...rule, range: [Math.min(...values), Math.max(...values)] };
+  });
 }
 
 function likeness({ outcome, reason, from, to, profile, cooldownUntil, rules = [] }: Run): string {

@@ -36,6 +36,7 @@ export function describeExplanation({ run, lastScale, nextProfile }: Explanation
   return details({
     "Last scale": lastScale && lastScale.id !== run.id ? line(lastScale) : undefined,
     Latest: line(run),
+    "Same since": run.runs > 1 ? `${shortTime(run.since)}  ${describeRepeats(run)}` : undefined,
     Next: nextProfile ? `${shortTime(nextProfile.time)}  ${next}` : undefined,
   });
 }
@@ -55,6 +56,13 @@ export function describeDeliveries(reports: readonly DeliveryReport[]): string {
     DESTINATION: ({ destination }) => destination,
     RESULT: ({ delivered, cause }) => (delivered ? "delivered" : `failed: ${cause}`),
   });
+}
+
+function describeRepeats({ runs, rules = [] }: HistoryEntry): string {
+  const ranges = rules.flatMap(({ metric, range }) =>
+    range ? `, ${metric} from ${range.map((value) => Number(value.toFixed(1))).join(" to ")}` : [],
+  );
+  return `${runs} runs${[...new Set(ranges)].join("")}.`;
 }
 
 function describeProfile(profile: Profile): string {
