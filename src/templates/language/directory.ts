@@ -5,15 +5,16 @@ import { languageErrors, UnknownValue } from "../../errors/template-language.ts"
 import { segmentsOf } from "./ids.ts";
 import type { Expansion, Instance } from "./instance.ts";
 
-const keyOf = (name: string) => segmentsOf(name).join("/").toLowerCase();
+const keyOf = (name: string) => name.replace(/^\/+|\/(?=\/|$)/g, "").toLowerCase();
 
 class Index {
   readonly #byKey = new Map<string, Instance[]>();
 
   add(name: string, instance?: Instance): void {
-    const found = this.#byKey.get(keyOf(name)) ?? [];
+    const key = keyOf(name);
+    const found = this.#byKey.get(key) ?? [];
     if (instance && found.at(-1) !== instance) found.push(instance);
-    this.#byKey.set(keyOf(name), found);
+    this.#byKey.set(key, found);
   }
 
   find(name: string): readonly Instance[] | undefined {

@@ -93,7 +93,8 @@ export function isLoopList(key: string, value: unknown): value is unknown[] {
 
 /** Undefined for a member that is absent or null. */
 export function evaluateMember(owner: unknown, name: string, path: InputPath, frame: Frame): unknown {
-  return evaluate(member(owner, name), [...path, name], frame) ?? undefined;
+  const written = member(owner, name);
+  return written === undefined ? undefined : (evaluate(written, [...path, name], frame) ?? undefined);
 }
 
 export function loopName(loop: unknown, path: InputPath, frame: Frame): string {

@@ -36,6 +36,7 @@ export class Instance {
   /** How many parts its name has. */
   readonly level: number;
   readonly #placement: Placement;
+  #name: string | undefined;
   #id: string | undefined;
 
   constructor(placement: Placement) {
@@ -49,10 +50,8 @@ export class Instance {
 
   /** With those of its parents, as in `namespace/queue`. */
   get name(): string {
-    const name = this.#required("name");
-    const { parent } = this.#placement;
-    const isWhole = segmentsOf(name).length >= this.level;
-    return parent && !isWhole ? `${parent.name}/${name}` : name;
+    this.#name ??= this.#fullName();
+    return this.#name;
   }
 
   get group(): Group {
@@ -107,6 +106,13 @@ export class Instance {
     return evaluateMember(this.declaration, name, this.path, this.frame);
   }
 
+  #fullName(): string {
+    const name = this.#required("name");
+    const { parent } = this.#placement;
+    const isWhole = segmentsOf(name).length >= this.level;
+    return parent && !isWhole ? `${parent.name}/${name}` : name;
+  }
+
   #evaluateBody(declaration: JsonObject): JsonObject {
     const own = Object.entries(declaration).filter(([key]) => !DIRECTIONS.test(key));
     return evaluate(Object.fromEntries(own), this.path, this.frame) as JsonObject;
@@ -119,7 +125,8 @@ export class Instance {
   }
 
   #text(name: string): string {
-    return placed(this.path, () => readText(name, this.evaluated(name) ?? ""));
+    const value = this.evaluated(name) ?? "";
+    return typeof value === "string" ? value : placed(this.path, () => readText(name, value));
   }
 
   #required(name: string): string {

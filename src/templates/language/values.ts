@@ -12,8 +12,7 @@ export function sameText(left: string, right: string): boolean {
 /** The key as the object spells it. */
 export function keyIn(object: JsonObject, name: string): string | undefined {
   if (Object.hasOwn(object, name)) return name;
-  const wanted = name.toLowerCase();
-  return Object.keys(object).find((key) => key.length === name.length && key.toLowerCase() === wanted);
+  return Object.keys(object).find((key) => key.length === name.length && sameText(key, name));
 }
 
 /** Undefined for what is absent or null, and for a value that is no object. */
