@@ -24,6 +24,7 @@ import type { Clock } from "../time/clock.ts";
 import { OneAtATime } from "../time/one-at-a-time.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
+import { unmetered } from "./unmetered.ts";
 
 const NEW_NAMESPACE = new Shape("a namespace", [
   "name",
@@ -173,7 +174,7 @@ export class Namespaces implements NamespaceDirectory {
     try {
       namespace.moveTo(await this.#listen(port, namespace));
       await namespace.open();
-      await namespace.broker.admin.apply(entities);
+      await unmetered([namespace], () => namespace.broker.admin.apply(entities));
       await this.#services.registry.save([namespace.record]);
     } catch (error) {
       await namespace.close();

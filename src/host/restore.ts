@@ -10,6 +10,7 @@ import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted
 import { type Namespaces, reserveNamespace } from "./namespaces.ts";
 import { ANY_PORT } from "./ports.ts";
 import type { NamespaceRecord } from "./registry.ts";
+import { unmetered } from "./unmetered.ts";
 
 const DEFAULT_NAME = "busway";
 
@@ -60,21 +61,18 @@ export async function restoreNamespaces(
   // The new ones go first: should one of them be refused, no existing one has changed.
   const all = [...new Set([...created, ...namespaces.list()])];
   for (const namespace of all) await namespace.open();
-  const plans = all.map((namespace) => ({ namespace, entities: planEntities(namespace, request.declared) }));
-  const earlier = plans.map(({ namespace, entities }) => ({ name: namespace.description.name, entities }));
-  request.templates?.plan(estateOf(namespaces, undefined), earlier);
-  for (const { namespace, entities } of plans) {
-    if (entities.length > 0) await namespace.broker.admin.apply(entities);
-  }
-
   const defaultNamespace = namespaces.get(defaultName);
   const defaultKeyspaceId = defaultNamespace.record.keyspaceId;
-  const unchanged = new Set(stored);
-  const changed = all.map(({ record }) => record).filter((record) => !unchanged.has(record));
-  // A restart that changes nothing writes nothing, so that it works on a full disk.
-  if (changed.length > 0 || defaultKeyspaceId !== former?.keyspaceId) {
-    await registry.save(changed, { defaultKeyspaceId });
-  }
+  await unmetered(all, async () => {
+    await applyDeclared(namespaces, all, request);
+    const unchanged = new Set(stored);
+    const changed = all.map(({ record }) => record).filter((record) => !unchanged.has(record));
+    // A restart that changes nothing writes nothing, so that it works on a full disk.
+    if (changed.length > 0 || defaultKeyspaceId !== former?.keyspaceId) {
+      await registry.save(changed, { defaultKeyspaceId });
+    }
+    await request.templates?.commit(log);
+  });
 
   const { used, size } = namespaces.pool;
   if (used > size) {
@@ -83,7 +81,6 @@ export async function restoreNamespaces(
       `The namespaces keep their ${used} messaging units, but the pool is ${size}, so none can grow.`,
     );
   }
-  await request.templates?.commit(log);
 
   if (isRenamed) {
     log.info({ namespace: defaultName }, `The default namespace '${DEFAULT_NAME}' is now '${defaultName}'.`);
@@ -97,6 +94,20 @@ export async function restoreNamespaces(
     );
   }
   return { defaultNamespace, sharedPorts };
+}
+
+/** The templates are planned here too, so that a fault in one stops the start before anything is applied. */
+async function applyDeclared(
+  namespaces: Namespaces,
+  inOrder: readonly HostedNamespace[],
+  { declared, templates }: Configuration,
+): Promise<void> {
+  const plans = inOrder.map((namespace) => ({ namespace, entities: planEntities(namespace, declared) }));
+  const earlier = plans.map(({ namespace, entities }) => ({ name: namespace.description.name, entities }));
+  templates?.plan(estateOf(namespaces, undefined), earlier);
+  for (const { namespace, entities } of plans) {
+    if (entities.length > 0) await namespace.broker.admin.apply(entities);
+  }
 }
 
 /**
