@@ -94,6 +94,38 @@ test("the same load shows half the usage on twice the units, and none once it st
   expect(machine.timers.size).toBe(0);
 });
 
+test("a namespace looks full for as long as it pays for one costly request", async () => {
+  const { machine, namespace, run } = simulate();
+  const budget = namespace(1);
+  budget.cpu.enter();
+  machine.work(130);
+  const percents = [];
+  for (let sample = 0; sample < 6; sample++) {
+    await run(500);
+    percents.push(Math.round(budget.usage().cpuPercent));
+  }
+  expect(percents.slice(0, 3)).toEqual([100, 100, 100]);
+  expect(percents.at(-1)).toBe(0);
+});
+
+test("bursts that wait a little, at a low usage, never get server-busy", async () => {
+  const { namespace, connect, run } = simulate();
+  const budget = namespace(2);
+  namespace(1).addConnection({ heldBytes: 0 });
+  const bursts = connect(budget);
+  for (let burst = 0; burst < 30; burst++) {
+    for (const [isOpen, durationMs] of [
+      [true, 100],
+      [false, 400],
+    ] as const) {
+      bursts.isOpen = isOpen;
+      await run(durationMs);
+      budget.admitSend(1, 0);
+    }
+  }
+  expect(budget.usage().cpuPercent).toBeGreaterThan(15);
+});
+
 test("what the host or an embedding program does is not charged to a quiet namespace", async () => {
   const { machine, namespace } = simulate();
   const budget = namespace(1);
@@ -197,11 +229,11 @@ test("server-busy comes after ten seconds of back-pressure, in spells, and ends 
   await run(1100);
   expect(send).toThrow(/Error code : 50002.*CPU budget of its 1 messaging unit.*update orders --units 2/);
   expect(() => budget.admitSend(1, 0, false)).not.toThrow();
-  await run(1100);
+  await run(2000);
   expect(send).not.toThrow();
-  await run(10_500);
+  await run(10_000);
   expect(send).toThrow("50002");
   flood.isOpen = false;
-  await run(400);
+  await run(1000);
   expect(send).not.toThrow();
 });

@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import rhea from "rhea";
 import { expect, test } from "vitest";
 import { parseAddress } from "../../src/resources/paths.ts";
+import { openAmqp } from "../host/support.ts";
 import { eventually, refused, take, takeOne } from "../messaging/support.ts";
 import { useClient } from "../support/busway.ts";
 import { batch, useUnits } from "./support.ts";
@@ -63,6 +65,23 @@ test("more units release what waits at once, and no connection or lock is lost",
   await held;
   await receiver.completeMessage(locked);
   expect([...namespace.clients]).toEqual(clients);
+});
+
+test("a message that waits for the budget is stored though its sender hangs up", async () => {
+  const units = await useUnits(ONE_UNIT);
+  const { namespace, connectionString, count } = units;
+  const connection = await openAmqp(namespace.port, connectionString);
+  const sender = connection.open_sender({ target: "q", snd_settle_mode: 1 });
+  await once(sender, "sendable");
+  sender.send({ body: "first" });
+  await eventually(count).toBe(1);
+  await overspend(units);
+  const stored = count();
+
+  sender.send({ body: "last words" });
+  await eventually(() => namespace.budget.cpu.takeWasHeld()).toBe(true);
+  connection.socket.end();
+  await eventually(count).toBe(stored + 1);
 });
 
 test("an overload that lasts gets server-busy with no effect, and the same send then succeeds", async () => {

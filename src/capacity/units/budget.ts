@@ -9,13 +9,9 @@ import { CpuBudget } from "./cpu-budget.ts";
 import type { CpuMeter } from "./cpu-meter.ts";
 import { Credits } from "./credits.ts";
 import { type CountedBroker, MemoryBudget, type MemoryHolder } from "./memory-budget.ts";
+import { CpuOverload, PATIENCE_MS } from "./overload.ts";
 import type { UnitSettings } from "./unit-settings.ts";
 import { UsageWatch } from "./usage-watch.ts";
-
-/** Back-pressure that has lasted this long turns into server-busy. */
-const PATIENCE_MS = 10_000;
-/** A CPU overload is refused in spells, since the budget would go unused if it were refused for good. */
-const BUSY_SPELL_MS = 2000;
 
 export interface BudgetServices {
   readonly meter: CpuMeter;
@@ -47,15 +43,14 @@ export class Budget {
   readonly #meter: CpuMeter;
   readonly #isEnforced: boolean;
   readonly #watch: UsageWatch;
-  /** As last reviewed, so that a send that is let through reads no clock. */
-  #exhausted: "CPU" | "memory" | undefined;
+  #overload = new CpuOverload();
 
   constructor({ meter, unitSettings: settings, realClock }: BudgetServices, owner: BudgetOwner) {
     this.#owner = owner;
     this.#meter = meter;
     this.#isEnforced = settings.isEnforced;
     this.cpu = new CpuBudget({ meter, settings, realClock, onWork: () => this.#watch.noteWork() });
-    this.#watch = new UsageWatch({ meter, cpu: this.cpu, realClock, onSample: () => this.#report() });
+    this.#watch = new UsageWatch({ meter, cpu: this.cpu, realClock, onSample: () => this.#sample() });
     this.memory = new MemoryBudget(settings.unitBytes, () => owner.runningBroker);
     this.credits = new Credits(realClock, settings.isEnforced, (spent) =>
       owner.quotas.note("credits", spent),
@@ -72,7 +67,10 @@ export class Budget {
     const { description, quotas } = this.#owner;
     this.credits.limit = quotas.limits.credits;
     this.credits.wakeAll();
-    if (description.units !== this.memory.units) this.cpu.setUnits(description.units);
+    if (description.units !== this.memory.units) {
+      this.cpu.setUnits(description.units);
+      this.#overload = new CpuOverload();
+    }
     this.memory.units = description.units;
     this.#report();
   }
@@ -98,7 +96,7 @@ export class Budget {
 
   /** Call it before the send has any effect. Each message is charged for each of the topic's filters. */
   admitSend(messageCount: number, filterCount: number, canBeRefused = true): void {
-    if ((this.#exhausted || this.isShortOfMemory) && canBeRefused) this.#refuseIfExhausted();
+    if (canBeRefused) this.#refuseIfExhausted();
     if (this.credits.areCounted) this.charge(messageCount * (1 + filterCount));
   }
 
@@ -120,33 +118,29 @@ export class Budget {
     this.credits.forgetWaiting();
   }
 
+  #sample(): void {
+    const hasHeldSenders = this.cpu.pacer.takeHasHeldSenders();
+    this.#overload.note(hasHeldSenders, this.#watch.cpuPercent, this.#meter.nowMs());
+    this.#report();
+  }
+
   #report(): void {
     this.memory.recount(this.#meter.nowMs());
-    this.#review();
     const { cpuPercent, memoryPercent } = this.usage();
     this.#owner.metrics.set("NamespaceCpuUsage", cpuPercent);
     this.#owner.metrics.set("NamespaceMemoryUsage", memoryPercent);
   }
 
   #refuseIfExhausted(): void {
-    this.#review();
-    if (this.#exhausted) throw this.#overBudget(this.#exhausted);
+    if (this.#overload.isRefusing) throw this.#overBudget("CPU");
+    const sinceMs = this.memory.overBudgetSinceMs;
+    if (sinceMs === undefined || !this.#isEnforced) return;
+    if (this.#meter.nowMs() - sinceMs >= PATIENCE_MS) throw this.#overBudget("memory");
   }
 
   #overBudget(what: "CPU" | "memory"): BuswayError {
     const { name, units = 0 } = this.#owner.description;
     const nextUnits = MESSAGING_UNITS.find((size) => size > units);
     return unitErrors.overBudget(name, what, units, nextUnits);
-  }
-
-  #review(): void {
-    const { memory, cpu } = this;
-    if (!this.#isEnforced) return;
-    const nowMs = this.#meter.nowMs();
-    cpu.pacer.refill(nowMs);
-    const overMemoryMs = nowMs - (memory.overBudgetSinceMs ?? nowMs);
-    const overCpuMs = nowMs - (cpu.pacer.overBudgetSinceMs ?? nowMs);
-    if (overMemoryMs >= PATIENCE_MS) this.#exhausted = "memory";
-    else this.#exhausted = overCpuMs % (PATIENCE_MS + BUSY_SPELL_MS) >= PATIENCE_MS ? "CPU" : undefined;
   }
 }

@@ -6,6 +6,8 @@ const WINDOW_MS = 100;
 const CPU_PER_WEIGHT_MAX = 4;
 /** Some systems count CPU time in ticks, so this much may show a window late or early. */
 const TICK_MS = 20;
+/** Its `then` costs a fraction of `queueMicrotask`. */
+const RESOLVED = Promise.resolve();
 
 /** A namespace as the meter sees it. */
 export interface CpuAccount {
@@ -67,7 +69,7 @@ export class CpuMeter {
   /** The rest of this turn is the account's, unless another enters. */
   enter(account: CpuAccount): void {
     if (account === this.#current) return;
-    if (!this.#current) queueMicrotask(this.#leaveAfterTurn);
+    if (!this.#current) void RESOLVED.then(this.#leaveAfterTurn);
     this.checkpoint();
     this.#current = account;
   }

@@ -9,7 +9,7 @@ const DEBT_MS_MAX = 2000;
  * make large commits and keep the caches warm, but whoever else is at work has to wait for them.
  */
 const ALONE = { sliceMs: 8, burstMsMax: Number.POSITIVE_INFINITY };
-const AMONG_NEIGHBOURS = { sliceMs: 0.5, burstMsMax: 4 };
+const AMONG_NEIGHBOURS = { sliceMs: 0.5, burstMsMax: 3 };
 
 export interface PacerOptions {
   readonly realClock: Clock;
@@ -25,8 +25,6 @@ export interface PacerOptions {
  * work only in deeper debt, so a flood cannot keep receivers from draining.
  */
 export class Pacer {
-  /** When senders began to wait for the namespace's own budget, if it has not recovered since. */
-  overBudgetSinceMs: number | undefined;
   wasHeld = false;
   readonly #options: PacerOptions;
   readonly #senders: (() => void)[] = [];
@@ -36,6 +34,7 @@ export class Pacer {
   #cores = Number.POSITIVE_INFINITY;
   #balanceMs = Number.POSITIVE_INFINITY;
   #refilledAtMs = 0;
+  #hasHeldSenders = false;
   #timer: Timer | undefined;
 
   constructor(options: PacerOptions) {
@@ -47,24 +46,29 @@ export class Pacer {
     return this.#cores;
   }
 
-  /** New units start afresh: the debt and the overload were those of the old ones. */
+  /** How long its rate will take to pay for what has been done. */
+  get debtMs(): number {
+    this.#refill();
+    return this.#balanceMs < 0 ? -this.#balanceMs / this.#cores : 0;
+  }
+
+  /** New units start afresh: the debt was that of the old ones. */
   setBudget(cores: number): void {
     this.#ownCores = cores;
     this.#balanceMs = Number.POSITIVE_INFINITY;
-    this.overBudgetSinceMs = undefined;
     this.#applyRate();
   }
 
   setShare(cores: number): void {
     if (cores === this.#sharedCores) return;
-    this.refill();
+    this.#refill();
     this.#sharedCores = cores;
     this.#applyRate();
   }
 
   spend(cpuMs: number, nowMs: number): void {
     if (this.#isFree) return;
-    this.refill(nowMs);
+    this.#refill(nowMs);
     this.#balanceMs = Math.max(this.#balanceMs - cpuMs, -this.#cores * DEBT_MS_MAX);
   }
 
@@ -72,24 +76,29 @@ export class Pacer {
     if (this.#isFree) return false;
     if (this.#others.length > 0 || (isSender && this.#senders.length > 0)) return true;
     if (this.#balanceMs > this.#floorMs(isSender)) return false;
-    this.refill();
+    this.#refill();
     return this.#balanceMs <= this.#floorMs(isSender);
   }
 
   /** Runs the task when its turn comes, and never from inside this call. */
   wait(isSender: boolean, task: () => void): void {
     this.wasHeld = true;
-    if (isSender && !this.#isShared) this.overBudgetSinceMs ??= this.#options.nowMs();
+    this.#hasHeldSenders ||= isSender;
     const length = (isSender ? this.#senders : this.#others).push(task);
     if (length === 1) this.#schedule();
   }
 
-  refill(nowMs = this.#options.nowMs()): void {
+  /** Whether senders have waited for the namespace's own budget since this was last asked. */
+  takeHasHeldSenders(): boolean {
+    const hasHeld = this.#hasHeldSenders;
+    this.#hasHeldSenders = this.#senders.length > 0;
+    return hasHeld && this.#ownCores <= this.#sharedCores;
+  }
+
+  #refill(nowMs = this.#options.nowMs()): void {
     if (this.#isFree) return;
-    const savedMsMax = this.#burstMs;
-    this.#balanceMs = Math.min(this.#balanceMs + (nowMs - this.#refilledAtMs) * this.#cores, savedMsMax);
+    this.#balanceMs = Math.min(this.#balanceMs + (nowMs - this.#refilledAtMs) * this.#cores, this.#burstMs);
     this.#refilledAtMs = nowMs;
-    if (this.#balanceMs === savedMsMax && this.#senders.length === 0) this.overBudgetSinceMs = undefined;
   }
 
   /** Lets all that waits go now. */
@@ -101,10 +110,6 @@ export class Pacer {
 
   get #isFree(): boolean {
     return this.#cores === Number.POSITIVE_INFINITY;
-  }
-
-  get #isShared(): boolean {
-    return this.#sharedCores < this.#ownCores;
   }
 
   get #pace() {
@@ -126,7 +131,7 @@ export class Pacer {
   #applyRate(): void {
     this.#cores = Math.min(this.#ownCores, this.#sharedCores);
     if (this.#isFree) this.#balanceMs = Number.POSITIVE_INFINITY;
-    this.refill();
+    this.#refill();
     this.#schedule();
   }
 
@@ -135,14 +140,14 @@ export class Pacer {
     this.#timer = undefined;
     if (this.#senders.length === 0 && this.#others.length === 0) return;
     const { realClock } = this.#options;
-    this.refill();
+    this.#refill();
     const lackingMs = this.#floorMs(this.#others.length === 0) + this.#sliceMs - this.#balanceMs;
     const waitMs = lackingMs > 0 ? Math.ceil(lackingMs / this.#cores) : 0;
     this.#timer = realClock.at(realClock.now() + waitMs, () => this.#serve());
   }
 
   #serve(): void {
-    this.refill();
+    this.#refill();
     const isDraining = this.#others.length > 0 && this.#balanceMs > this.#floorMs(false);
     this.#serveLine(this.#others, this.#floorMs(false));
     // Senders get a part of each slice of the others, or a long drain would shut them out.

@@ -1,7 +1,7 @@
 /** How namespaces divide the CPU time that the process can get. Rates are in cores. */
 
 /** From this load the host counts as overloaded. */
-const FULL_LOAD = 0.92;
+const FULL_LOAD = 0.88;
 /** A namespace that uses less does not make the others share. */
 const CONTENDER_CORES_MIN = 0.005;
 const STEP_DOWN = 0.9;

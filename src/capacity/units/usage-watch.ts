@@ -48,9 +48,12 @@ export class UsageWatch {
     meter.checkpoint();
     const lengthMs = meter.measuredUntilMs - this.#fromMs;
     if (lengthMs > 0) {
-      this.cpuPercent = Math.min(100, ((cpu.busyMs - this.#busyMs) / lengthMs) * 100);
+      const busyMs = cpu.busyMs - this.#busyMs;
+      // What it is still paying for goes into the next sample, or it would look idle while it waits.
+      const carriedMs = Math.min(Math.max(0, busyMs - lengthMs), cpu.pacer.debtMs);
+      this.cpuPercent = Math.min(100, (busyMs / lengthMs) * 100);
       this.#fromMs = meter.measuredUntilMs;
-      this.#busyMs = cpu.busyMs;
+      this.#busyMs = cpu.busyMs - carriedMs;
     }
     const isIdle = !this.#hasWorked && (lengthMs <= 0 || this.cpuPercent === 0);
     this.#hasWorked = false;
