@@ -169,7 +169,7 @@ test("a topic's receivers count together, and a detach frees a place", async () 
 });
 
 test("an idle link is detached after 10 minutes, and its connection closed after 5 more", async () => {
-  const { root, realClock } = await useQuotas();
+  const { root, realClock, warnings } = await useQuotas();
   const [idle, sending, waiting, unused] = await times(4, () => root());
   await idle.sender("q");
   const sender = await sending.sender("q");
@@ -192,4 +192,5 @@ test("an idle link is detached after 10 minutes, and its connection closed after
   await pass(2, [waiting]);
   expect((await idle.next("close")).error.condition).toBe("amqp:connection:forced");
   expect([...sending.frames, ...waiting.frames].filter(({ kind }) => kind === "detach")).toEqual([]);
+  expect(warnings).toEqual([]);
 });

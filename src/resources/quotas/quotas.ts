@@ -92,7 +92,9 @@ export class Quotas {
       lastMessage: error.message,
     };
     remember(this.#refusals, key, refusals, REFUSALS_KEPT);
-    if (this.#isWarningDue(`refused ${name} ${this.limits[name]}`)) {
+    // Closing what is idle is routine, and the SDKs open it again by themselves.
+    const isRoutine = name.startsWith("idle");
+    if (!isRoutine && this.#isWarningDue(`refused ${name} ${this.limits[name]}`)) {
       this.#log.warn(this.#logFields(name, subject), `A request was refused. ${error.message}`);
     }
     return error;
