@@ -24,6 +24,8 @@ export interface IncomingOptions extends AttachReply {
   readonly maxMessageSize: number;
   /** How many messages the peer may have sent that we have not settled. */
   readonly creditWindow: number;
+  /** How much credit is gathered for one flow. A quarter of the window, unless given. */
+  readonly creditStep?: number | undefined;
   /** Each delivery must be passed to `settle` in the end, even one that the peer sent settled. */
   onMessage(delivery: IncomingDelivery): void;
 }
@@ -58,8 +60,8 @@ export class IncomingLink extends Link<IncomingSession> {
 
   accept(options: IncomingOptions): void {
     if (this.state !== "requested") return;
-    const { maxMessageSize, creditWindow, onMessage } = options;
-    this.#options = { maxMessageSize, creditWindow, onMessage };
+    const { maxMessageSize, creditWindow, creditStep, onMessage } = options;
+    this.#options = { maxMessageSize, creditWindow, creditStep, onMessage };
     this.answer(options);
     this.#replenish();
   }
@@ -220,7 +222,7 @@ export class IncomingLink extends Link<IncomingSession> {
   #replenish(): void {
     const window = this.#options?.creditWindow ?? 0;
     const allowed = window - this.#unsettledCount;
-    if (allowed - this.#credit < window / 4) return;
+    if (allowed - this.#credit < (this.#options?.creditStep ?? window / 4)) return;
     this.#credit = allowed;
     this.#sendFlow();
   }

@@ -247,3 +247,17 @@ describe("$management", () => {
     expect((await call("none", {})).statusCode).toEqual(int(501));
   });
 });
+
+test("a flow follows each management reply, to wake a Python thread whose reply another has read", async () => {
+  const client = await (await useServer()).root();
+  const requests = await client.sender("q/$management");
+  await client.receiver("q/$management");
+  await client.roundTrip();
+  for (const messageId of ["first", "second"]) {
+    client.frames.length = 0;
+    const application = stringMap({ operation: "com.microsoft:renew-lock" });
+    client.transfer(requests, { properties: { messageId }, application, value: null });
+    await client.next("flow", { handle: requests.handle });
+    expect(client.frames.map(({ kind }) => kind)).toEqual(["disposition", "transfer"]);
+  }
+});

@@ -57,7 +57,8 @@ export class RequestLinks {
   attach(link: AnyLink, node: RequestNode): void {
     if (link instanceof IncomingLink) {
       const onMessage = (delivery: IncomingDelivery) => this.#take(node, link, delivery);
-      link.accept({ maxMessageSize: node.requestBytesMax, creditWindow: CREDIT_WINDOW, onMessage });
+      const { requestBytesMax, creditStep } = node;
+      link.accept({ maxMessageSize: requestBytesMax, creditWindow: CREDIT_WINDOW, creditStep, onMessage });
       return;
     }
     const replyLink: ReplyLink = { link, nodeName: node.name, waiting: [] };

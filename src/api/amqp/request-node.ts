@@ -23,6 +23,8 @@ export interface RequestNode {
   /** The same for both links of a pair. */
   readonly name: string;
   readonly requestBytesMax: number;
+  /** How many replies pass before their requests' credit is given back, if that matters. */
+  readonly creditStep?: number;
   handle(request: NodeRequest): Promise<NodeReply>;
   refusal(error: BuswayError): NodeReply;
 }

@@ -25,6 +25,9 @@ export function managementNode(client: LinkContext, path: string, address: Addre
   return {
     name: pathKey(path),
     requestBytesMax: Math.max(messageBytesMax, client.broker.quotas.limits.batchSize) + WRAPPING_BYTES,
+    // Python's lock-renewing threads share a socket. One whose reply was read by another blocks them all
+    // until a further frame comes, or for 200 ms, so a flow follows each reply.
+    creditStep: 1,
     handle: (request) => handle(client, path, address, request),
     refusal: (error) => statusReply(error.status, error.message, error.condition),
   };
