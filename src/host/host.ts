@@ -118,7 +118,8 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     for (const namespace of namespaces.list()) await namespace.autoscale.start();
     const adminToken = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
     const identitySecret = newSecret();
-    gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret });
+    const { keyspace } = registry;
+    gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret, keyspace, realClock });
 
     return {
       ...restored,

@@ -56,6 +56,11 @@ export class Registry {
     return registry;
   }
 
+  /** Resource Manager keeps its records here too, under keys that begin with `arm/`. */
+  get keyspace(): Keyspace {
+    return this.#keyspace;
+  }
+
   get host(): HostRecord {
     return this.#host;
   }

@@ -9,6 +9,7 @@ import { parseDuration } from "../../resources/duration.ts";
 import { isObject, readInteger, readText, Shape } from "../../resources/fields.ts";
 import type { EntityKind } from "../../resources/properties.ts";
 import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
+import type { Management } from "../../templates/management/management.ts";
 import type {
   AdminCredential,
   AdvertisedAddresses,
@@ -29,6 +30,8 @@ export interface HostAccess {
   newKey(): string;
   /** Templates and Resource Manager's view of the namespaces. It loads at the first call. */
   resources(): Promise<ResourceManager>;
+  /** The same, with resource groups, past deployments and the activity log. */
+  management(): Promise<Management>;
 }
 
 const PAGE = new Shape("the query", ["skip", "top"]);

@@ -52,10 +52,13 @@ function readRequest(request: FastifyRequest, isWhatIf: boolean): DeploymentRequ
 export function templateRoutes(app: FastifyInstance, host: HostAccess): void {
   const usualGroup = { subscriptionId: DEFAULT_SUBSCRIPTION_ID, resourceGroup: DEFAULT_RESOURCE_GROUP };
 
-  app.post("/deployments", async (request) => (await host.resources()).deploy(readRequest(request, false)));
-  app.post("/deployments/what-if", async (request) =>
-    (await host.resources()).deploy(readRequest(request, true)),
-  );
+  async function deploy(request: DeploymentRequest) {
+    const management = await host.management();
+    return management.inTurn(() => management.deploy(request));
+  }
+
+  app.post("/deployments", (request) => deploy(readRequest(request, false)));
+  app.post("/deployments/what-if", (request) => deploy(readRequest(request, true)));
 
   app.get("/template", async (request) => {
     const resourceGroup = readGroupName(EXPORT.read(request.query).resourceGroup ?? DEFAULT_RESOURCE_GROUP);

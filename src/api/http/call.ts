@@ -45,10 +45,22 @@ export function readWholeNumber(call: Call, name: string, fallback: number): num
   return Number(text);
 }
 
+type TooLarge = (bytesMax: number, size: number) => BuswayError;
+
 export async function readBody(
   { request, namespace }: Call,
   bytesMax: number,
-  tooLarge: (bytesMax: number, size: number) => BuswayError,
+  tooLarge: TooLarge,
+): Promise<Buffer> {
+  const body = await readBytes(request, bytesMax, tooLarge);
+  namespace.budget.cpu.enter();
+  return body;
+}
+
+export async function readBytes(
+  request: IncomingMessage,
+  bytesMax: number,
+  tooLarge: TooLarge,
 ): Promise<Buffer> {
   const declaredSize = Number(request.headers["content-length"]);
   if (declaredSize > bytesMax) throw tooLarge(bytesMax, declaredSize);
@@ -65,7 +77,6 @@ export async function readBody(
   } catch {
     throw httpErrors.bodyCutShort();
   }
-  namespace.budget.cpu.enter();
   if (size > bytesMax) throw tooLarge(bytesMax, size);
   return Buffer.concat(chunks, size);
 }

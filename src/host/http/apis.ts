@@ -2,14 +2,14 @@
 
 import type { IncomingMessage } from "node:http";
 import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import { ARM_PATH, armApi, isArmRequest } from "../../api/arm/arm-api.ts";
 import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { portalRoutes } from "../../api/portal/portal-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
 import { checkAddress } from "../../resources/network.ts";
-import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
-import { estateOf } from "../estate.ts";
+import type { Management } from "../../templates/management/management.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { requestPeer } from "../transport/requests.ts";
 import type { Site } from "./site.ts";
@@ -18,9 +18,10 @@ import type { Site } from "./site.ts";
 const PARAMETER_LENGTH_MAX = 2048;
 
 export async function createApis(
-  { settings, namespaces, addresses, adminToken }: Site,
+  site: Site,
   ownerOf: (request: IncomingMessage) => HostedNamespace | undefined,
 ): Promise<FastifyInstance> {
+  const { settings, namespaces, addresses, adminToken, realClock } = site;
   const { log, publicUrl } = settings;
   const hostOf = ({ raw }: FastifyRequest) => requestPeer(raw).host;
   const namespaceOf = (request: FastifyRequest) =>
@@ -39,22 +40,22 @@ export async function createApis(
     return `${isSecure ? "https" : "http"}://${host}`;
   }
 
-  let manager: Promise<ResourceManager> | undefined;
-  function resources(): Promise<ResourceManager> {
-    manager ??= import("../../templates/arm/resource-manager.ts").then(
-      ({ ResourceManager }) => new ResourceManager(estateOf(namespaces, addresses)),
-    );
-    return manager;
+  let loaded: Promise<Management> | undefined;
+  function management(): Promise<Management> {
+    loaded ??= import("../management.ts").then(({ managementOf }) => managementOf(site));
+    return loaded;
   }
+  const resources = async () => (await management()).resources;
 
   const app = Fastify({
-    rewriteUrl: rewriteScrapeUrl,
+    rewriteUrl: (request) => (isArmRequest(request) ? ARM_PATH : rewriteScrapeUrl(request)),
     routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
   });
-  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, log };
+  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, management, log };
   portalRoutes(app, host);
   app.register(hostApi, { prefix: "/$busway", host });
   app.register(scrapeRoutes, { host });
+  app.register(armApi, { host: { ...host, realClock, baseUrlOf } });
   app.register(serviceBusHttp, { namespaceOf: guardedNamespaceOf, baseUrlOf, log });
   await app.ready();
   return app;

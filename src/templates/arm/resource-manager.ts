@@ -44,13 +44,16 @@ export class ResourceManager {
   }
 
   /** The id ends with the type, as in `.../namespaces/orders/queues`. */
-  list(collectionId: string, { skip, top } = { skip: 0, top: Infinity }): ArmResource[] {
-    const draft = new Draft(this.#estate);
+  names(collectionId: string): string[] {
     const { kind, ref } = locate(collectionId, 1);
-    const names = kind.list(draft, ref);
+    const names = kind.list(new Draft(this.#estate), ref);
     if (!names) throw notFound({ ...ref, type: kind.type.replace(/\/[^/]+$/, "") });
-    const page = names.slice(skip, skip + top);
-    return page.map((name) => this.#get(draft, { kind, ref: { ...ref, names: [...ref.names, name] } }));
+    return names;
+  }
+
+  list(collectionId: string): ArmResource[] {
+    const draft = new Draft(this.#estate);
+    return this.names(collectionId).map((name) => this.#get(draft, locate(`${collectionId}/${name}`)));
   }
 
   /** The resource groups that hold a namespace or a setting. */

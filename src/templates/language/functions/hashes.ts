@@ -10,7 +10,7 @@ const FIRST_FACTOR = 0x239b961b;
 const SECOND_FACTOR = 0xab0e9789;
 
 /** A version 5 UUID (RFC 9562, 5.5). */
-function guid(parts: readonly string[]): string {
+export function guid(parts: readonly string[]): string {
   const bytes = createHash("sha1").update(GUID_NAMESPACE).update(parts.join("-")).digest();
   bytes.writeUInt8((bytes.readUInt8(6) & 0x0f) | 0x50, 6);
   bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);

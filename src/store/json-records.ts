@@ -1,0 +1,67 @@
+/** JSON values in a keyspace, each with its checksum. */
+
+import { openRecord, sealRecord } from "./checksum.ts";
+import type { Key, Keyspace } from "./store.ts";
+
+/** A value of undefined deletes. */
+export type Change = readonly [Key, unknown];
+
+const RECORDS_PER_READ = 200;
+
+export function numberedKey(prefix: string, id: number): Key {
+  return prefix + id.toString(16).padStart(12, "0");
+}
+
+export class JsonRecords {
+  protected readonly keyspace: Keyspace;
+  readonly #onDamage: (error: unknown) => void;
+
+  constructor(keyspace: Keyspace, onDamage: (error: unknown) => void) {
+    this.keyspace = keyspace;
+    this.#onDamage = onDamage;
+  }
+
+  async get<Value>(key: Key): Promise<Value | undefined> {
+    const [record] = await this.keyspace.get([key]);
+    return record && parse(key, record);
+  }
+
+  /** In falling order of key. Skips what is damaged: one lost entry must not keep the rest from serving. */
+  async *newestFirst<Value>(prefix: string, beforeId?: number): AsyncGenerator<Value> {
+    let to = beforeId === undefined ? `${prefix}\xff` : numberedKey(prefix, beforeId);
+    for (;;) {
+      const page = await this.keyspace.range({ from: prefix, to, limit: RECORDS_PER_READ, reverse: true });
+      for (const { key, value } of page) {
+        yield* this.#unlessDamaged<Value>(key, value);
+        to = key;
+      }
+      if (page.length < RECORDS_PER_READ) return;
+    }
+  }
+
+  async all<Value>(prefix: string): Promise<Value[]> {
+    const values: Value[] = [];
+    for await (const value of this.newestFirst<Value>(prefix)) values.push(value);
+    return values;
+  }
+
+  commit(changes: readonly Change[]): Promise<void> {
+    const seal = (key: Key, value: unknown) => sealRecord(key, Buffer.from(JSON.stringify(value)));
+    return this.keyspace.commit(
+      new Map(changes.map(([key, value]) => [key, value === undefined ? undefined : seal(key, value)])),
+    );
+  }
+
+  #unlessDamaged<Value>(key: Key, record: Buffer): Value[] {
+    try {
+      return [parse(key, record)];
+    } catch (error) {
+      this.#onDamage(error);
+      return [];
+    }
+  }
+}
+
+function parse<Value>(key: Key, record: Buffer): Value {
+  return JSON.parse(openRecord(key, record).toString());
+}
