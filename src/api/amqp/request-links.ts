@@ -43,9 +43,10 @@ interface RequestClient {
 /** One connection's request and reply links to one kind of node. */
 export class RequestLinks {
   readonly #client: RequestClient;
-  readonly #bySession = new Map<object, Set<ReplyLink>>();
+  /** These lists are replaced whole, which takes less memory than a set. */
+  readonly #bySession = new Map<object, readonly ReplyLink[]>();
   readonly #withWaiting = new Set<ReplyLink>();
-  readonly #running = new Set<Promise<void>>();
+  #running: readonly Promise<void>[] = [];
   #heldCount = 0;
   #heldBytes = 0;
   #nextTag = 0;
@@ -62,11 +63,11 @@ export class RequestLinks {
       return;
     }
     const replyLink: ReplyLink = { link, nodeName: node.name, waiting: [] };
-    const inSession = this.#bySession.get(link.session) ?? new Set();
-    this.#bySession.set(link.session, inSession.add(replyLink));
+    this.#bySession.set(link.session, this.#repliesIn(link).concat(replyLink));
     link.whenClosed(() => {
-      inSession.delete(replyLink);
-      if (inSession.size === 0) this.#bySession.delete(link.session);
+      const others = this.#repliesIn(link).filter((other) => other !== replyLink);
+      if (others.length === 0) this.#bySession.delete(link.session);
+      else this.#bySession.set(link.session, others);
       this.#withWaiting.delete(replyLink);
       for (const request of replyLink.waiting) this.#finish(request);
     });
@@ -80,7 +81,11 @@ export class RequestLinks {
 
   /** Undefined when no request is being served. */
   whenServed(): Promise<unknown> | undefined {
-    return this.#running.size > 0 ? Promise.all(this.#running) : undefined;
+    return this.#running.length > 0 ? Promise.all(this.#running) : undefined;
+  }
+
+  #repliesIn({ session }: AnyLink): readonly ReplyLink[] {
+    return this.#bySession.get(session) ?? [];
   }
 
   #take(node: RequestNode, link: IncomingLink, delivery: IncomingDelivery): void {
@@ -117,14 +122,12 @@ export class RequestLinks {
   #replyLinkOf(node: RequestNode, link: IncomingLink, replyTo: string | undefined): ReplyLink {
     const isAddressed = ({ link }: ReplyLink) =>
       replyTo !== undefined && addressOf(link.remote.target) === replyTo;
-    const choose = (candidates: ReplyLink[]) =>
+    const choose = (candidates: readonly ReplyLink[]) =>
       candidates.find((candidate) => candidate.nodeName === node.name && isAddressed(candidate)) ??
       candidates.find(isAddressed) ??
       candidates.find(({ link }) => link.remote.name === replyTo) ??
       candidates.find(({ nodeName }) => nodeName === node.name);
-    const found =
-      choose([...(this.#bySession.get(link.session) ?? [])]) ??
-      choose([...this.#bySession.values()].flatMap((inSession) => [...inSession]));
+    const found = choose(this.#repliesIn(link)) ?? choose([...this.#bySession.values()].flat());
     if (!found) throw messagingErrors.noReplyLink();
     return found;
   }
@@ -132,7 +135,7 @@ export class RequestLinks {
   #serveWaiting(): void {
     for (const replyLink of this.#withWaiting) {
       const { link, waiting } = replyLink;
-      while (this.#running.size < RUNNING_MAX && waiting.length > 0 && link.canSend()) {
+      while (this.#running.length < RUNNING_MAX && waiting.length > 0 && link.canSend()) {
         link.useCredit();
         this.#start(waiting.shift() as Request, link);
       }
@@ -142,14 +145,14 @@ export class RequestLinks {
 
   #start(request: Request, replyLink: OutgoingLink): void {
     const running = this.#answer(request).then((reply) => {
-      this.#running.delete(running);
+      this.#running = this.#running.filter((other) => other !== running);
       this.#client.guarded(() => {
         replyLink.send(reply, undefined, true);
         this.#finish(request);
         this.#serveWaiting();
       });
     });
-    this.#running.add(running);
+    this.#running = this.#running.concat(running);
   }
 
   async #answer({ node, link, message, transactionId }: Request): Promise<OutgoingMessage> {
