@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+
 /** glibc stops adjusting its thresholds above 32 MiB. */
 const THRESHOLD_BYTES = 24 * 1024 * 1024;
 
@@ -8,4 +10,13 @@ const THRESHOLD_BYTES = 24 * 1024 * 1024;
  */
 export function keepFreedMemory(): void {
   Buffer.allocUnsafeSlow(THRESHOLD_BYTES);
+}
+
+/**
+ * V8 counts buffers toward its next full collection, and lets a small heap grow very little. One busy namespace
+ * then brings several a second, and each holds up all the others. Fourfold is the most that V8 itself chooses.
+ * It costs memory, so call it only once there are others to hold up.
+ */
+export function collectLessOften(): void {
+  setFlagsFromString("--heap-growing-percent=300");
 }

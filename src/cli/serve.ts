@@ -5,7 +5,7 @@ import { portalUrl } from "../api/portal/portal-url.ts";
 import { startErrors } from "../errors/host.ts";
 import { type Host, startHost } from "../host/host.ts";
 import type { StartOptions } from "../host/options.ts";
-import { keepFreedMemory } from "./allocator.ts";
+import { collectLessOften, keepFreedMemory } from "./allocator.ts";
 import { details, sentence } from "./layout.ts";
 import { mayShowSecrets, print, printJson, printRefusal } from "./output.ts";
 import { removeServerFile, type ServerRecord, serverFilePath, writeServerFile } from "./server-file.ts";
@@ -20,7 +20,10 @@ export async function serve(options: StartOptions, isJson: boolean): Promise<voi
   void stopAsked.then(() => setTimeout(giveUp, STOP_SECONDS_MAX * 1000, isJson).unref());
 
   let refreshServerFile = () => {};
-  const host = await startHost({ ...options, log }, { onCredentialsChanged: () => refreshServerFile() });
+  const host = await startHost(
+    { ...options, log },
+    { onFirstContention: collectLessOften, onCredentialsChanged: () => refreshServerFile() },
+  );
   try {
     const localUrl = await host.openLocalUrl();
     const record = () => recordOf(host, localUrl, options);

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Budget } from "../../src/capacity/units/budget.ts";
 import { CpuMeter } from "../../src/capacity/units/cpu-meter.ts";
 import { readUnitSettings } from "../../src/capacity/units/unit-settings.ts";
@@ -8,9 +8,9 @@ import { Machine } from "./machine.ts";
 const READ_CPU_MS = 0.5;
 
 /** Namespaces on a simulated process, with connections that read as the real ones do. */
-function simulate(options = {}) {
+function simulate(options = {}, onFirstContention = undefined) {
   const machine = new Machine();
-  const meter = new CpuMeter(machine);
+  const meter = new CpuMeter(machine, onFirstContention);
   const unitSettings = readUnitSettings({ throttle: true, ...options });
   const connections = [];
 
@@ -203,6 +203,17 @@ test("beside a connected neighbour, a flood never runs for long, not even on its
   await run(20);
   expect(flood.usedMs).toBeLessThan(20 / 4 + 5);
   expect(machine.idleMs()).toBeGreaterThan(10);
+});
+
+test("the host hears once that namespaces contend, and not of a flood that is alone", async () => {
+  const onFirstContention = vi.fn();
+  const { namespace, connect, run } = simulate({}, onFirstContention);
+  connect(namespace(4));
+  await run(1000);
+  expect(onFirstContention).not.toHaveBeenCalled();
+  connect(namespace(1), { cores: 0.01 });
+  await run(1000);
+  expect(onFirstContention).toHaveBeenCalledOnce();
 });
 
 test("the operator's size of a unit counts", async () => {

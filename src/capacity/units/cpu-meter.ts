@@ -39,6 +39,7 @@ export class CpuMeter {
   #cpuPerWeight = 1;
   #unclaimedMs = 0;
   #wasCrowded = false;
+  #onFirstContention: (() => void) | undefined;
   #coresPerUnit = Number.POSITIVE_INFINITY;
   // A tick that a microtask asks for runs when all the promises of the turn have.
   readonly #leaveAfterTurn = () => process.nextTick(this.#leave);
@@ -47,7 +48,8 @@ export class CpuMeter {
     this.#current = undefined;
   };
 
-  constructor(gauges: Gauges) {
+  constructor(gauges: Gauges, onFirstContention?: () => void) {
+    this.#onFirstContention = onFirstContention;
     this.#gauges = gauges;
     this.#windowStart = read(gauges);
   }
@@ -109,6 +111,10 @@ export class CpuMeter {
     }));
     this.#wasCrowded = uses.length > 1;
     this.#weightsMs.clear();
+    if (this.#wasCrowded && uses.some(({ wasHeld }) => wasHeld)) {
+      this.#onFirstContention?.();
+      this.#onFirstContention = undefined;
+    }
 
     const available = availableCores(host, uses);
     for (const [at, { account, weightMs }] of uses.entries()) {
