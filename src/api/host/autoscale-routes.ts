@@ -39,6 +39,12 @@ export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
     );
   });
 
+  app.post("/autoscale/check", async (request) => {
+    const { description, metrics } = namespaceIn(request, host);
+    const { checkDraft } = await import("../../autoscale/check/check.ts");
+    return checkDraft(bodyOf(request), { nowMs: metrics.clock.now(), namespace: description });
+  });
+
   app.patch("/autoscale", async (request) => {
     const namespace = namespaceIn(request, host);
     const enabled = CHANGES.required(CHANGES.read(bodyOf(request)), "enabled");

@@ -20,6 +20,11 @@ const IANA_NAMES = new Map<string, string>([
 
 export const TIME_ZONES: readonly string[] = [...IANA_NAMES.keys()];
 
+/** Any other name is given back as it is. */
+export function ianaNameOf(timeZone: string): string {
+  return IANA_NAMES.get(timeZone) ?? timeZone;
+}
+
 export function readTimeZone(property: string, value: unknown): string {
   const text = readShortText(property, value).trim();
   const id = TIME_ZONES.find((known) => known.toLowerCase() === text.toLowerCase());
@@ -34,7 +39,7 @@ export function readTimeZone(property: string, value: unknown): string {
  * happens once, and a skipped one when the clocks jump.
  */
 export function instantOf(localMs: number, timeZone: string): number {
-  const zone = IANAZone.create(IANA_NAMES.get(timeZone) ?? timeZone);
+  const zone = IANAZone.create(ianaNameOf(timeZone));
   const offsetMs = (instantMs: number) => zone.offset(instantMs) * MINUTE_MS;
   const byOldOffset = localMs - offsetMs(localMs - DAY_MS);
   const byNewOffset = localMs - offsetMs(localMs + DAY_MS);

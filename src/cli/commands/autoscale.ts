@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
+import { addSimulationCommands } from "./simulation.ts";
 import { commandInNamespace, given, pathIn, report, reportDeletion } from "./support.ts";
 
 const layouts = () => import("../autoscale/layouts.ts");
@@ -57,6 +58,8 @@ export function addAutoscaleCommands(program: Command): void {
         (await layouts()).describeHistory,
       );
     });
+
+  addSimulationCommands(group);
 
   addSwitch(commandInNamespace(group, "enable", "let the setting scale the namespace again"), true);
   addSwitch(commandInNamespace(group, "disable", "stop scaling; the setting and the units stay"), false);
