@@ -29,42 +29,51 @@ async function requireRefusal(login, clients, count) {
   throw new Error(`The connection past the quota was not refused by name: ${error?.message ?? "it worked"}`);
 }
 
+/** On a server of its own, since a heap that has grown once would hide the cost. */
+async function measure(bench, count) {
+  const busway = await bench.startBusway();
+  const ownQuota = count === QUOTA ? {} : { connectionQuota: count };
+  const { login } = await busway.createNamespace({
+    name: "many",
+    queues: [{ name: PROBE_QUEUE }],
+    ...ownQuota,
+  });
+  const residentMib = async () => {
+    await busway.process.untilQuiet();
+    return busway.process.memoryMib("VmRSS");
+  };
+
+  const idleMib = await residentMib();
+  const clients = [];
+  try {
+    await inBatches(count, () => connectAndSend(login, clients));
+    const fullMib = await residentMib();
+    await requireRefusal(login, clients, count);
+    return { idleMib, fullMib };
+  } finally {
+    await inBatches(clients.length, (index) => clients[index].close());
+    await bench.endCase();
+  }
+}
+
 export const connections = {
   name: "connections",
   summary: "5,000 clients of the JS SDK that have each sent a message: memory, and the refusal of one more",
   table: "Connections",
   async run(bench) {
     const count = bench.scaled(QUOTA);
-    const busway = await bench.startBusway();
-    const ownQuota = count === QUOTA ? {} : { connectionQuota: count };
-    const { login } = await busway.createNamespace({
-      name: "many",
-      queues: [{ name: PROBE_QUEUE }],
-      ...ownQuota,
-    });
-    const residentMib = async () => {
-      await busway.process.untilQuiet();
-      return [busway.process.memoryMib("VmRSS")];
-    };
-
-    const idle = await residentMib();
-    const clients = [];
-    try {
-      await inBatches(count, () => connectAndSend(login, clients));
-      const full = await residentMib();
-      await requireRefusal(login, clients, count);
-      return [
-        figure({
-          label: "Resident memory",
-          unit: "MiB",
-          measured: reading(full, counted(count, "connection")),
-          reference: reading(idle, "idle"),
-          goal: goals.excessUnder(100),
-          note: "The next connection was refused by the quota's name.",
-        }),
-      ];
-    } finally {
-      await inBatches(clients.length, (index) => clients[index].close());
-    }
+    const runs = [];
+    for (let round = 0; round < bench.settings.rounds; round++) runs.push(await measure(bench, count));
+    const roundsOf = (name) => runs.map((run) => run[name]);
+    return [
+      figure({
+        label: "Resident memory",
+        unit: "MiB",
+        measured: reading(roundsOf("fullMib"), counted(count, "connection")),
+        reference: reading(roundsOf("idleMib"), "idle"),
+        goal: goals.excessUnder(100),
+        note: "The next connection was refused by the quota's name.",
+      }),
+    ];
   },
 };
