@@ -18,6 +18,7 @@ import { Duplicates } from "./duplicates.ts";
 import { Endpoint } from "./endpoint.ts";
 import { Entities } from "./entities.ts";
 import type { Entity } from "./entity.ts";
+import { Inspector } from "./inspection/inspector.ts";
 import { resumeBacklogs } from "./meter.ts";
 import { Publisher } from "./publisher.ts";
 import { noteUses, type QuotaUses, quotaUsesOf } from "./quota-uses.ts";
@@ -56,6 +57,7 @@ export interface BrokerOptions {
 export class Broker {
   readonly admin: Administration;
   readonly messaging: Messaging;
+  readonly inspector: Inspector;
   readonly quotas: Quotas;
   readonly #options: BrokerOptions;
   readonly #context: Context;
@@ -98,6 +100,7 @@ export class Broker {
       noteUses(this.quotas, this.quotaUses());
     });
     this.admin = new Catalog(context, this.#entities);
+    this.inspector = new Inspector(context, this.#entities);
     this.messaging = new Requests(context, this);
   }
 

@@ -1,6 +1,5 @@
 import { payloadOf } from "../amqp/payload.ts";
 import { BuswayError } from "../errors/busway-error.ts";
-import { messagingErrors } from "../errors/messaging.ts";
 import { readIncoming } from "../message/incoming-message.ts";
 import { tokenOfTag } from "../message/lock-token.ts";
 import { checkBatchSize } from "../message/message-limits.ts";
@@ -8,21 +7,15 @@ import type { Address } from "../resources/paths.ts";
 import { takeOldest } from "./browsing.ts";
 import type { Context } from "./context.ts";
 import type { Messaging, PeekOptions, ReceivedMessage, ReceiveOptions, Settlement } from "./contract.ts";
-import { DESCRIPTION_PROPERTY, REASON_PROPERTY } from "./dead-letter-reasons.ts";
 import type { Delivery } from "./delivery.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { amended } from "./message-queue.ts";
 import { sizeOf } from "./publisher.ts";
+import { resubmit } from "./resubmit.ts";
 import type { Sender } from "./sender.ts";
 import { receiveOnce } from "./single-receive.ts";
-import { EntryState } from "./storage/entry.ts";
 
 /** How many messages one commit deletes or resubmits. */
 const SLICE_MESSAGES = 4000;
-const WITHOUT_REASON = {
-  user: new Map([REASON_PROPERTY, DESCRIPTION_PROPERTY].map((name) => [name, undefined])),
-  system: new Map([["DeadLetterSource", null]] as const),
-};
 
 export interface Doors {
   sender(address: Address): Sender;
@@ -89,29 +82,13 @@ export class Requests implements Messaging {
   async resubmitDeadLetters(path: string, total: number): Promise<number> {
     const { entity } = this.#doors.endpoint({ entity: path, subqueue: "deadLetter", isManagement: false });
     const deadLetters = entity.queue("deadLetter");
-    const { table } = entity.main;
     // Bounded by what is there now, since a receiver may dead-letter them again as fast as they return.
     return inSlices(Math.min(total, deadLetters.table.count), (count) =>
       takeOldest(
         this.#context,
         deadLetters,
         { count, enqueuedBeforeMs: Number.POSITIVE_INFINITY },
-        (entries) => {
-          entity.checkOpen();
-          if (table.hasSessions && entries.some(({ envelope }) => envelope.sessionId === undefined)) {
-            throw messagingErrors.sessionIdMissing();
-          }
-          const fresh = { enqueuedAtMs: this.#context.clock.now(), ttlMs: entity.settings.ttlMs, hops: 0 };
-          for (const entry of entries) {
-            const envelope = {
-              ...amended(entry.envelope, WITHOUT_REASON),
-              ...fresh,
-              scheduledAtMs: undefined,
-            };
-            table.add(table.takeSequence(), envelope, EntryState.active);
-            deadLetters.table.remove(entry);
-          }
-        },
+        (entries) => resubmit(entity, entries, this.#context.clock.now()),
       ),
     );
   }

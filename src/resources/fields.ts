@@ -80,6 +80,10 @@ export function readBoolean(property: string, value: unknown): boolean {
   return text === "true";
 }
 
+export function readOptionalText(name: string, value: unknown): string | undefined {
+  return value === undefined ? undefined : readText(name, value);
+}
+
 export function readInteger(property: string, value: unknown): number {
   const isDigits = typeof value === "string" && /^[+-]?\d+$/.test(value.trim());
   const number = isDigits || typeof value === "bigint" ? Number(value) : value;

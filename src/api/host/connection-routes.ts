@@ -3,6 +3,7 @@
 import type { FastifyInstance } from "fastify";
 import { groupConnections } from "../../capacity/quotas/connection-groups.ts";
 import type { Holder } from "../../capacity/quotas/connections.ts";
+import { readOptionalText, Shape } from "../../resources/fields.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 
@@ -29,9 +30,12 @@ export interface ConnectionsView {
   readonly count: number;
   readonly limit: number | null;
   readonly peak: number;
+  readonly groupCount: number;
   /** The largest first. */
   readonly groups: readonly ConnectionGroupView[];
 }
+
+const QUERY = new Shape("the query", ["search", "top"]);
 
 type Listed = Holder & { readonly id: number };
 
@@ -40,8 +44,13 @@ export function connectionRoutes(app: FastifyInstance, host: HostAccess): void {
     const { connections, quotas } = namespaceIn(request, host);
     const { limit, peak } = quotas.gauges.connections;
     const nowMs = quotas.realClock.now();
-    const groups = groupConnections(connections.list()).map((group) => viewGroup(group, nowMs));
-    return { count: connections.size, limit: finiteOrNull(limit), peak, groups };
+    const query = QUERY.read(request.query);
+    const text = readOptionalText("search", query.search)?.trim().toLowerCase() ?? "";
+    // It bounds the groups, and the connections that are listed in each.
+    const top = query.top === undefined ? Infinity : readBetween("top", query.top, 1);
+    const found = groupConnections(connections.list().filter((holder) => mentions(holder, text)));
+    const groups = found.slice(0, top).map((group) => viewGroup(group, nowMs, top));
+    return { count: connections.size, limit: finiteOrNull(limit), peak, groupCount: found.length, groups };
   });
 
   app.delete("/connections/:id", async (request) => {
@@ -51,7 +60,11 @@ export function connectionRoutes(app: FastifyInstance, host: HostAccess): void {
   });
 }
 
-function viewGroup(group: readonly Listed[], nowMs: number): ConnectionGroupView {
+function mentions({ address, library, container, entities }: Holder, text: string): boolean {
+  return [address, library, container, ...entities].some((fact) => fact?.toLowerCase().includes(text));
+}
+
+function viewGroup(group: readonly Listed[], nowMs: number, top: number): ConnectionGroupView {
   const [{ address = null, library, container = null }] = group as [Listed];
   return {
     address,
@@ -59,7 +72,7 @@ function viewGroup(group: readonly Listed[], nowMs: number): ConnectionGroupView
     container: group.every((holder) => holder.container === container) ? container : null,
     count: group.length,
     entities: [...new Set(group.flatMap(({ entities }) => entities))].sort(),
-    connections: group.map(({ id, openedAtMs, linkCount, entities }) => ({
+    connections: group.slice(0, top).map(({ id, openedAtMs, linkCount, entities }) => ({
       id,
       openedAt: new Date(openedAtMs).toISOString(),
       ageSeconds: Math.floor((nowMs - openedAtMs) / 1000),

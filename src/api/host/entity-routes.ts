@@ -65,6 +65,15 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
     return admin.list(kind, page).map(viewEntity);
   });
 
+  app.get(`/defaults${collection}`, async (request) => {
+    const {
+      name: _name,
+      authorizationRules: _keys,
+      ...defaults
+    } = { authorizationRules: [], ...describe(request, { name: "new" }) };
+    return defaults;
+  });
+
   app.post(collection, async (request, reply) => {
     const { rules, ...properties } = bodyOf(request);
     const hasRules = kind === "subscription" && rules !== undefined;
@@ -91,7 +100,7 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
   });
 }
 
-function viewEntity(entity: EntityInfo): EntityView {
+export function viewEntity(entity: EntityInfo): EntityView {
   const { description, counts, sizeInBytes, subscriptionCount, accessedAtMs } = entity;
   const { authorizationRules: _keys, ...properties } = { authorizationRules: [], ...description };
   return {

@@ -9,6 +9,7 @@ import { connectionRoutes } from "./connection-routes.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { entityRoutes } from "./entity-routes.ts";
 import { errorBody } from "./error-body.ts";
+import { inspectRoutes } from "./inspect-routes.ts";
 import { keyRoutes } from "./key-routes.ts";
 import { messageRoutes } from "./message-routes.ts";
 import { metricRoutes } from "./metric-routes.ts";
@@ -17,6 +18,7 @@ import { quotaRoutes } from "./quota-routes.ts";
 import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
+import { searchRoutes, summaryRoute } from "./search-routes.ts";
 import { templateRoutes } from "./template-routes.ts";
 import { usageRoutes } from "./usage-routes.ts";
 
@@ -38,6 +40,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   });
 
   namespaceRoutes(app, host);
+  summaryRoute(app, host);
   templateRoutes(app, host);
   app.post("/admin-token/rotate", async () => ({ adminToken: await host.adminToken.rotate() }));
   app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
@@ -49,6 +52,8 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         entityRoutes,
         ruleRoutes,
         messageRoutes,
+        searchRoutes,
+        inspectRoutes,
         quotaRoutes,
         connectionRoutes,
         metricRoutes,

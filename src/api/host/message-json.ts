@@ -1,8 +1,13 @@
 /** A message as the host API reads and writes it. */
 
 import { isUtf8 } from "node:buffer";
+import { StringDecoder } from "node:string_decoder";
 import { resourceErrors } from "../../errors/resources.ts";
-import { decodePlainMessage, encodePlainMessage } from "../../message/plain-message.ts";
+import {
+  decodePlainMessage,
+  encodePlainMessage,
+  type ReceivedPlainMessage,
+} from "../../message/plain-message.ts";
 import { type PlainValue, plainText } from "../../message/plain-value.ts";
 import { isObject, readChoice, readText, Shape } from "../../resources/fields.ts";
 import { readDurationMs } from "./request.ts";
@@ -22,6 +27,12 @@ export interface MessageView {
   readonly bodyEncoding: "utf8" | "base64";
   readonly body: string;
   readonly lockToken?: string;
+}
+
+export interface BodyView extends Pick<MessageView, "body" | "bodyEncoding"> {
+  /** Of the whole body, in bytes. */
+  readonly bodySize: number;
+  readonly isBodyCut: boolean;
 }
 
 const MESSAGE = new Shape("a message", [
@@ -50,7 +61,7 @@ export function readMessage(input: unknown): Buffer {
   });
 }
 
-function readBody(text: string, encodingName: unknown): Buffer {
+export function readBody(text: string, encodingName: unknown): Buffer {
   const encoding = readChoice("bodyEncoding", encodingName, ["utf8", "base64"]);
   const body = Buffer.from(text, encoding);
   // Node skips what it cannot decode. The text stays out of the refusal: it is a message's body.
@@ -80,8 +91,15 @@ function readPropertyValue(name: string, value: unknown): PlainValue {
 }
 
 export function viewMessage(bytes: Buffer, lockToken?: string): MessageView {
-  const { body, applicationProperties, sequenceNumber, enqueuedTime, ...system } = decodePlainMessage(bytes);
-  const bodyEncoding = isUtf8(body) ? "utf8" : "base64";
+  const { bodySize, isBodyCut, ...whole } = viewPlainMessage(decodePlainMessage(bytes), Infinity);
+  return { ...whole, lockToken };
+}
+
+export function viewPlainMessage(
+  message: ReceivedPlainMessage,
+  bodyBytesMax: number,
+): MessageView & BodyView {
+  const { body, applicationProperties, sequenceNumber, enqueuedTime, ...system } = message;
   return {
     sequenceNumber: String(sequenceNumber),
     enqueuedTime: enqueuedTime?.toISOString(),
@@ -90,10 +108,16 @@ export function viewMessage(bytes: Buffer, lockToken?: string): MessageView {
     applicationProperties: Object.fromEntries(
       [...applicationProperties].map(([name, value]) => [name, jsonValue(value)]),
     ),
-    bodyEncoding,
-    body: body.toString(bodyEncoding),
-    lockToken,
+    ...viewBody(body, bodyBytesMax),
   };
+}
+
+export function viewBody(whole: Buffer, bytesMax: number): BodyView {
+  const bodyEncoding = isUtf8(whole) ? "utf8" : "base64";
+  const shown = whole.subarray(0, Math.min(bytesMax, whole.length));
+  // The decoder holds back a character that the cut has split.
+  const body = bodyEncoding === "utf8" ? new StringDecoder().write(shown) : shown.toString("base64");
+  return { bodyEncoding, body, bodySize: whole.length, isBodyCut: shown.length < whole.length };
 }
 
 /** What a JSON number cannot hold exactly becomes text. */

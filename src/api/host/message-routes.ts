@@ -3,7 +3,7 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { hostErrors } from "../../errors/host.ts";
 import { resourceErrors } from "../../errors/resources.ts";
-import { readChoice, readList, readText, Shape } from "../../resources/fields.ts";
+import { readChoice, readList, readOptionalText, readText, Shape } from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
 import { readMessage, viewMessage } from "./message-json.ts";
 import { bodyOf, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
@@ -35,7 +35,7 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
     const messages = await messaging.peek(address, {
       count: readBetween("count", count, 1, MESSAGES_MAX),
       fromSequenceNumber: readSequenceNumber(fromSequenceNumber),
-      sessionId: readSessionId(sessionId),
+      sessionId: readOptionalText("sessionId", sessionId),
     });
     return messages.map((bytes) => viewMessage(bytes));
   });
@@ -50,7 +50,7 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
       mode: "peekLock",
       count: readBetween("count", count, 1, MESSAGES_MAX),
       waitMs: readBetween("waitMs", waitMs, 0, WAIT_MS_MAX),
-      sessionId: readSessionId(sessionId),
+      sessionId: readOptionalText("sessionId", sessionId),
       signal: gone.signal,
     });
     return messages.map(({ bytes, lockToken }) => viewMessage(bytes, lockToken));
@@ -82,10 +82,6 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
       resubmitted: await messaging.resubmitDeadLetters(address.entity, readBetween("count", count, 1)),
     };
   });
-}
-
-function readSessionId(value: unknown): string | undefined {
-  return value === undefined ? undefined : readText("sessionId", value);
 }
 
 function readSequenceNumber(value: unknown): bigint {

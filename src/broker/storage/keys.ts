@@ -34,7 +34,7 @@ export const keys = {
   runs: (tableId: number): Key => `r${id(tableId)}`,
   activeRuns: (tableId: number): Key => `a${id(tableId)}`,
   activeInSession: (tableId: number, sessionId?: string): Key => ofSession("i", tableId, sessionId),
-  waitingInSession: (tableId: number, sessionId: string): Key => ofSession("j", tableId, sessionId),
+  waitingInSession: (tableId: number, sessionId?: string): Key => ofSession("j", tableId, sessionId),
   sessionState: (tableId: number, sessionId?: string): Key => ofSession("s", tableId, sessionId),
 
   due: "d",

@@ -1,0 +1,82 @@
+/** Finding entities, and trying a message against a topic's rules. */
+
+import type { FastifyInstance } from "fastify";
+import type { EntityInfo } from "../../broker/contract.ts";
+import { type Backlog, ENTITY_ORDERS, type Totals } from "../../broker/inspection/find-entities.ts";
+import type { EntityDescription } from "../../resources/descriptions.ts";
+import { readChoice, readOptionalText, readText, Shape } from "../../resources/fields.ts";
+import type { ManagedNamespace } from "./contract.ts";
+import { type EntityView, viewEntity } from "./entity-routes.ts";
+import { readMessage } from "./message-json.ts";
+import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { PAGE_SIZE_MAX } from "./terms.ts";
+
+const KINDS = ["queue", "topic", "subscription"] as const;
+const SUMMARIES = new Shape("the query", ["name"]);
+const SEARCH = new Shape("the query", ["kind", "topic", "search", "order", "skip", "top"]);
+
+export type FoundEntityView = EntityView & EntityDescription & { readonly backlog: Backlog };
+
+export interface FoundEntitiesView {
+  readonly total: number;
+  readonly entities: readonly FoundEntityView[];
+}
+
+export interface SummaryView extends Totals {
+  readonly name: string;
+  readonly connections: number;
+  readonly isAutoscaled: boolean;
+  /** Of its messaging units; null below Premium. */
+  readonly cpuPercent: number | null;
+}
+
+export function summaryRoute(app: FastifyInstance, host: HostAccess): void {
+  app.get("/summaries", async (request) => {
+    const { name } = SUMMARIES.read(request.query);
+    const names = [name ?? []].flat().map((one) => readText("name", one));
+    return (names.length === 0 ? host.namespaces.list() : names.map((one) => host.namespaces.get(one))).map(
+      viewSummary,
+    );
+  });
+}
+
+export function searchRoutes(app: FastifyInstance, host: HostAccess): void {
+  app.get("/entities", async (request): Promise<FoundEntitiesView> => {
+    const { kind, topic, search, order = "name", skip = 0, top = PAGE_SIZE_MAX } = SEARCH.read(request.query);
+    const { total, entities } = namespaceIn(request, host).broker.inspector.findEntities({
+      kind: readChoice("kind", kind, KINDS),
+      topicName: readOptionalText("topic", topic),
+      text: readOptionalText("search", search)?.trim(),
+      order: readChoice("order", order, ENTITY_ORDERS),
+      skip: readBetween("skip", skip, 0),
+      top: readBetween("top", top, 1, PAGE_SIZE_MAX),
+    });
+    return { total, entities: entities.map(viewFound) };
+  });
+
+  app.get("/entities/:path", async (request) => {
+    const { admin, inspector } = namespaceIn(request, host).broker;
+    findEntity(admin, KINDS, parameter(request, "path"));
+    return viewFound(inspector.entity(parameter(request, "path")));
+  });
+
+  app.post("/topics/:topic/test", async (request) => {
+    const { admin, inspector } = namespaceIn(request, host).broker;
+    const { name } = findEntity(admin, ["topic"], parameter(request, "topic")).description;
+    return inspector.tryMessage(name, readMessage(bodyOf(request)));
+  });
+}
+
+function viewFound(entity: EntityInfo & { readonly backlog: Backlog }): FoundEntityView {
+  return { ...viewEntity(entity), backlog: entity.backlog } as FoundEntityView;
+}
+
+function viewSummary({ description, broker, connections, budget, autoscale }: ManagedNamespace): SummaryView {
+  return {
+    name: description.name,
+    ...broker.inspector.totals(),
+    connections: connections.size,
+    isAutoscaled: autoscale.saved?.setting.enabled ?? false,
+    cpuPercent: budget.usage().cpuPercent ?? null,
+  };
+}
