@@ -253,7 +253,7 @@ describe("parameters", () => {
     size: { type: "Int", minValue: 1, maxValue: 16, defaultValue: 2 },
     tier: { type: "string", allowedValues: ["Standard", "Premium"], defaultValue: "Premium" },
     label: { type: "string", defaultValue: "[concat(parameters('TIER'), parameters('size'))]" },
-    on: { type: "bool", defaultValue: false },
+    on: { type: "bool", defaultValue: "false" },
     list: { type: "array", defaultValue: [] },
     password: { type: "secureString", minLength: 12, defaultValue: "long-enough-default" },
   };
@@ -295,8 +295,11 @@ describe("parameters", () => {
   });
 
   test("a refusal does not show a secure value", () => {
-    expect(() => resultOf("[int(parameters('password'))]", { parameters })).toThrow(
-      /but is the text '\*\*\*'/,
+    expect(() => resultOf("[fail(concat('Bad: ', parameters('password')))]", { parameters })).toThrow(
+      /Bad: \*\*\*$/,
+    );
+    expect(() => resultOf("[int(toUpper(parameters('password')))]", { parameters })).toThrow(
+      /but is a secret that is not\.$/,
     );
   });
 
@@ -367,6 +370,13 @@ describe("structure", () => {
       ]),
     );
     expect(names).toEqual(["a0", "a1", "b", "c", "d", "d/part", "off/stays"]);
+  });
+
+  test("a chain of dependencies may be thousands long", () => {
+    const chain = Array.from({ length: 3000 }, (_, at) =>
+      thing(`n${at}`, { dependsOn: at < 2999 ? [`n${at + 1}`] : [] }),
+    );
+    expect(run(template(chain)).names).toEqual(chain.map(({ name }) => name).reverse());
   });
 
   test("an inner deployment has its own names or the outer ones, and its outputs can be used", () => {

@@ -7,8 +7,8 @@ import { templateErrors } from "../../errors/templates.ts";
 import { isObject } from "../../resources/fields.ts";
 import { type JsonFile, parseJson } from "../json-file.ts";
 import { type GivenParameter, givenValue, type ParameterSource } from "../language/parameters.ts";
-import type { TypeName } from "../language/types.ts";
-import { keyIn, member, narrowed } from "../language/values.ts";
+import { fromText } from "../language/types.ts";
+import { keyIn, member } from "../language/values.ts";
 
 /** A file's text, which lets refusals give lines, or JSON that is parsed already. */
 export interface Document {
@@ -43,19 +43,6 @@ function parse({ name, content, isGenerated }: Document): Parsed {
   }
 }
 
-/** What cannot be read as the type stays text, for the type's check to refuse. */
-function typed(value: unknown, type: TypeName | undefined): unknown {
-  if (typeof value !== "string" || type === undefined || type.endsWith("String")) return value;
-  const text = value.trim();
-  if (type === "Int") return /^[+-]?\d{1,19}$/.test(text) ? narrowed(BigInt(text)) : value;
-  if (type === "Bool") return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : value;
-  try {
-    return parseJson("", text).value;
-  } catch {
-    return value;
-  }
-}
-
 function givenInFile({ name, value }: Parsed): GivenParameter[] {
   const isWholeFile = ["parameters", "$schema", "contentVersion"].some(
     (key) => member(value, key) !== undefined,
@@ -64,7 +51,7 @@ function givenInFile({ name, value }: Parsed): GivenParameter[] {
   if (!isObject(entries) || isTemplate(value)) throw asRefusal(templateErrors.notParameters(name));
   return Object.entries(entries).map(([key, entry]) => ({
     name: key,
-    value: (type) => typed(givenValue(key, entry), type),
+    value: (type) => fromText(givenValue(key, entry), type),
     place: { input: "parameters", path: isWholeFile ? ["parameters", key] : [key] },
   }));
 }
@@ -98,7 +85,7 @@ export class Source {
     if (!isTemplate(template.value)) throw asRefusal(templateErrors.notTemplate(template.name));
     const parameters = parse(input.parameters ?? { name: "parameters", content: {} });
     const values = Object.entries(input.values ?? {}).map(([name, value]): GivenParameter => {
-      return { name, value: (type) => typed(value, type) ?? undefined };
+      return { name, value: (type) => fromText(value, type) ?? undefined };
     });
     const given = [...givenInFile(parameters), ...values];
     const isTaken = ({ name }: GivenParameter) =>

@@ -24,6 +24,18 @@ export function carries(min: number, max: number, apply: TemplateFunction["apply
   return { min, max, apply, carriesText: true };
 }
 
+/** The same functions, each charged so many more steps a call. */
+export function costing(steps: number, functions: Functions): Functions {
+  const charged = Object.entries(functions).map(([name, definition]) => {
+    function apply(args: Arguments): unknown {
+      args.spend(steps);
+      return definition.apply(args);
+    }
+    return [name, { ...definition, apply }];
+  });
+  return Object.fromEntries(charged);
+}
+
 /** Refuses to decide anything by a parameter's stand-in. */
 export function checkKnown(value: unknown, { names }: Frame): void {
   const parameter = names.run.standInWithin(value);
@@ -50,6 +62,17 @@ export class Arguments {
     if (this.length < min || this.length > max) {
       throw languageErrors.argumentCount(call.name, min, max, this.length);
     }
+  }
+
+  /** For work that takes longer than a simple call. */
+  spend(steps: number): void {
+    this.frame.names.run.budget.spend(steps);
+  }
+
+  /** Comparing lists and objects by their content takes a step for every few characters. */
+  spendOnComparing(): void {
+    const { budget } = this.frame.names.run;
+    for (const value of this.all()) budget.spend(budget.sizeOf(value) / 2);
   }
 
   has(index: number): boolean {
@@ -137,6 +160,15 @@ export class Arguments {
 
   /** `expected` completes "must be". */
   refuse(index: number, expected: string): never {
-    throw languageErrors.argument(this.#call.name, index, expected, described(this.peek(index)));
+    const expression = this.#call.args[index];
+    // Evaluated again, to learn whether it is made from a secret.
+    const read = () => expression && this.#evaluate(expression, this.frame);
+    const { value, isSecret } = this.frame.names.run.watchingSecrets(read);
+    throw languageErrors.argument(
+      this.#call.name,
+      index,
+      expected,
+      isSecret ? "a secret that is not" : described(value),
+    );
   }
 }

@@ -2,6 +2,7 @@
 
 import { ResourceError } from "../../errors/resources.ts";
 import { languageErrors, UnknownValue } from "../../errors/template-language.ts";
+import { ifKnown } from "./evaluate.ts";
 import { segmentsOf } from "./ids.ts";
 import type { Expansion, Instance } from "./instance.ts";
 
@@ -27,10 +28,12 @@ export class Directory {
   /** Some resource's name cannot be worked out, so a name that matches nothing may be its own. */
   hasUnnamed = false;
   readonly #byLabel = new Index();
+  readonly #types: ReadonlySet<string>;
   #byName: Index | undefined;
 
   constructor({ instances, labels }: Expansion) {
     this.instances = instances;
+    this.#types = new Set(instances.filter(({ isExisting }) => !isExisting).map(({ type }) => keyOf(type)));
     for (const label of labels) this.#byLabel.add(label);
     for (const instance of instances) {
       for (const label of instance.labels) this.#byLabel.add(label, instance);
@@ -43,6 +46,13 @@ export class Directory {
     if (labelled) return labelled;
     this.#byName ??= this.#indexNames();
     return this.#byName.find(name);
+  }
+
+  /** Compares types first, since most templates of modules have no parent, and then no name need be evaluated. */
+  parentsOf(child: Instance): readonly Instance[] {
+    if (child.isExisting || !this.#types.has(keyOf(child.type.replace(/\/[^/]+$/, "")))) return [];
+    const parentId = ifKnown(() => child.id.replace(/\/[^/]+\/[^/]+$/, ""));
+    return (parentId !== undefined && this.find(parentId)) || [];
   }
 
   /** What an entry of `dependsOn` means. A bare name that several levels share means the outermost. */

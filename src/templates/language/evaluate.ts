@@ -11,7 +11,7 @@ import { findFunction } from "./functions/table.ts";
 import { LIMITS } from "./limits.ts";
 import { described, isInteger, type JsonObject, keyIn, member, sameText, toText } from "./values.ts";
 
-const STEPS_PER_TURN = 32;
+const STEPS_PER_TURN = 24;
 
 function access(target: unknown, key: unknown): unknown {
   if (Array.isArray(target) && isInteger(key)) {
@@ -66,7 +66,7 @@ export function evaluate(value: unknown, path: InputPath, frame: Frame): unknown
   const result = Array.isArray(value)
     ? value.map((item, index) => evaluate(item, [...path, index], frame))
     : evaluateObject(value as JsonObject, path, frame);
-  placed(path, () => budget.spendOn(result));
+  placed(path, () => budget.sizeOf(result));
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 import type { InputPath } from "../../errors/resources.ts";
 import { languageErrors, placed } from "../../errors/template-language.ts";
+import { DependencyOrder } from "./dependency-order.ts";
 import { Directory } from "./directory.ts";
 import { ifKnown } from "./evaluate.ts";
 import type { Frame, References, Target } from "./frame.ts";
@@ -24,15 +25,16 @@ export interface EvaluationOptions {
   readonly names: ParameterSource | Frame;
 }
 
-const parentIdOf = ({ id }: Instance) => id.replace(/\/[^/]+\/[^/]+$/, "");
-
 export class Evaluation implements References {
   readonly outputs: () => Record<string, Output>;
   readonly #options: EvaluationOptions;
   readonly #scope: Scope | undefined;
   readonly #outer: References | undefined;
   readonly #directory: () => Directory;
-  readonly #visited = new Map<Instance, "begun" | "done">();
+  readonly #order = new DependencyOrder({
+    dependenciesOf: (instance) => (this.#isWanted(instance) ? this.#dependenciesOf(instance) : undefined),
+    deploy: (instance) => this.#deploy(instance),
+  });
   readonly #inner = new Map<Instance, Evaluation>();
   readonly #byId = new Map<string, Instance>();
 
@@ -60,7 +62,7 @@ export class Evaluation implements References {
     if (instances.length > AZURE_RESOURCES_MAX) {
       run.warnings.add(languageErrors.tooManyForAzure(AZURE_RESOURCES_MAX));
     }
-    for (const instance of instances) this.#visit(instance);
+    for (const instance of instances) this.#order.visit(instance);
     if (!run.options.allowsMissingParameters) this.outputs();
   }
 
@@ -85,7 +87,7 @@ export class Evaluation implements References {
   }
 
   deployFirst(name: string): void {
-    for (const instance of this.#directory().find(name) ?? []) this.#visit(instance);
+    for (const instance of this.#directory().find(name) ?? []) this.#order.visit(instance);
   }
 
   identify(name: string): JsonObject {
@@ -107,12 +109,12 @@ export class Evaluation implements References {
     const found = this.#directory().find(name) ?? [];
     const instance = found.find(({ isWanted }) => isWanted);
     if (!instance && found.length > 0 && !name.startsWith("/")) throw languageErrors.notDeployed(name);
-    if (instance) this.#visit(instance);
+    if (instance) this.#order.visit(instance);
     return instance;
   }
 
   #stateOf(instance: Instance): JsonObject {
-    this.#visit(instance);
+    this.#order.visit(instance);
     const outputs = this.#inner.get(instance)?.outputs();
     if (!outputs) return this.#options.run.options.state.get(instance.id);
     const entries = Object.entries(outputs).map(([name, { type, value }]) => [name, { type, value }]);
@@ -120,32 +122,15 @@ export class Evaluation implements References {
     return { id: instance.id, name: instance.name, type: instance.type, properties };
   }
 
-  #visit(instance: Instance): void {
-    const progress = this.#visited.get(instance);
-    if (progress === "done") return;
-    placed(instance.path, () => {
-      if (progress === "begun") throw languageErrors.circular(`The resource '${instance.name}'`);
-      this.#visited.set(instance, "begun");
-      try {
-        this.#deploy(instance);
-        this.#visited.set(instance, "done");
-      } catch (error) {
-        // Whoever asked may do without the resource, but its own turn must still refuse it.
-        this.#visited.delete(instance);
-        throw error;
-      }
-    });
+  #isWanted(instance: Instance): boolean {
+    if (this.#options.run.options.state.needs(instance.type)) return instance.isWanted;
+    return ifKnown(() => instance.isWanted) ?? true;
   }
 
   #deploy(instance: Instance): void {
     const { state } = this.#options.run.options;
-    const isNeeded = state.needs(instance.type);
-    const isWanted = isNeeded ? instance.isWanted : (ifKnown(() => instance.isWanted) ?? true);
-    if (!isWanted) return;
-    for (const earlier of this.#dependenciesOf(instance)) this.#visit(earlier);
     if (instance.isExisting) return;
-
-    if (isNeeded) {
+    if (state.needs(instance.type)) {
       const id = instance.id.toLowerCase();
       if ((this.#byId.get(id) ?? instance) !== instance) throw languageErrors.declaredTwice(instance.name);
       this.#byId.set(id, instance);
@@ -156,14 +141,12 @@ export class Evaluation implements References {
 
   #dependenciesOf(instance: Instance): Instance[] {
     const directory = this.#directory();
-    const parentId = ifKnown(() => parentIdOf(instance).toLowerCase());
-    const parents = parentId === undefined || instance.isExisting ? [] : (directory.find(parentId) ?? []);
     const named = (ifKnown(() => instance.dependencies) ?? []).flatMap((name, index) => {
       const found = placed([...instance.path, "dependsOn", index], () => directory.dependedOnAs(name));
       this.#options.run.budget.spend(found.length / 8);
       return found.filter((other) => other !== instance);
     });
-    return [...parents, ...named];
+    return [...directory.parentsOf(instance), ...named];
   }
 
   #enter(deployment: Instance): void {

@@ -115,7 +115,9 @@ export class Instance {
 
   #evaluateBody(declaration: JsonObject): JsonObject {
     const own = Object.entries(declaration).filter(([key]) => !DIRECTIONS.test(key));
-    return evaluate(Object.fromEntries(own), this.path, this.frame) as JsonObject;
+    const body = evaluate(Object.fromEntries(own), this.path, this.frame) as JsonObject;
+    this.frame.names.run.budget.spendOn(body);
+    return body;
   }
 
   #scopeId(): string {

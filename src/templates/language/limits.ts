@@ -19,8 +19,8 @@ export const AZURE_RESOURCES_MAX = 800;
 export const RESOURCES_MAX = 50_000;
 export const DEPLOYMENT_DEPTH_MAX = 12;
 
-/** About a second's work. */
-const STEPS_MAX = 8_000_000;
+/** A few seconds' work. A step is about what a simple call takes. */
+const STEPS_MAX = 6_000_000;
 const CHARACTERS_PER_STEP = 16;
 
 export function checkSize(size: number): void {
@@ -56,8 +56,10 @@ export class Budget {
     const known = this.#sizes.get(value);
     if (known !== undefined) return known;
 
+    const parts = Array.isArray(value) ? value : [...Object.keys(value), ...Object.values(value)];
+    this.spend(parts.length);
     let size = 2;
-    for (const part of Array.isArray(value) ? value : Object.entries(value).flat()) {
+    for (const part of parts) {
       size += this.sizeOf(part);
       checkSize(size);
     }

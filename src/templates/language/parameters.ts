@@ -14,7 +14,15 @@ import { evaluate } from "./evaluate.ts";
 import { isExpression } from "./expression.ts";
 import type { Names } from "./frame.ts";
 import { entriesOf, NamedValues } from "./sections.ts";
-import { isNullable, isSecure, resolveType, TypeCheck, type TypeName, typeNameOf } from "./types.ts";
+import {
+  fromText,
+  isNullable,
+  isSecure,
+  resolveType,
+  TypeCheck,
+  type TypeName,
+  typeNameOf,
+} from "./types.ts";
 import { type JsonObject, member } from "./values.ts";
 
 export interface GivenParameter {
@@ -56,7 +64,8 @@ function blaming<Result>(given: GivenParameter, declaredAt: InputPath, work: () 
 
 function defaultValue(name: string, type: JsonObject, path: InputPath, names: Names): unknown {
   const written = member(type, "defaultValue");
-  const value = evaluate(written, [...path, "defaultValue"], { names, loops: [], parameterName: name });
+  const frame = { names, loops: [], parameterName: name };
+  const value = fromText(evaluate(written, [...path, "defaultValue"], frame), typeNameOf(type));
   if ((value ?? null) === null) return null;
   // A computed default, such as the group's location, is often outside a list that names Azure's regions.
   const isComputed = typeof written === "string" && isExpression(written);

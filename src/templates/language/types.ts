@@ -4,7 +4,17 @@ import { type InputPath, oneOf, shown } from "../../errors/resources.ts";
 import { languageErrors } from "../../errors/template-language.ts";
 import { isObject, readChoice } from "../../resources/fields.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
-import { areEqual, described, isInteger, type JsonObject, member, sameText, toText } from "./values.ts";
+import { parseJson } from "../json-file.ts";
+import {
+  areEqual,
+  described,
+  isInteger,
+  type JsonObject,
+  member,
+  narrowed,
+  sameText,
+  toText,
+} from "./values.ts";
 
 const TYPES = {
   String: { expected: "text", fits: (value: unknown) => typeof value === "string" },
@@ -40,6 +50,19 @@ const decodeStep = (step: string) => step.replaceAll("~1", "/").replaceAll("~0",
 export function typeNameOf(type: JsonObject): TypeName | undefined {
   const name = member(type, "type");
   return name === undefined ? undefined : readChoice("type", name, Object.keys(TYPES) as TypeName[]);
+}
+
+/** What cannot be read as the type stays text, for the type's check to refuse. */
+export function fromText(value: unknown, type: TypeName | undefined): unknown {
+  if (typeof value !== "string" || type === undefined || type.endsWith("String")) return value;
+  const text = value.trim();
+  if (type === "Int") return /^[+-]?\d{1,19}$/.test(text) ? narrowed(BigInt(text)) : value;
+  if (type === "Bool") return /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : value;
+  try {
+    return parseJson("", text).value;
+  } catch {
+    return value;
+  }
 }
 
 export const isSecure = (type: JsonObject) => typeNameOf(type)?.startsWith("Secure") === true;

@@ -5,6 +5,10 @@ import { isObject } from "../../resources/fields.ts";
 
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+/** A larger object gets an index, as do the template's own: a loop looks into them many times. None changes. */
+const SEARCHED_KEYS_MAX = 64;
+const SPELLINGS = new WeakMap<JsonObject, Map<string, string>>();
+
 export function sameText(left: string, right: string): boolean {
   return left.toLowerCase() === right.toLowerCase();
 }
@@ -12,7 +16,14 @@ export function sameText(left: string, right: string): boolean {
 /** The key as the object spells it. */
 export function keyIn(object: JsonObject, name: string): string | undefined {
   if (Object.hasOwn(object, name)) return name;
-  return Object.keys(object).find((key) => key.length === name.length && sameText(key, name));
+  const known = SPELLINGS.get(object);
+  if (known) return known.get(name.toLowerCase());
+
+  const keys = Object.keys(object);
+  const isFromFile = Object.getPrototypeOf(object) === null;
+  if (isFromFile || keys.length > SEARCHED_KEYS_MAX)
+    SPELLINGS.set(object, new Map(keys.map((key) => [key.toLowerCase(), key])));
+  return keys.findLast((key) => key.length === name.length && sameText(key, name));
 }
 
 /** Undefined for what is absent or null, and for a value that is no object. */

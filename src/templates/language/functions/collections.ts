@@ -14,7 +14,8 @@ import {
 } from "../values.ts";
 import { joined } from "./text.ts";
 
-function distinct(items: readonly unknown[]): unknown[] {
+function distinct(items: readonly unknown[], args: Arguments): unknown[] {
+  args.spendOnComparing();
   return [...new Map(items.map((item) => [fingerprint(item), item])).values()];
 }
 
@@ -38,7 +39,7 @@ function intersection(args: Arguments): unknown {
   if (hasLists(args)) {
     const [first = [], ...others] = lists(args);
     const sets = others.map((list) => new Set(list.map(fingerprint)));
-    return distinct(first).filter((item) => sets.every((set) => set.has(fingerprint(item))));
+    return distinct(first, args).filter((item) => sets.every((set) => set.has(fingerprint(item))));
   }
   const [first = {}, ...others] = objects(args);
   const isShared = ([key, value]: [string, unknown]) =>
@@ -52,9 +53,17 @@ function lengthOf(args: Arguments): number {
   return isObject(value) ? Object.keys(args.object(0)).length : args.refuse(0, "text, a list or an object");
 }
 
+function isSecondArgument(args: Arguments): (item: unknown) => boolean {
+  const wanted = args.peek(1);
+  if (typeof wanted !== "object") return (item) => item === wanted;
+  args.spendOnComparing();
+  const print = fingerprint(wanted);
+  return (item) => fingerprint(item) === print;
+}
+
 function contains(args: Arguments): boolean {
   const container = args.any(0);
-  if (Array.isArray(container)) return container.some((item) => areEqual(item, args.peek(1)));
+  if (Array.isArray(container)) return container.some(isSecondArgument(args));
   if (typeof container === "string") return container.includes(toText(args.any(1)));
   return keyIn(args.object(0), toText(args.any(1))) !== undefined;
 }
@@ -66,7 +75,7 @@ function position(args: Arguments, isFromEnd: boolean): number {
     const [text, part] = [sequence.toLowerCase(), args.text(1).toLowerCase()];
     return isFromEnd ? text.lastIndexOf(part) : text.indexOf(part);
   }
-  const isWanted = (item: unknown) => areEqual(item, args.peek(1));
+  const isWanted = isSecondArgument(args);
   return isFromEnd ? sequence.findLastIndex(isWanted) : sequence.findIndex(isWanted);
 }
 
@@ -110,10 +119,10 @@ export const collectionFunctions: Functions = {
     hasLists(args) ? lists(args).flat() : joined(args.all().map(toText)),
   ),
   union: takes(1, Infinity, (args) =>
-    hasLists(args) ? distinct(lists(args).flat()) : merged(objects(args)),
+    hasLists(args) ? distinct(lists(args).flat(), args) : merged(objects(args)),
   ),
   intersection: takes(2, Infinity, intersection),
-  distinct: takes(1, 1, (args) => distinct(args.list(0))),
+  distinct: takes(1, 1, (args) => distinct(args.list(0), args)),
   flatten: takes(1, 1, (args) => listOf(args, Array.isArray, "a list of lists").flat()),
   shallowMerge: takes(1, 1, (args) =>
     objectOf(listOf(args, isObject, "a list of objects").flatMap(Object.entries)),

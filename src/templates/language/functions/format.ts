@@ -6,6 +6,8 @@ import { joined } from "./text.ts";
 
 const PIECE = /\{\{|\}\}|\{(\d+) *(?:, *(-?\d{1,4}) *)?(?::([^{}]*))?\}|[{}]|[^{}]+/g;
 
+const STEPS_PER_STYLE = 200;
+
 function decimal(value: number | bigint, options: Intl.NumberFormatOptions): string {
   return new Intl.NumberFormat("en-US", { useGrouping: false, ...options }).format(value);
 }
@@ -50,6 +52,7 @@ function formatPiece([piece, index, width = "0", style]: RegExpMatchArray, args:
 
   const value = args.any(Number(index) + 1);
   const isStyled = style && (typeof value === "number" || typeof value === "bigint");
+  args.spend(isStyled ? STEPS_PER_STYLE : 1);
   const text = isStyled ? styled(value, style) : toText(value);
   if (text === undefined) return args.refuse(0, "a format whose styles are D, F, G, N, X or digits");
   return width.startsWith("-") ? text.padEnd(-Number(width)) : text.padStart(Number(width));

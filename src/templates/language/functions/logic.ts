@@ -56,7 +56,11 @@ export const logicFunctions: Functions = {
     throw languageErrors.failed(args.text(0));
   }),
 
-  equals: takes(2, 2, (args) => areEqual(args.any(0), args.any(1))),
+  equals: takes(2, 2, (args) => {
+    const [left, right] = [args.any(0), args.any(1)];
+    if (typeof left === "object" && typeof right === "object") args.spendOnComparing();
+    return areEqual(left, right);
+  }),
   less: takes(2, 2, (args) => compare(args) < 0),
   lessOrEquals: takes(2, 2, (args) => compare(args) <= 0),
   greater: takes(2, 2, (args) => compare(args) > 0),

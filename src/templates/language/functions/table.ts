@@ -2,7 +2,7 @@
 
 import { languageErrors } from "../../../errors/template-language.ts";
 import { closestChoice } from "../../../resources/suggestions.ts";
-import { type TemplateFunction, takes } from "../arguments.ts";
+import { costing, type TemplateFunction, takes } from "../arguments.ts";
 import { cidrFunctions } from "./cidr.ts";
 import { collectionFunctions } from "./collections.ts";
 import { dateFunctions } from "./dates.ts";
@@ -15,16 +15,16 @@ import { resourceFunctions } from "./resources.ts";
 import { textFunctions } from "./text.ts";
 
 const FUNCTIONS = {
-  ...cidrFunctions,
+  ...costing(10, cidrFunctions),
   ...collectionFunctions,
-  ...dateFunctions,
+  ...costing(1000, dateFunctions),
   ...deploymentFunctions,
-  ...formatFunctions,
-  ...hashFunctions,
+  ...costing(5, formatFunctions),
+  ...costing(40, hashFunctions),
   ...lambdaFunctions,
   ...logicFunctions,
-  ...resourceFunctions,
-  ...textFunctions,
+  ...costing(20, resourceFunctions),
+  ...costing(5, textFunctions),
 };
 
 const BY_NAME = new Map(Object.entries(FUNCTIONS).map(([name, entry]) => [name.toLowerCase(), entry]));

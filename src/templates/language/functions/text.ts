@@ -15,9 +15,13 @@ function fromBase64(text: string, args: Arguments): string {
 
 /** Resource Manager's reader takes text in single quotes too. */
 function fromJson(text: string, args: Arguments): unknown {
-  const doubleQuoted = text.replace(/"(?:[^"\\]|\\.)*"|'((?:[^'\\]|\\.)*)'/gs, (whole, inner?: string) => {
-    return inner === undefined ? whole : `"${inner.replace(/\\.|"/gs, requoted)}"`;
-  });
+  args.spend(text.length);
+  const doubleQuoted = text.replace(
+    /"(?:[^"\\]+|\\.)*"?|'((?:[^'\\]+|\\.)*)'?/gs,
+    (whole, inner?: string) => {
+      return inner === undefined ? whole : `"${inner.replace(/\\.|"/gs, requoted)}"`;
+    },
+  );
   try {
     return parseJson("json()", doubleQuoted, { hasMultilineText: true }).value;
   } catch (error) {
@@ -48,7 +52,7 @@ function split(args: Arguments): string[] {
   const delimiters = [args.any(1)].flat();
   if (!delimiters.every((item) => typeof item === "string")) return args.refuse(1, "text or a list of texts");
   const patterns = delimiters.filter((item) => item !== "").map((item) => item.replace(/\W/g, "\\$&"));
-  args.frame.names.run.budget.spend((args.text(0).length * patterns.length) / 16);
+  args.spend((args.text(0).length * patterns.length) / 16);
   return patterns.length === 0 ? [args.text(0)] : args.text(0).split(new RegExp(patterns.join("|")));
 }
 
@@ -91,7 +95,10 @@ export const textFunctions: Functions = {
     const [, header, data = ""] = /^data:([^,]*),(.*)$/is.exec(args.text(0)) ?? args.refuse(0, "a data URI");
     return header?.endsWith(";base64") ? fromBase64(data, args) : fromUriComponent(data, args);
   }),
-  uriComponent: takes(1, 1, (args) => uriComponent(args.text(0))),
+  uriComponent: takes(1, 1, (args) => {
+    args.spend(args.text(0).length);
+    return uriComponent(args.text(0));
+  }),
   uriComponentToString: takes(1, 1, (args) => fromUriComponent(args.text(0), args)),
   uri: takes(2, 2, (args) => {
     const [base, relative] = [args.text(0), args.text(1)];
