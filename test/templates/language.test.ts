@@ -261,7 +261,9 @@ describe("parameters", () => {
   const given = (options) => resultOf(all, { parameters }, options);
 
   test("a value wins over the file, the file over the default, and null asks for the default", () => {
-    const file = { parameters: { Size: { value: 4 }, tier: { value: null }, on: { value: true } } };
+    const file = {
+      parameters: { Size: { value: 4, comment: "for tests" }, tier: { value: null }, on: { value: true } },
+    };
     expect(given({ parameters: file })).toEqual(["Premium4", true, []]);
     expect(given({ parameters: file, values: { size: "8", ON: "False", list: '["[a]"]' } })).toEqual([
       "Premium8",

@@ -23,7 +23,7 @@ import {
   type TypeName,
   typeNameOf,
 } from "./types.ts";
-import { type JsonObject, member } from "./values.ts";
+import { type JsonObject, keyIn, member } from "./values.ts";
 
 export interface GivenParameter {
   readonly name: string;
@@ -44,7 +44,7 @@ export interface ParameterSource {
 export function givenValue(name: string, entry: unknown): unknown {
   if (member(entry, "reference")) throw languageErrors.vaultParameter(name);
   const isWrapped =
-    isObject(entry) && Object.keys(entry).every((key) => /^(value|metadata|type)$/i.test(key));
+    isObject(entry) && (keyIn(entry, "value") !== undefined || Object.keys(entry).length === 0);
   if (isWrapped || entry === null) return member(entry, "value");
   throw languageErrors.wrongValue(
     `The parameter '${name}'`,
