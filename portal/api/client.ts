@@ -1,6 +1,7 @@
 /** Calls the host API, as the command line does. */
 
 import type { ErrorBody } from "../../src/api/host/error-body.ts";
+import { PAGE_SIZE_MAX } from "../../src/api/host/terms.ts";
 import { noteRefusal, session } from "./session.ts";
 
 type QueryValue = string | number | boolean | undefined;
@@ -62,7 +63,18 @@ async function call<Result>(method: string, address: string, options: Options): 
   return (await request(method, address, options)).json();
 }
 
+/** Every page of a collection. */
+async function list<Item>(address: string): Promise<Item[]> {
+  const items: Item[] = [];
+  for (;;) {
+    const page = await call<Item[]>("GET", withQuery(address, { skip: items.length }), {});
+    items.push(...page);
+    if (page.length < PAGE_SIZE_MAX) return items;
+  }
+}
+
 export const api = {
+  list,
   get: <Result>(address: string, signal?: AbortSignal) => call<Result>("GET", address, { signal }),
   post: <Result>(address: string, body: unknown = {}, signal?: AbortSignal) =>
     call<Result>("POST", address, { body, signal }),

@@ -10,7 +10,7 @@ declare module "@tanstack/react-query" {
 }
 
 /** Only what is on screen is asked for again, and nothing while the tab is hidden. */
-const LIVE_MS = 3000;
+export const LIVE_MS = 3000;
 
 // The server is often on this machine, so it answers whether or not the browser thinks it is online.
 export const queryClient = new QueryClient({

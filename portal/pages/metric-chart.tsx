@@ -4,7 +4,7 @@ import { useQueries } from "@tanstack/react-query";
 import type { MetricView, PointView } from "../../src/api/host/metric-routes.ts";
 import { api, withQuery } from "../api/client.ts";
 import { useNamespace } from "../api/namespace.ts";
-import { Chart, type Series } from "../ui/chart.tsx";
+import { Chart, COLOURS, type Series } from "../ui/chart.tsx";
 import { Choices } from "../ui/fields.tsx";
 import { Card } from "../ui/page.tsx";
 import { useUrlState } from "../ui/url-state.ts";
@@ -37,6 +37,15 @@ export interface Line extends Omit<Series, "values"> {
   readonly metric: string;
   readonly read?: keyof Omit<PointView, "time">;
 }
+
+export const TRAFFIC: Line[] = [
+  { metric: "IncomingMessages", label: "Incoming", colour: COLOURS.teal },
+  { metric: "OutgoingMessages", label: "Outgoing", colour: COLOURS.violet },
+];
+export const BACKLOG: Line[] = [
+  { metric: "ActiveMessages", label: "Active", colour: COLOURS.amber },
+  { metric: "DeadletteredMessages", label: "Dead letters", colour: COLOURS.red },
+];
 
 interface Props {
   readonly title: string;

@@ -1,6 +1,16 @@
 /** The pages in the side bar. Each loads when it is first opened, and owns every address below its path. */
 
-import { type Icon, PulseIcon } from "@primer/octicons-react";
+import {
+  BroadcastIcon,
+  CreditCardIcon,
+  GearIcon,
+  type Icon,
+  InboxIcon,
+  KeyIcon,
+  MeterIcon,
+  PlugIcon,
+  PulseIcon,
+} from "@primer/octicons-react";
 import { type ComponentType, lazy } from "react";
 
 export interface Section {
@@ -23,4 +33,11 @@ export const HOST_SECTIONS: readonly Section[] = [];
 
 export const NAMESPACE_SECTIONS: readonly Section[] = [
   section("", "Overview", PulseIcon, () => import("../pages/namespaces/overview-page.tsx")),
+  section("/queues", "Queues", InboxIcon, () => import("../pages/entities/queues-page.tsx")),
+  section("/topics", "Topics", BroadcastIcon, () => import("../pages/entities/topics-page.tsx")),
+  section("/connections", "Connections", PlugIcon, () => import("../pages/quotas/connections-page.tsx")),
+  section("/quotas", "Quotas", MeterIcon, () => import("../pages/quotas/quotas-page.tsx")),
+  section("/usage", "Usage", CreditCardIcon, () => import("../pages/quotas/usage-page.tsx")),
+  section("/keys", "Keys", KeyIcon, () => import("../pages/keys/keys-page.tsx")),
+  section("/settings", "Settings", GearIcon, () => import("../pages/namespaces/settings-page.tsx")),
 ];

@@ -1,11 +1,11 @@
 /** Ways to take text out of the portal. */
 
-import { CopyIcon, EyeClosedIcon, EyeIcon } from "@primer/octicons-react";
-import { useState } from "react";
+import { CopyIcon, EyeClosedIcon, EyeIcon, type Icon } from "@primer/octicons-react";
+import { type ReactNode, useState } from "react";
 import { IconButton } from "./button.tsx";
 import { toast } from "./toast.tsx";
 
-export function CopyButton({ text, label }: { text: string; label: string }) {
+export function CopyButton({ text, label, icon = CopyIcon }: { text: string; label: string; icon?: Icon }) {
   async function copy() {
     try {
       await navigator.clipboard.writeText(text);
@@ -14,11 +14,11 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
       toast("The browser did not allow copying. Select the text and copy it.", "danger");
     }
   }
-  return <IconButton icon={CopyIcon} label={`Copy ${label}`} onClick={copy} />;
+  return <IconButton icon={icon} label={`Copy ${label}`} onClick={copy} />;
 }
 
 /** Hidden until asked for, since portals get shown on shared screens. */
-export function Secret({ value, label }: { value: string; label: string }) {
+export function Secret({ value, label, children }: { value: string; label: string; children?: ReactNode }) {
   const [isShown, setShown] = useState(false);
   const masked = value.includes("Key=") ? value.replace(/(?<=Key=)[^;]*/, "••••••••") : "•".repeat(24);
   return (
@@ -30,6 +30,7 @@ export function Secret({ value, label }: { value: string; label: string }) {
         onClick={() => setShown(!isShown)}
       />
       <CopyButton text={value} label={label} />
+      {children}
     </div>
   );
 }

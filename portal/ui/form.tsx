@@ -3,6 +3,7 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { ApiError } from "../api/client.ts";
 import { type ActionOptions, useAction } from "../api/queries.ts";
+import { Button } from "./button.tsx";
 import { Notice } from "./states.tsx";
 
 export interface Binding<Value> {
@@ -96,5 +97,19 @@ export function Form({
       {form.error && <Notice tone="danger">{form.error}</Notice>}
       {footer && <div className="form-footer">{footer}</div>}
     </form>
+  );
+}
+
+/** The footer of a form that edits in place. */
+export function SaveButtons({ form }: { form: { isDirty: boolean; isPending: boolean; reset(): void } }) {
+  return (
+    <>
+      <Button disabled={!form.isDirty} onClick={() => form.reset()}>
+        Discard
+      </Button>
+      <Button type="submit" variant="primary" disabled={!form.isDirty} isBusy={form.isPending}>
+        Save
+      </Button>
+    </>
   );
 }

@@ -3,6 +3,7 @@
 import { AlertIcon, CheckCircleIcon, type Icon, InboxIcon, InfoIcon } from "@primer/octicons-react";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { formatNumber } from "../format.ts";
 import { Button } from "./button.tsx";
 
 export type Tone = "neutral" | "info" | "success" | "warning" | "danger";
@@ -17,6 +18,12 @@ const ICONS = {
 
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }) {
   return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+/** A zero recedes, and a count that should be zero stands out. */
+export function Count({ value, isAlarming }: { value: number; isAlarming?: boolean }) {
+  const emphasis = isAlarming ? "alarming" : undefined;
+  return <span className={value === 0 ? "muted" : emphasis}>{formatNumber(value)}</span>;
 }
 
 export function Notice({ tone = "info", children }: { tone?: Tone; children: ReactNode }) {
@@ -62,7 +69,7 @@ export function Loaded<Data>({
   query,
   children,
 }: {
-  query: UseQueryResult<Data>;
+  query: Pick<UseQueryResult<Data>, "data" | "error"> & { refetch(): unknown };
   children(data: Data): ReactNode;
 }) {
   const { data, error, refetch } = query;

@@ -1,12 +1,10 @@
-import { ArrowDownIcon, ChevronLeftIcon, ChevronRightIcon } from "@primer/octicons-react";
+import { ArrowDownIcon } from "@primer/octicons-react";
 import type { ReactNode } from "react";
-import { formatNumber } from "../format.ts";
-import { IconButton } from "./button.tsx";
 
 export interface Column<Row> {
   readonly header: string;
-  /** Numbers align right. Actions do too, and hide their header. */
-  readonly kind?: "number" | "actions";
+  /** Numbers align right. Actions do too, and hide their header. A filling column takes the width left. */
+  readonly kind?: "number" | "actions" | "filling";
   /** Left out at phone width. */
   readonly isMinor?: boolean;
   readonly sortKey?: string;
@@ -72,33 +70,4 @@ function Heading<Row>(props: { column: Column<Row>; className: string; sort: Tab
   );
 }
 
-interface PagerProps {
-  readonly skip: number;
-  readonly pageSize: number;
-  readonly total: number;
-  onChange(skip: number): void;
-}
-
-export function Pager({ skip, pageSize, total, onChange }: PagerProps) {
-  if (skip === 0 && total <= pageSize) return null;
-  const last = Math.min(skip + pageSize, total);
-  return (
-    <div className="pager">
-      <span className="muted">
-        {formatNumber(Math.min(skip + 1, last))}–{formatNumber(last)} of {formatNumber(total)}
-      </span>
-      <IconButton
-        icon={ChevronLeftIcon}
-        label="Previous page"
-        disabled={skip === 0}
-        onClick={() => onChange(Math.max(skip - pageSize, 0))}
-      />
-      <IconButton
-        icon={ChevronRightIcon}
-        label="Next page"
-        disabled={last === total}
-        onClick={() => onChange(skip + pageSize)}
-      />
-    </div>
-  );
-}
+export { CursorPager, Pager } from "./pager.tsx";

@@ -1,20 +1,33 @@
 import { PlusIcon, SearchIcon } from "@primer/octicons-react";
-import { lazy } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { lazy, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { NamespaceView } from "../../../src/api/host/namespace-view.ts";
+import type { SummaryView } from "../../../src/api/host/search-routes.ts";
+import { api } from "../../api/client.ts";
 import { namespacePath } from "../../api/namespace.ts";
-import { useGet } from "../../api/queries.ts";
+import { formatPercent, plural } from "../../format.ts";
 import { CopyButton } from "../../ui/copy.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Card, Page } from "../../ui/page.tsx";
 import { Search } from "../../ui/search.tsx";
-import { Badge, Empty, Loaded } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Badge, Count, Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, Pager, Table } from "../../ui/table.tsx";
 import { useUrlState } from "../../ui/url-state.ts";
+import { useSummaries } from "./summaries.ts";
 
 const CreateNamespace = lazy(() => import("./create-namespace.tsx"));
 
-const COLUMNS: Column<NamespaceView>[] = [
+const PAGE_SIZE = 50;
+const LIST_REFRESH_MS = 10_000;
+
+type Row = NamespaceView & { readonly summary?: SummaryView };
+
+function live(header: string, cell: (summary: SummaryView) => ReactNode, isMinor = true): Column<Row> {
+  return { header, kind: "number", isMinor, cell: ({ summary }) => summary && cell(summary) };
+}
+
+const COLUMNS: Column<Row>[] = [
   {
     header: "Name",
     cell: ({ name, isDefault }) => (
@@ -24,9 +37,21 @@ const COLUMNS: Column<NamespaceView>[] = [
       </span>
     ),
   },
-  { header: "Tier", cell: ({ tier }) => tier },
-  { header: "Units", kind: "number", cell: ({ units }) => units ?? "–" },
-  { header: "Port", kind: "number", isMinor: true, cell: ({ port }) => port },
+  {
+    header: "Tier",
+    cell: ({ tier, units, summary }) => (
+      <span className="row">
+        {units === null ? tier : `${tier}, ${plural(units, "unit")}`}
+        {summary?.isAutoscaled && <Badge tone="info">Autoscale</Badge>}
+      </span>
+    ),
+  },
+  live("CPU", ({ cpuPercent }) => (cpuPercent === null ? "–" : formatPercent(cpuPercent))),
+  live("Queues", ({ queue }) => <Count value={queue} />),
+  live("Topics", ({ topic }) => <Count value={topic} />),
+  live("Active", ({ active }) => <Count value={active} />, false),
+  live("Dead letters", ({ deadLetter }) => <Count value={deadLetter} isAlarming />),
+  live("Connections", ({ connections }) => <Count value={connections} />),
   {
     header: "Connection string",
     kind: "actions",
@@ -37,34 +62,53 @@ const COLUMNS: Column<NamespaceView>[] = [
 ];
 
 export function NamespacesPage() {
-  const [{ search }, setView] = useUrlState({ search: "" });
-  const query = useGet<NamespaceView[]>("/namespaces", { live: true });
-  const create = (
-    <DialogButton variant="primary" icon={PlusIcon} dialog={(close) => <CreateNamespace onClose={close} />}>
-      Create namespace
-    </DialogButton>
-  );
+  const [view, setView] = useUrlState({ search: "", skip: "0" });
+  const query = useQuery({
+    queryKey: ["namespaces"],
+    queryFn: () => api.list<NamespaceView>("/namespaces"),
+    refetchInterval: LIST_REFRESH_MS,
+  });
+  const found =
+    query.data?.filter(({ name }) => name.toLowerCase().includes(view.search.trim().toLowerCase())) ?? [];
+  const skip = Number(view.skip) || 0;
+  const shown = found.slice(skip, skip + PAGE_SIZE);
+  const summaries = useSummaries(shown.map(({ name }) => name));
+  const rows = shown.map((namespace) => ({ ...namespace, summary: summaries.get(namespace.name) }));
   return (
-    <Page
-      title="Namespaces"
-      description="Each has its own entities, keys, quotas and capacity."
-      actions={create}
-    >
+    <Page title="Namespaces" description="Each has its own entities, keys, quotas and capacity.">
       <Card isFlush>
         <div className="toolbar">
-          <Search label="Search namespaces" value={search} onChange={(text) => setView({ search: text })} />
+          <Search
+            label="Search namespaces"
+            value={view.search}
+            onChange={(search) => setView({ search, skip: "0" })}
+          />
+          <DialogButton
+            className="push"
+            variant="primary"
+            icon={PlusIcon}
+            dialog={(close) => <CreateNamespace onClose={close} />}
+          >
+            Create namespace
+          </DialogButton>
         </div>
         <Loaded query={query}>
-          {(namespaces) => (
+          {() => (
             <Table
               label="Namespaces"
               columns={COLUMNS}
-              rows={namespaces.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()))}
+              rows={rows}
               keyOf={({ name }) => name}
               empty={<Empty icon={SearchIcon} title="No namespace has such a name" />}
             />
           )}
         </Loaded>
+        <Pager
+          skip={skip}
+          pageSize={PAGE_SIZE}
+          total={found.length}
+          onChange={(next) => setView({ skip: String(next) })}
+        />
       </Card>
     </Page>
   );

@@ -1,32 +1,63 @@
+import { Link } from "wouter";
 import { useNamespace } from "../../api/namespace.ts";
-import { formatPercent } from "../../format.ts";
+import { formatNumber, formatPercent, plural } from "../../format.ts";
 import { COLOURS } from "../../ui/chart.tsx";
 import { Secret } from "../../ui/copy.tsx";
-import { Card, Page } from "../../ui/page.tsx";
-import { Badge } from "../../ui/states.tsx";
-import { type Line, MetricChart, PeriodPicker } from "../metric-chart.tsx";
+import { Card, Page, Stats } from "../../ui/page.tsx";
+import { Badge, Count, Notice } from "../../ui/states.tsx";
+import { BACKLOG, type Line, MetricChart, PeriodPicker, TRAFFIC } from "../metric-chart.tsx";
+import { useSummary } from "./summaries.ts";
 
-const TRAFFIC: Line[] = [
-  { metric: "IncomingMessages", label: "Incoming" },
-  { metric: "OutgoingMessages", label: "Outgoing" },
-];
 const LOAD: Line[] = [
   { metric: "NamespaceCpuUsage", label: "CPU" },
   { metric: "NamespaceMemoryUsage", label: "Memory" },
-];
-const BACKLOG: Line[] = [
-  { metric: "ActiveMessages", label: "Active" },
-  { metric: "DeadletteredMessages", label: "Dead letters", colour: COLOURS.red },
 ];
 const CONNECTIONS: Line[] = [
   { metric: "ActiveConnections", label: "Open", read: "maximum", colour: COLOURS.blue },
 ];
 
 export default function OverviewPage() {
-  const { name, tier, connectionString } = useNamespace();
+  const { name, base, tier, units, connectionString, connectionQuota } = useNamespace();
+  const summary = useSummary(name);
+  const linked = (value: number | undefined, page: string, isAlarming = false) =>
+    value === undefined ? (
+      "–"
+    ) : (
+      <Link href={base + page}>
+        <Count value={value} isAlarming={isAlarming} />
+      </Link>
+    );
+  const badges = (
+    <>
+      <Badge tone="info">{units === null ? tier : `${tier}, ${plural(units, "unit")}`}</Badge>
+      {summary?.isAutoscaled && <Badge tone="success">Autoscale</Badge>}
+    </>
+  );
   const noLoad = tier === "Premium" ? undefined : "Only Premium has messaging units to measure.";
   return (
-    <Page title={name} badges={<Badge tone="info">{tier}</Badge>} actions={<PeriodPicker />}>
+    <Page title={name} badges={badges} actions={<PeriodPicker />}>
+      {summary && summary.queue + summary.topic === 0 && (
+        <Notice>
+          <p>
+            Nothing is here yet. Begin with a <Link href={`${base}/queues`}>queue</Link>, and give your client
+            the connection string below.
+          </p>
+        </Notice>
+      )}
+      <Stats
+        stats={{
+          Queues: linked(summary?.queue, "/queues"),
+          Topics: linked(summary?.topic, "/topics"),
+          "Active messages": linked(summary?.active, "/queues?order=active"),
+          "Dead letters": linked(summary?.deadLetter, "/queues?order=deadLetter", true),
+          Connections: (
+            <>
+              {linked(summary?.connections, "/connections")}
+              {connectionQuota !== null && <small> of {formatNumber(connectionQuota)}</small>}
+            </>
+          ),
+        }}
+      />
       <div className="halves">
         <MetricChart title="Messages a minute" lines={TRAFFIC} />
         <MetricChart title="CPU and memory" lines={LOAD} reach={100} format={formatPercent} empty={noLoad} />

@@ -1,0 +1,78 @@
+import { useLocation } from "wouter";
+import type { NamespaceView } from "../../../src/api/host/namespace-view.ts";
+import { api } from "../../api/client.ts";
+import { useNamespace } from "../../api/namespace.ts";
+import { formatTime } from "../../format.ts";
+import { Confirm } from "../../ui/dialog.tsx";
+import { DialogButton } from "../../ui/dialog-button.tsx";
+import { Form, SaveButtons, useForm } from "../../ui/form.tsx";
+import { Card, Facts, Page } from "../../ui/page.tsx";
+import { useSummary } from "./summaries.ts";
+import { TierFields } from "./tier-fields.tsx";
+
+export default function SettingsPage() {
+  const { name, base, tier, units, url, port, createdAt, tags, isDefault } = useNamespace();
+  const [, navigate] = useLocation();
+  const remove = (close: () => void) => (
+    <Confirm
+      title={`Delete ${name}?`}
+      confirmLabel="Delete"
+      nameToType={name}
+      action={() => api.delete(base)}
+      success={`Deleted ${name}.`}
+      onDone={() => navigate("/")}
+      onClose={close}
+    >
+      This closes its connections and deletes its entities, messages, keys and history. It cannot be undone.
+    </Confirm>
+  );
+  return (
+    <Page title="Settings">
+      <Card title="Tier and units">
+        <TierForm key={`${tier} ${units}`} />
+      </Card>
+      <Card title="About">
+        <Facts facts={{ Address: <code>{url}</code>, Port: port, Created: formatTime(createdAt) }} />
+      </Card>
+      {Object.keys(tags).length > 0 && (
+        <Card title="Tags">
+          <Facts facts={tags} />
+        </Card>
+      )}
+      <Card
+        title="Delete this namespace"
+        description={
+          isDefault ? "The default namespace cannot be deleted." : "All that it holds goes with it, for good."
+        }
+        actions={
+          <DialogButton variant="danger" disabled={isDefault} dialog={remove}>
+            Delete namespace
+          </DialogButton>
+        }
+      />
+    </Page>
+  );
+}
+
+function TierForm() {
+  const { name, base, tier, units } = useNamespace();
+  const isAutoscaled = useSummary(name)?.isAutoscaled;
+  const form = useForm(
+    { tier, units: units ?? 1 },
+    (next) =>
+      api.patch<NamespaceView>(base, {
+        tier: next.tier,
+        units: next.tier === "Premium" ? next.units : undefined,
+      }),
+    { success: "Saved." },
+  );
+  return (
+    <Form form={form} footer={<SaveButtons form={form} />}>
+      <TierFields
+        tier={form.field("tier")}
+        units={form.field("units")}
+        unitsHint={isAutoscaled ? "Autoscale is on. Saving units here turns it off." : undefined}
+      />
+    </Form>
+  );
+}
