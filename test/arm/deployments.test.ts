@@ -109,6 +109,30 @@ test("a deployment has ended when it is answered, and keeps no secure value", as
   expect(await peekBodies(body.properties.outputs.connection.value, "orders")).toEqual(["hello"]);
 });
 
+test("a secure property of a defined type is not kept either, and other defined types are", async () => {
+  const { rest } = await useArm();
+  const login = { type: "object", properties: { password: { type: "securestring" } } };
+  const deployWith = async (definition) => {
+    const declared = { $ref: "#/definitions/login" };
+    const content = template(
+      {},
+      {
+        languageVersion: "2.0",
+        definitions: { login: definition },
+        parameters: { login: declared },
+        outputs: { login: { ...declared, value: "[parameters('login')]" } },
+      },
+    );
+    const properties = { template: content, parameters: { login: { value: { password: "open-sesame" } } } };
+    const { parameters, outputs } = (await rest("PUT", deploymentId("login"), { properties })).body
+      .properties;
+    return [parameters.login, outputs.login];
+  };
+  expect(await deployWith(login)).toEqual([{ type: "Object" }, { type: "Object" }]);
+  const kept = { type: "Object", value: { password: "open-sesame" } };
+  expect(await deployWith({ type: "object" })).toEqual([kept, kept]);
+});
+
 test("validation and what-if change nothing", async () => {
   const { rest } = await useArm();
   const id = deploymentId("first");
@@ -117,6 +141,9 @@ test("validation and what-if change nothing", async () => {
   );
   expect((await rest("GET", namespaceId("shop"))).status).toBe(404);
   expect((await rest("GET", id)).status).toBe(404);
+
+  const failed = { status: 200, body: { status: "Failed", error: { code: "InvalidTemplate" } } };
+  expect(await rest("POST", `${id}/whatIf`, shopWith(0))).toMatchObject(failed);
 
   await rest("PUT", id, shopWith(3));
   const { changes } = (await rest("POST", `${id}/whatIf`, shopWith(7))).body.properties;

@@ -128,6 +128,7 @@ describe("metrics", () => {
       `${iso(startMs)}/PT3M`,
       `PT3M/${iso(startMs + 3 * MINUTE_MS)}`,
       `${inBerlin}/PT3M`,
+      encodeURIComponent(encodeURIComponent(`${inBerlin}/PT3M`)),
     ]) {
       const query = `metricnames=IncomingMessages&interval=FULL&timespan=${timespan}&${filter}`;
       const { body } = await rest("GET", `${namespaceId()}/providers/microsoft.insights/metrics?${query}`);
@@ -145,6 +146,7 @@ describe("metrics", () => {
       "timespan=PT1H/PT2H": /START\/END/,
       "timespan=2030-01-02/2030-01-01": /ends before/,
       "timespan=P3000D": /points/,
+      "timespan=P100D&metricnames=Size,Messages": /points/,
       "metricnames=Size&$filter=Colour eq 'red'": /no dimension/,
       "$filter=EntityName sw 'a'": /eq or ne/,
       "$filter=EntityName eq 'a' or Replica eq 'b'": /same name/,
@@ -197,6 +199,28 @@ describe("the activity log", () => {
       groupWrite,
     );
     await expect(list("colour eq 'red'")).rejects.toMatchObject({ statusCode: 400, code: "InvalidFilter" });
+  });
+
+  test("tells when autoscale lacks a metric, has it again, and holds back a scale-in", async () => {
+    const { serviceBus, monitor, client, clock } = await useArm({ queues: [{ name: "orders" }] });
+    await serviceBus.namespaces.update("busway", "busway", premium(2));
+    const setting = backlogSetting("busway");
+    const { rules } = setting.profiles[0];
+    const [{ metricTrigger, scaleAction }] = rules;
+    // Four messages are few enough to scale in, and would be too many for half the units.
+    rules.push({
+      metricTrigger: { ...metricTrigger, operator: "LessThan" },
+      scaleAction: { ...scaleAction, direction: "Decrease" },
+    });
+    await client.createSender("orders").sendMessages(bodies(4));
+    await monitor.autoscaleSettings.createOrUpdate("busway", "scaler", setting);
+    for (let minute = 0; minute < 4; minute++) await clock.advance(MINUTE_MS);
+
+    const names = async () =>
+      (await all(monitor.activityLogs.list("categories eq 'Autoscale'"))).map(
+        ({ eventName }) => eventName.value,
+      );
+    await expect.poll(names).toEqual(["Flapping", "MetricRecovery", "MetricFailure"]);
   });
 
   test("tells of a restriction that is not enforced", async () => {

@@ -20,6 +20,7 @@ import {
 } from "./deployment-view.ts";
 import { matcherOf, readFilter } from "./filter.ts";
 import { byId, byName, newestFirst, pageOf } from "./paging.ts";
+import { detailsOf } from "./refusal.ts";
 
 const DEPLOYMENTS = `${GROUP}/providers/${DEPLOYMENT_TYPE}`;
 const DEPLOYMENT = `${DEPLOYMENTS}/:name`;
@@ -75,7 +76,13 @@ async function deploy(call: Call): Promise<Answer> {
 
 async function whatIf(call: Call): Promise<Answer> {
   const format = member(member(member(call.body, "properties"), "whatIfSettings"), "resultFormat");
-  return { body: viewWhatIf(await run(call, true), sameText(String(format), "ResourceIdOnly")) };
+  try {
+    return { body: viewWhatIf(await run(call, true), sameText(String(format), "ResourceIdOnly")) };
+  } catch (error) {
+    if (!(error instanceof BuswayError) || error.status >= 500) throw error;
+    // As in Azure, a what-if that finds a fault has done its job. The Azure CLI crashes on any other status.
+    return { body: { status: "Failed", error: detailsOf(error) } };
+  }
 }
 
 async function list(call: Call): Promise<Answer> {

@@ -1,5 +1,6 @@
 /** Reads the query string of Azure Monitor's `metrics` call. */
 
+import querystring from "node:querystring";
 import { armErrors } from "../../errors/arm.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import type { Aggregation } from "../../metrics/catalogue.ts";
@@ -32,8 +33,11 @@ export const fieldOf = (aggregation: Aggregation) => aggregation.toLowerCase() a
 
 /** ISO 8601's forms: two times, a time and a duration in either order, or a duration up to now. */
 function readTimespan(text: string, nowMs: number): [fromMs: number, toMs: number] {
-  // A plus that was not escaped arrives as a space.
-  const ends = text.replace(/ (?=\d\d:?\d\d(?:\/|$))/g, "+").split("/");
+  // The Azure CLI escapes it twice, and a plus that was not escaped arrives as a space.
+  const ends = querystring
+    .unescape(text)
+    .replace(/ (?=\d\d:?\d\d(?:\/|$))/g, "+")
+    .split("/");
   const [start = "", end] = ends;
   const [startSpan, endSpan] = ends.map((part) => parseDuration(part.toUpperCase()));
   const isComplete =

@@ -7,6 +7,7 @@ import { metricErrors } from "../../errors/metrics.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { AUTOSCALE, BUSWAY, findMetric, METRICS, type Metric, SERVICE_BUS } from "../../metrics/catalogue.ts";
 import type { Point, TimeSeries } from "../../metrics/query.ts";
+import { POINTS_MAX } from "../../metrics/reduction.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
 import { readChoice } from "../../resources/fields.ts";
 import { NAMESPACE_TYPE } from "../../templates/arm/kinds/kind.ts";
@@ -82,8 +83,11 @@ async function listMetrics(call: Call): Promise<Answer> {
     readChoice("resultType", call.query("resultType") ?? "Data", ["Data", "Metadata"]) === "Data";
 
   const value = [];
+  let pointCount = 0;
   for (const { metric, name } of readMetrics(call, catalogue)) {
     const { series } = await queryTopSeries(metrics, { ...query, metric: metric.name }, top, sizeOf);
+    pointCount += series.length * (series[0]?.points.length ?? 0);
+    if (pointCount > POINTS_MAX) throw metricErrors.tooManyPoints(POINTS_MAX);
     value.push({
       id: `${resource.id}${INSIGHTS}/metrics/${name}`,
       type: "Microsoft.Insights/metrics",

@@ -23,7 +23,7 @@ export function codeOf(error: BuswayError): string {
   return CODES[error.kind] ?? (error.status < 500 ? "BadRequest" : "InternalServerError");
 }
 
-function describe(error: BuswayError) {
+export function detailsOf(error: BuswayError) {
   const code = codeOf(error);
   if (!(error instanceof ResourceError) || error.path.length === 0) {
     return { code, message: errorBody(error).error.message };
@@ -38,6 +38,6 @@ export function refuse(reply: FastifyReply, thrown: Error & { statusCode?: numbe
   if (error.kind === "internal") log.error({ err: thrown }, "A request to Resource Manager's API failed.");
   if (error.status === 401) reply.header("www-authenticate", "Bearer");
   if (error.status === 503) reply.header("retry-after", RETRY_AFTER_SECONDS);
-  const details = describe(error);
+  const details = detailsOf(error);
   return reply.code(error.status).header("x-ms-error-code", details.code).send({ error: details });
 }

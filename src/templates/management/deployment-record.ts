@@ -3,6 +3,8 @@
 import type { Change } from "../arm/changes.ts";
 import type { Deployment } from "../deployment/deploy.ts";
 import type { Source } from "../deployment/source.ts";
+import { readType } from "../language/parameters.ts";
+import { typeNameOf } from "../language/types.ts";
 import { type JsonObject, member, toJson } from "../language/values.ts";
 
 export interface TypedValue {
@@ -21,25 +23,33 @@ export interface DeploymentRecord extends Pick<Deployment, "name" | "skipped" | 
   readonly changes: readonly Pick<Change, "resourceId" | "type" | "name" | "changeType">[];
 }
 
-/** A secure type may be a property of another, or hide behind a `$ref`. */
-const mayBeSecure = (declaration: unknown) => /"type":"secure|"\$ref":/i.test(toJson(declaration));
+const SECURE_TYPE = /"type":"secure/i;
 
-function typedValue(declaration: unknown, value: unknown): TypedValue {
-  const written = String(member(declaration, "type") ?? "Object").toLowerCase();
-  const type = written.replace(/^.|(?<=^secure)./g, (letter) => letter.toUpperCase());
-  return mayBeSecure(declaration) ? { type } : { type, value: JSON.parse(toJson(value)) };
+/** A secure type may be a property of another, or be one of the definitions. */
+function mayBeSecure(declaration: unknown, template: JsonObject): boolean {
+  const text = toJson(declaration);
+  return (
+    SECURE_TYPE.test(text) ||
+    (/"\$ref":/i.test(text) && SECURE_TYPE.test(toJson(member(template, "definitions"))))
+  );
 }
 
 export function summarize(source: Source, deployment: Deployment) {
-  const declared = (section: string, name: string) => member(member(source.template, section), name);
+  const template = source.template as JsonObject;
+
+  function entryOf(section: string, name: string, value: unknown): [string, TypedValue] {
+    const declaration = member(member(template, section), name);
+    const type = typeNameOf(readType(declaration, template));
+    return [name, mayBeSecure(declaration, template) ? { type } : { type, value: JSON.parse(toJson(value)) }];
+  }
+
   const parameters = source.parameters.given
-    .map(({ name, value }) => [name, value(undefined)] as const)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => [name, typedValue(declared("parameters", name), value)]);
-  const outputs = Object.entries(deployment.outputs).map(([name, { type, value }]) => [
-    name,
-    type?.startsWith("Secure") ? { type } : { type, value },
-  ]);
+    .map(({ name, value }) => ({ name, value: value(undefined) }))
+    .filter(({ value }) => value !== undefined)
+    .map(({ name, value }) => entryOf("parameters", name, value));
+  const outputs = Object.entries(deployment.outputs).map(([name, { value }]) =>
+    entryOf("outputs", name, value),
+  );
   const { name, skipped, unenforced, warnings, changes } = deployment;
   return {
     name,
