@@ -100,6 +100,7 @@ test("a malformed request is refused with its cause, and changes nothing", async
     [["POST", queue], 405, "MethodNotAllowed"],
     [["GET", `${namespaceId()}/queues?$top=0`], 400, "BadRequest"],
     [["DELETE", `${namespaceId()}/queues`], 400, "BadRequest"],
+    [["PUT", queue, ""], 400, "InvalidRequestContent"],
     [["PUT", queue, "{"], 400, "InvalidRequestContent"],
     [["PUT", queue, "[]"], 400, "InvalidRequestContent"],
     [["PUT", queue, `{"a":${"[".repeat(100)}`], 400, "InvalidRequestContent"],

@@ -35,7 +35,8 @@ function withQuotedKey(text: string): string {
 
 export async function readJsonBody(request: IncomingMessage): Promise<JsonObject> {
   const text = await readText(request);
-  if (text.trim() === "") return {};
+  // An empty PUT, as a missing file makes, would put every property back to its default.
+  if (text.trim() === "" && request.method !== "PUT") return {};
   try {
     const { value } = parseJson("body", withQuotedKey(text), { hasMultilineText: true });
     if (isObject(value)) return value;
