@@ -175,8 +175,11 @@ export const resourceErrors = {
   topicOnBasic: (namespaceName: string | undefined) =>
     new ResourceError(basicTier("Topics and subscriptions cannot be created", namespaceName)),
 
-  unitsWithoutPremium: (tier: string) =>
-    about("units", `The '${tier}' tier has no messaging units. Leave them out, or use the 'Premium' tier.`),
+  unitsWithoutPremium: (tier: string, sizes: readonly number[]) =>
+    about(
+      "units",
+      `The '${tier}' tier has no messaging units. Leave them out, or use the 'Premium' tier, which has ${oneOf(sizes)}.`,
+    ),
 
   immutableProperty: (property: string, kind: string) => {
     const cause =

@@ -85,8 +85,9 @@ export function planEntities(namespace: HostedNamespace, declared: readonly Decl
     for (const entity of entities) {
       const key = keyOf(entity.description);
       try {
-        const description = retier(entity.description, DEFAULT_TIER, namespace.description);
-        checkEntityChange(description, { previous: find(key), find: findTarget });
+        const previous = find(key);
+        const description = retier(entity.description, DEFAULT_TIER, namespace.description, previous);
+        checkEntityChange(description, { previous, find: findTarget });
         const rules = entity.rules ?? planned.get(key)?.rules;
         planned.set(key, { description, rules });
       } catch (error) {

@@ -107,6 +107,7 @@ export class Namespaces implements NamespaceDirectory {
         change.revise(namespace.description),
         newKey,
         namespace.description,
+        namespace.quotas,
       );
       this.pool.check(description);
       const refitted = entitiesForTier(namespace, description);

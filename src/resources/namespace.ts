@@ -7,6 +7,7 @@ import { readAt, readChoice, readInteger, Shape } from "./fields.ts";
 import { readNamespaceName } from "./names.ts";
 import { pathKey } from "./paths.ts";
 import { PLACEMENT_KEYS, readPlacement } from "./placement.ts";
+import { readPrices } from "./prices.ts";
 import { checkKeys } from "./quotas/declaration-checks.ts";
 import { checkQuotaTags } from "./quotas/limits.ts";
 import { Quotas } from "./quotas/quotas.ts";
@@ -37,6 +38,7 @@ function readUnits(value: unknown): number {
 function readNamespaceTags(value: unknown): Pick<NamespaceDescription, "tags"> {
   const tags = readTags(value ?? {});
   checkQuotaTags(tags);
+  readPrices(tags);
   return Object.keys(tags).length > 0 ? { tags } : {};
 }
 
@@ -59,22 +61,24 @@ function readNamespace(input: unknown, newKey: () => string): NamespaceDescripti
   if (tier === "Premium") {
     return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), ...labels, authorizationRules };
   }
-  if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier);
+  if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier, MESSAGING_UNITS);
   return { name, tier, ...labels, authorizationRules };
 }
 
 /**
  * Validates a `NamespaceInput` and fills in its defaults, among them the root rule and any missing key.
- * The keys of `previous` stay, whatever the quota on them has become.
+ * The keys of `previous` stay, whatever the quota on them has become, and `running` is told of a refusal.
  */
 export function describeNamespace(
   input: unknown,
   newKey: () => string,
   previous?: NamespaceDescription,
+  running?: Quotas,
 ): NamespaceDescription {
   const namespace = readNamespace(input, newKey);
   const rules = namespace.authorizationRules;
   const root = rules.filter(isRootRule);
-  checkKeys(new Quotas(namespace), rules, previous?.authorizationRules ?? root);
+  const quotas = running?.forPlan(namespace) ?? new Quotas(namespace);
+  checkKeys(quotas, rules, previous?.authorizationRules ?? root);
   return namespace;
 }

@@ -14,9 +14,14 @@ function quotasOf(namespace: NamespaceDescription): Quotas {
 
 /**
  * An entity described for one tier, as it is in a namespace of another. What stood at the old tier's default
- * takes the new tier's; a chosen value that the new tier lacks is refused.
+ * takes the new tier's; a chosen value that the new tier lacks is refused, unless the `stored` entity has it already.
  */
-export function retier(entity: EntityDescription, from: Tier, to: NamespaceDescription): EntityDescription {
+export function retier(
+  entity: EntityDescription,
+  from: Tier,
+  to: NamespaceDescription,
+  stored?: EntityDescription,
+): EntityDescription {
   if (from === to.tier) return entity;
   const identity = {
     name: entity.name,
@@ -26,6 +31,6 @@ export function retier(entity: EntityDescription, from: Tier, to: NamespaceDescr
   const chosen = Object.entries(entity).filter(([property, value]) => defaults.get(property) !== value);
   const input = { ...Object.fromEntries(chosen), ...identity };
   const refitted = readEntityForm(entity.kind, input, to.tier, { namespaceName: to.name });
-  checkEntitySettings(quotasOf(to), refitted);
+  checkEntitySettings(quotasOf(to), refitted, stored);
   return refitted;
 }

@@ -14,6 +14,25 @@ export function tagValue(tags: Tags | undefined, name: string): string | undefin
   return Object.entries(tags ?? {}).find(([key]) => key.toLowerCase() === wanted)?.[1];
 }
 
+/** The value that undoes one of Busway's own settings. */
+export function isReset(value: unknown): boolean {
+  return value === null || String(value).trim().toLowerCase() === "default";
+}
+
+export function isOwnTag(name: string): boolean {
+  return /^busway\./i.test(name);
+}
+
+/** `given` replaces the tags, but Busway's own settings stay until it names them. */
+export function keepingOwnTags(current: Tags | undefined, given: Tags) {
+  const kept = Object.entries(current ?? {}).filter(([name]) => isOwnTag(name));
+  const changes = Object.entries(given).map(([name, value]) => [
+    name,
+    isOwnTag(name) && isReset(value) ? null : value,
+  ]);
+  return withTags(Object.fromEntries(kept), Object.fromEntries(changes));
+}
+
 /** Sets some tags and keeps the rest. Null removes one, and undefined leaves it. */
 export function withTags(tags: Tags | undefined, changes: Readonly<Record<string, unknown>>) {
   const given = Object.entries(changes).filter(([, value]) => value !== undefined);

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { recordPlan } from "../../src/capacity/usage/plan.ts";
-import { readPrices } from "../../src/capacity/usage/prices.ts";
 import { reportUsage } from "../../src/capacity/usage/report.ts";
 import { toCsv } from "../../src/metrics/csv.ts";
+import { readPrices } from "../../src/resources/prices.ts";
 import { DAY, HOUR, MINUTE, useMetrics } from "./support.ts";
 
 const pack = (size) => ({ tags: { "busway.connectionPack": String(size) } });

@@ -34,7 +34,7 @@ test.each([
   ["PATCH", "", { connectionQuota: -1 }, "a whole number from 0 up, or 'unlimited'"],
   ["PATCH", "", { connectionQuota: 9, connectionPack: -5 }, "5, 25, 100, 500 or a custom size"],
   ["PATCH", "", { connectionQuota: 9, units: 3 }, "1, 2, 4, 8 or 16"],
-  ["PATCH", "", { tier: "Standard", units: 1 }, "The 'Standard' tier has no messaging units"],
+  ["PATCH", "", { tier: "Standard", units: 1 }, "use the 'Premium' tier, which has 1, 2, 4, 8 or 16"],
   ["PATCH", "/quotas/conections", { limit: 1 }, "Did you mean 'connections'?"],
   ["DELETE", "/connections/7", undefined, "No open connection has the id 7"],
 ])("%s %s %j is refused, and changes nothing", async (method, path, body, text) => {

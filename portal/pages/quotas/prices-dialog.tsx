@@ -1,4 +1,4 @@
-import type { Prices } from "../../../src/capacity/usage/prices.ts";
+import type { Prices } from "../../../src/resources/prices.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { FormDialog } from "../../ui/dialog.tsx";

@@ -1,10 +1,10 @@
 /** A namespace's usage, and the prices at which it is billed. */
 
 import type { FastifyInstance } from "fastify";
-import { priceTags, readPrices } from "../../capacity/usage/prices.ts";
 import { reportUsage } from "../../capacity/usage/report.ts";
 import { usageCsv } from "../../capacity/usage/usage-csv.ts";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { priceTags, readPrices } from "../../resources/prices.ts";
 import { withTags } from "../../resources/tags.ts";
 import { readRepeated } from "./metric-query.ts";
 import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";

@@ -1,8 +1,8 @@
 /** Prices a month's metered days, and works out what each pack would have cost. */
 
+import type { Prices } from "../../resources/prices.ts";
 import { PACKS } from "../../resources/quotas/packs.ts";
 import type { MeteredDay } from "./metering.ts";
-import type { Prices } from "./prices.ts";
 
 /** Standard is priced for a month of this many hours, whatever the calendar says. */
 const STANDARD_MONTH_HOURS = 744;

@@ -4,7 +4,7 @@ import { quotaErrors } from "../../errors/quotas.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { type Fields, readChoice } from "../fields.ts";
 import { closestChoice } from "../suggestions.ts";
-import { readTags, withTags } from "../tags.ts";
+import { isReset, readTags, withTags } from "../tags.ts";
 import { readAmount, writeAmount } from "./amounts.ts";
 import { PACK_TAG, PAY_AS_YOU_GO, PRESET_TAG, QUOTA_PRESETS, readPack } from "./packs.ts";
 import { QUOTA_NAMES, QUOTAS, type QuotaName, quotaLabel } from "./table.ts";
@@ -14,7 +14,6 @@ export type TagChanges = Record<string, string | null>;
 
 export const CONNECTION_SETTINGS = ["connectionQuota", "connectionPack", "quotaPreset"] as const;
 
-const isReset = (value: unknown) => value === null || String(value).trim().toLowerCase() === "default";
 const bare = (name: string) => name.toLowerCase().replace(/^busway\.|[-_ ]|quota$/g, "");
 
 /** By its name in any case, with or without hyphens, or by its tag. */

@@ -21,10 +21,12 @@ export interface Excess {
 export interface NamedPlan extends Plan {
   /** Left out while a file is checked that belongs to no namespace yet. */
   readonly name?: string;
+  /** Azure's own figures, which no command changes. */
+  readonly isFixed?: true;
 }
 
 export function explain(plan: NamedPlan, preset: QuotaPreset, name: QuotaName, excess: Excess): string {
-  const { unit, max = Infinity }: Quota = QUOTAS[name];
+  const { unit, tag, max = Infinity }: Quota = QUOTAS[name];
   const isPerRequest = excess.isRequest ?? QUOTAS[name].isPerRequest;
   const { use, own, wanted = isPerRequest ? use : use + 1 } = excess;
   const { limit, source, isOwnChoice } = limitOf(plan, name, preset);
@@ -36,8 +38,11 @@ export function explain(plan: NamedPlan, preset: QuotaPreset, name: QuotaName, e
   if (own) return `${figures} Raise it with: ${own.command}`;
   if (wanted > max) return `${figures} It cannot be raised above ${showAmount(max, unit)}.`;
   const amount = writeAmount(Math.min(roomFor(wanted, limit), max), unit);
+  if (plan.isFixed) {
+    return `${figures} Here Azure's figure holds. An ARM template can raise it with the tag "${tag}": "${amount}".`;
+  }
   if (name !== "connections") {
-    const where = plan.name === undefined || name === "namespaces" ? "" : ` -n ${plan.name}`;
+    const where = name === "namespaces" ? "" : ` -n ${plan.name}`;
     return `${figures} Raise it with: busway quota set ${quotaLabel(name)} ${amount}${where}`;
   }
 

@@ -3,7 +3,7 @@
 import { resourceErrors } from "../../errors/resources.ts";
 import type { NamespaceDescription, Tags } from "../descriptions.ts";
 import { closestChoice } from "../suggestions.ts";
-import { tagValue } from "../tags.ts";
+import { isOwnTag, tagValue } from "../tags.ts";
 import { readAmount } from "./amounts.ts";
 import { DEFAULT_PRESET, PACK_TAG, PRESET_TAG, packOf, presetOf, presetQuota } from "./packs.ts";
 import { QUOTA_NAMES, QUOTAS, type Quota, type QuotaName } from "./table.ts";
@@ -46,7 +46,7 @@ export function limitsOf(plan: Plan, serverPreset = DEFAULT_PRESET): Limits {
 /** Refuses a bad value, and a misspelt name, which would otherwise leave the limit as it was in silence. */
 export function checkQuotaTags(tags: Tags): void {
   for (const [name, value] of Object.entries(tags)) {
-    if (!/^busway\./i.test(name)) continue;
+    if (!isOwnTag(name)) continue;
     const isNamed = (tag: string) => tag.toLowerCase() === name.toLowerCase();
     const quota = Object.values<Quota>(QUOTAS).find(({ tag }) => isNamed(tag));
     if (quota?.inapplicable) {

@@ -42,6 +42,8 @@ export class Quotas {
   /** The latest comes last. */
   readonly #refusals = new Map<string, Refusals>();
   readonly #warnedAtMs = new Map<string, number>();
+  /** Whose refusals these are: the running namespace's, if this is only a plan for it. */
+  #keeper: Quotas = this;
 
   constructor(plan: NamedPlan, services: QuotaServices = {}) {
     this.realClock = services.realClock ?? systemClock;
@@ -62,6 +64,13 @@ export class Quotas {
     for (const watcher of this.#watchers) watcher();
   }
 
+  /** For checking a change before it is made. What they refuse is listed and logged here. */
+  forPlan(plan: NamedPlan): Quotas {
+    const planned = new Quotas(plan, { quotaPreset: this.serverPreset });
+    planned.#keeper = this.#keeper;
+    return planned;
+  }
+
   /** Returns the way to stop watching. */
   watch(onUpdated: () => void): () => void {
     this.#watchers.add(onUpdated);
@@ -79,9 +88,17 @@ export class Quotas {
   /** Adds the quota's particulars to Azure's refusal, and remembers it. */
   refusal(name: QuotaName, excess: Excess | number, error: BuswayError): BuswayError {
     const particulars = typeof excess === "number" ? { use: excess } : excess;
-    const { subject } = particulars;
     error.append(explain(this.plan, this.serverPreset, name, particulars));
+    this.#keeper.#keep(name, particulars.subject, error);
+    return error;
+  }
 
+  /** The latest first. */
+  get refusals(): Refusals[] {
+    return [...this.#refusals.values()].reverse();
+  }
+
+  #keep(name: QuotaName, subject: string | undefined, error: BuswayError): void {
     const key = `${name} ${subject}`;
     const count = (this.#refusals.get(key)?.count ?? 0) + 1;
     const refusals = {
@@ -97,12 +114,6 @@ export class Quotas {
     if (!isRoutine && this.#isWarningDue(`refused ${name} ${this.limits[name]}`)) {
       this.#log.warn(this.#logFields(name, subject), `A request was refused. ${error.message}`);
     }
-    return error;
-  }
-
-  /** The latest first. */
-  get refusals(): Refusals[] {
-    return [...this.#refusals.values()].reverse();
   }
 
   #setGauges(): Limits {
@@ -139,7 +150,7 @@ const OF_TIER = new Map<Tier, Quotas>();
 /** Azure's own figures, for checking what belongs to no running namespace. */
 export function quotasOfTier(tier: Tier, name?: string): Quotas {
   const last = OF_TIER.get(tier);
-  const quotas = last && last.plan.name === name ? last : new Quotas({ tier, name });
+  const quotas = last && last.plan.name === name ? last : new Quotas({ tier, name, isFixed: true });
   OF_TIER.set(tier, quotas);
   return quotas;
 }

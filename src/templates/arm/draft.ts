@@ -11,9 +11,12 @@ import type { ResourceRef } from "./resource-id.ts";
 
 export class Draft {
   readonly estate: Estate;
+  /** Otherwise it is of a single request, which replaces its resource whole. */
+  readonly isOfTemplate: boolean;
   readonly #namespaces = new Map<string, NamespaceDraft>();
 
-  constructor(estate: Estate) {
+  constructor(estate: Estate, { isOfTemplate = false } = {}) {
+    this.isOfTemplate = isOfTemplate;
     this.estate = estate;
   }
 

@@ -3,11 +3,13 @@
 import type { NewSetting, SavedSetting } from "../../autoscale/contract.ts";
 import type { Administration } from "../../broker/contract.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
+import type { Quotas } from "../../resources/quotas/quotas.ts";
 
 export interface LiveNamespace {
   readonly description: NamespaceDescription;
   readonly createdAtMs: number;
   readonly updatedAtMs: number;
+  readonly quotas: Quotas;
   readonly broker: { readonly admin: Administration };
   readonly autoscale: {
     readonly saved: SavedSetting | undefined;

@@ -42,7 +42,10 @@ export class NamespaceDraft {
 
   get quotas(): Quotas {
     const { description } = this;
-    if (this.#quotas?.of !== description) this.#quotas = { of: description, quotas: new Quotas(description) };
+    if (this.#quotas?.of !== description) {
+      const quotas = this.live?.quotas.forPlan(description) ?? new Quotas(description);
+      this.#quotas = { of: description, quotas };
+    }
     return this.#quotas.quotas;
   }
 

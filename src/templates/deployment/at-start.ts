@@ -66,7 +66,7 @@ export class StartTemplates {
   }
 
   plan(estate: Estate, earlier: readonly EarlierPlan[]): void {
-    const draft = new Draft(estate);
+    const draft = new Draft(estate, { isOfTemplate: true });
     for (const { name, entities } of earlier) draft.find(name)?.declare(entities);
     for (const { name, resourceGroup } of [...this.#namespaces.values()].flat()) {
       const namespace = draft.find(name);

@@ -100,7 +100,7 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
 }
 
 export async function deploy(estate: Estate, request: DeploymentRequest): Promise<Deployment> {
-  const draft = new Draft(estate);
+  const draft = new Draft(estate, { isOfTemplate: true });
   const { report, outputs } = planDeployment(draft, request);
   if (report.isWhatIf) return report;
   await commitDraft(draft);

@@ -53,8 +53,8 @@ function keyKind(owner: Owner): KeyKind {
     const { description } = namespace;
     const holder = owner === "namespace" ? description : parentEntity(owner, draft, ref);
     const input = { ...holder, authorizationRules: revise(holderOf(draft, ref)?.authorizationRules ?? []) };
-    if (owner === "namespace") namespace.revise(describeNamespace(input, draft.estate.newKey, description));
-    else planEntity(owner, input, namespace);
+    if (owner !== "namespace") planEntity(owner, input, namespace);
+    else namespace.revise(describeNamespace(input, draft.estate.newKey, description, namespace.quotas));
   }
 
   function readRule(input: Fields, draft: Draft): AuthorizationRule[] {

@@ -10,6 +10,7 @@ import {
 } from "../../../resources/fields.ts";
 import { describeNamespace, MESSAGING_UNITS, TIERS } from "../../../resources/namespace.ts";
 import { DEFAULT_SUBSCRIPTION_ID, groupOf, locationOf } from "../../../resources/placement.ts";
+import { keepingOwnTags, readTags } from "../../../resources/tags.ts";
 import { type JsonObject, member, sameText } from "../../language/values.ts";
 import { Form, isoTime, NAMESPACE_TYPE, type Notes, RESOURCE, type ResourceKind } from "./kind.ts";
 
@@ -106,6 +107,14 @@ function readAzureProperties(fields: Fields, notes: Notes): JsonObject | undefin
   return chosen.length === 0 ? undefined : Object.fromEntries(chosen);
 }
 
+/** A template applies at every start, and must not undo a quota that an operator has raised meanwhile. */
+function tagsOf(given: unknown, current: NamespaceDescription | undefined, isOfTemplate: boolean): unknown {
+  if (given === undefined) return current?.tags;
+  if (!isOfTemplate) return given;
+  const tags = readAt(["tags"], () => readTags(given));
+  return keepingOwnTags(current?.tags, tags);
+}
+
 export const namespaceKind: ResourceKind = {
   type: NAMESPACE_TYPE,
 
@@ -147,7 +156,7 @@ export const namespaceKind: ResourceKind = {
       ...(current ?? { name: ref.names[0], resourceGroup: ref.resourceGroup }),
       ...readAt(["sku"], () => readSku(fields.sku ?? {}, current, notes)),
       location: fields.location ?? current?.location,
-      tags: fields.tags ?? current?.tags,
+      tags: tagsOf(fields.tags, current, draft.isOfTemplate),
       azureProperties: readAzureProperties(fields, notes),
     };
     const description = describeNamespace(input, draft.estate.newKey, current);

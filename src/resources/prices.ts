@@ -1,7 +1,8 @@
 /** What things cost. The defaults are in US dollars, and docs/usage.md says where each comes from. */
 
-import { metricErrors } from "../../errors/metrics.ts";
-import type { Tags } from "../../resources/descriptions.ts";
+import { metricErrors } from "../errors/metrics.ts";
+import type { Tags } from "./descriptions.ts";
+import { isReset } from "./tags.ts";
 
 const PRICE_TAG_PREFIX = "busway.price.";
 
@@ -35,8 +36,7 @@ export function readPrices(tags: Tags | undefined, given: Readonly<Record<string
 export function priceTags(given: Readonly<Record<string, unknown>>): Record<string, string | null> {
   const changes = Object.entries(given).map(([spelling, value]) => {
     const source = `'${spelling}'`;
-    const isReset = value === null || String(value).trim().toLowerCase() === "default";
-    const amount = isReset
+    const amount = isReset(value)
       ? null
       : readPrice(spelling, value, source)[1]
           .toFixed(9)
