@@ -20,6 +20,12 @@ const PERIODS = [
 
 const usePeriod = () => useUrlState({ period: "1h" });
 
+/** The period that the picker has chosen. */
+export function useChartPeriod() {
+  const [{ period }] = usePeriod();
+  return { from: period, refreshMs: PERIODS.find(({ value }) => value === period)?.refreshMs };
+}
+
 export function PeriodPicker() {
   const [{ period }, setView] = usePeriod();
   return (
@@ -59,12 +65,11 @@ interface Props {
 
 export function MetricChart({ title, lines, entity, empty, ...chart }: Props) {
   const { base } = useNamespace();
-  const [{ period }] = usePeriod();
-  const query = { from: period, filter: entity && `EntityName=${entity}` };
+  const { from, refreshMs: refetchInterval } = useChartPeriod();
+  const query = { from, filter: entity && `EntityName=${entity}` };
   const results = useQueries({
     queries: lines.map(({ metric }) => {
       const target = withQuery(`${base}/metrics/${metric}`, query);
-      const refetchInterval = PERIODS.find(({ value }) => value === period)?.refreshMs;
       return { queryKey: [target], queryFn: () => api.get<MetricView>(target), refetchInterval };
     }),
   });

@@ -4,12 +4,14 @@ import {
   BroadcastIcon,
   CreditCardIcon,
   GearIcon,
+  GraphIcon,
   type Icon,
   InboxIcon,
   KeyIcon,
   MeterIcon,
   PlugIcon,
   PulseIcon,
+  RocketIcon,
 } from "@primer/octicons-react";
 import { type ComponentType, lazy } from "react";
 
@@ -29,12 +31,20 @@ function section(
   return { path, label, icon, page: lazy(load) };
 }
 
-export const HOST_SECTIONS: readonly Section[] = [];
+export const HOST_SECTIONS: readonly Section[] = [
+  section(
+    "/deployments",
+    "Deployments",
+    RocketIcon,
+    () => import("../pages/deployments/deployments-page.tsx"),
+  ),
+];
 
 export const NAMESPACE_SECTIONS: readonly Section[] = [
   section("", "Overview", PulseIcon, () => import("../pages/namespaces/overview-page.tsx")),
   section("/queues", "Queues", InboxIcon, () => import("../pages/entities/queues-page.tsx")),
   section("/topics", "Topics", BroadcastIcon, () => import("../pages/entities/topics-page.tsx")),
+  section("/scale", "Scale", GraphIcon, () => import("../pages/scale/scale-page.tsx")),
   section("/connections", "Connections", PlugIcon, () => import("../pages/quotas/connections-page.tsx")),
   section("/quotas", "Quotas", MeterIcon, () => import("../pages/quotas/quotas-page.tsx")),
   section("/usage", "Usage", CreditCardIcon, () => import("../pages/quotas/usage-page.tsx")),

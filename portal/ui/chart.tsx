@@ -21,6 +21,8 @@ export interface Series {
   readonly style?: "area" | "line" | "steps" | "dashed";
   /** Drawn against an axis of its own, of whole numbers. */
   readonly isOnRightAxis?: boolean;
+  /** For a line whose label gives its value. */
+  readonly hidesValue?: boolean;
 }
 
 interface ChartProps {
@@ -90,7 +92,10 @@ export function Chart(props: ChartProps) {
           return (
             <span key={one.label}>
               <i style={{ background: colourOf(one, index) }} />
-              {one.label} <b>{value == null ? "–" : (one.isOnRightAxis ? formatCompact : format)(value)}</b>
+              {one.label}{" "}
+              {!one.hidesValue && (
+                <b>{value == null ? "–" : (one.isOnRightAxis ? formatCompact : format)(value)}</b>
+              )}
             </span>
           );
         })}

@@ -5,7 +5,7 @@ import { IconButton } from "./button.tsx";
 interface Toast {
   readonly id: number;
   readonly text: string;
-  readonly tone: "success" | "danger";
+  readonly tone: "success" | "warning" | "danger";
 }
 
 const SHOWN_MS = 5000;

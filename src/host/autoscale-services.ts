@@ -1,3 +1,4 @@
+import { portalUrl } from "../api/portal/portal-url.ts";
 import type { AutoscaleServices } from "../autoscale/contract.ts";
 import type { MailSettings } from "../autoscale/notifications/mail-settings.ts";
 import type { Addresses } from "./addresses.ts";
@@ -24,6 +25,13 @@ export function autoscaleServices(
         );
       return holder?.description.name;
     },
-    linkTo: (name) => addresses()?.urlOf(namespaces().get(name)) ?? "",
+    linkTo(name) {
+      const url = addresses()?.urlOf(
+        namespaces()
+          .list()
+          .find(({ isDefault }) => isDefault) ?? namespaces().get(name),
+      );
+      return url === undefined ? "" : `${portalUrl(url)}namespaces/${encodeURIComponent(name)}/scale`;
+    },
   };
 }

@@ -47,7 +47,7 @@ test("a webhook gets Azure's payload", async () => {
       resourceName: "busway",
       resourceType: "microsoft.servicebus/namespaces",
       resourceId: URI,
-      portalLink: expect.stringContaining(`:${rig.host.port}`),
+      portalLink: `http://localhost:${rig.host.port}/_portal/namespaces/busway/scale`,
       resourceRegion: "westus",
       oldCapacity: "4",
       newCapacity: "2",

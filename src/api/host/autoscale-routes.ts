@@ -39,6 +39,11 @@ export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
     );
   });
 
+  app.get("/autoscale/editor", async (request) => {
+    const namespace = namespaceIn(request, host);
+    return (await import("./autoscale-editor.ts")).viewEditor(namespace);
+  });
+
   app.post("/autoscale/check", async (request) => {
     const { description, metrics } = namespaceIn(request, host);
     const { checkDraft } = await import("../../autoscale/check/check.ts");

@@ -6,6 +6,7 @@ import { type Fields, isObject, readAt, readBoolean, readText, Shape } from "../
 import { DEFAULT_RESOURCE_GROUP, DEFAULT_SUBSCRIPTION_ID, readGroupName } from "../../resources/placement.ts";
 import type { DeploymentRequest } from "../../templates/deployment/deploy.ts";
 import type { Document } from "../../templates/deployment/source.ts";
+import { listDeployments } from "./deployment-list.ts";
 import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";
 
 const DEPLOYMENT = new Shape("a deployment", [
@@ -59,6 +60,16 @@ export function templateRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.post("/deployments", (request) => deploy(readRequest(request, false)));
   app.post("/deployments/what-if", (request) => deploy(readRequest(request, true)));
+
+  app.post("/deployments/parameters", async (request) => {
+    const { declaredParameters } = await import("../../templates/deployment/declared-parameters.ts");
+    return declaredParameters(readRequest(request, true));
+  });
+
+  app.get("/deployments", async () => {
+    const management = await host.management();
+    return management.inTurn(() => listDeployments(management));
+  });
 
   app.get("/template", async (request) => {
     const resourceGroup = readGroupName(EXPORT.read(request.query).resourceGroup ?? DEFAULT_RESOURCE_GROUP);

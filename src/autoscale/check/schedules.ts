@@ -81,16 +81,21 @@ export class ScheduleCheck {
     }
   }
 
-  /** Another start between a profile's own and its companion's cuts it short, and it does not resume. */
+  /** Another start between a profile's own and its companion's cuts it short, unless a copy of it resumes. */
   *#checkInterruptions(profile: Profile, index: number): Iterable<Finding> {
-    const companion = this.#profiles.findIndex((other) => endedBy(other) === profile.name);
-    const ends = this.#starts[companion] ?? [];
+    const startsOfAll = (isMeant: (other: Profile) => boolean) =>
+      this.#profiles.flatMap((other, at) => (isMeant(other) ? (this.#starts[at] ?? []) : []));
+    const ends = startsOfAll((other) => endedBy(other) === profile.name);
+    const resumptions = startsOfAll((other) => other !== profile && displayName(other) === profile.name);
     if (ends.length === 0) return;
     for (const startMs of this.#starts[index] ?? []) {
       const after = (atMs: number) => (atMs - startMs + WEEK_MS) % WEEK_MS;
       const lengthMs = Math.min(...ends.map(after));
+      const resumedMs = Math.max(0, ...resumptions.map(after).filter((sinceMs) => sinceMs < lengthMs));
       for (const [otherIndex, other] of this.#profiles.entries()) {
-        const cutMs = this.#starts[otherIndex]?.find((atMs) => after(atMs) > 0 && after(atMs) < lengthMs);
+        const cutMs = this.#starts[otherIndex]?.find(
+          (atMs) => after(atMs) > resumedMs && after(atMs) < lengthMs,
+        );
         if (otherIndex === index || cutMs === undefined) continue;
         const message =
           `This profile should last until ${this.#week.label(startMs + lengthMs)}, but it overlaps ` +

@@ -1,0 +1,44 @@
+/** What `busway autoscale check` says of the draft, each finding beside what it is about. */
+
+import type { Finding } from "../../../src/autoscale/check/finding.ts";
+import { Notice } from "../../ui/states.tsx";
+import { useCheck, useEditor } from "./editor.ts";
+import { conditionOf } from "./model/conditions.ts";
+
+const TONES = { error: "danger", warning: "warning", info: "info" } as const;
+
+export interface PlacedFinding extends Finding {
+  readonly conditionId?: number;
+}
+
+export function useFindings(): PlacedFinding[] {
+  const { conditions } = useEditor().draft;
+  const { findings = [], profiles = [] } = useCheck().data ?? {};
+  const placed = findings.map((finding) => {
+    const [section, index] = finding.path;
+    const profile = section === "profiles" ? profiles[Number(index)] : undefined;
+    return { ...finding, conditionId: profile && conditionOf(profile, conditions)?.id };
+  });
+  // Each companion repeats the findings of the condition that it copies.
+  return [...new Map(placed.map((each) => [`${each.conditionId} ${each.message}`, each])).values()];
+}
+
+/** A value that is refused is shown beside its field, if it has one. */
+export function refusalAt(findings: readonly Finding[], ...keys: (string | number)[]): string | undefined {
+  return findings.find(
+    ({ code, path }) => code === "invalid" && `.${path.join(".")}`.endsWith(`.${keys.join(".")}`),
+  )?.message;
+}
+
+export function Findings({ findings }: { findings: readonly Finding[] }) {
+  if (findings.length === 0) return null;
+  return (
+    <div className="findings">
+      {findings.map(({ severity, code, message, fix }) => (
+        <Notice key={message} tone={TONES[severity]}>
+          {message} {code !== "invalid" && <span className="muted">{fix}</span>}
+        </Notice>
+      ))}
+    </div>
+  );
+}
