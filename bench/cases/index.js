@@ -10,6 +10,7 @@ import { largeMessage } from "./large-message.js";
 import { latency } from "./latency.js";
 import { launch } from "./launch.js";
 import { metering } from "./metering.js";
+import { portal, portalAtScale } from "./portal.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
 import { deployment } from "./templates.js";
@@ -32,6 +33,7 @@ export const GROUPS = {
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
   templates: [deployment],
   autoscale: [autoscaleDecision],
+  browser: [portal, portalAtScale],
 };
 
 /** The cases that have these names or are in these groups; without names, all. */

@@ -26,6 +26,7 @@ function loginOf(connectionString) {
 export class Busway {
   process;
   login;
+  portalUrl;
   #core;
   #nodeArgs;
   #flags;
@@ -53,7 +54,8 @@ export class Busway {
       env: { BUSWAY_HOME: this.#path("home") },
     });
     const [line] = await this.process.started(once(createInterface(this.process.stdout), "line"));
-    const { url, adminToken, connectionString } = JSON.parse(line);
+    const { url, adminToken, connectionString, portalUrl } = JSON.parse(line);
+    this.portalUrl = portalUrl;
     this.login = loginOf(connectionString);
     this.#api = { url, adminToken };
     this.#connectionString = connectionString;

@@ -1,5 +1,5 @@
 import { type Icon, MoonIcon, SignOutIcon, StackIcon, SunIcon, ThreeBarsIcon } from "@primer/octicons-react";
-import { type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, Suspense, useEffect, useRef, useState } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import { namespacePath } from "../api/namespace.ts";
 import { session, signOut } from "../api/session.ts";
@@ -16,6 +16,15 @@ export function Frame({ children }: { children: ReactNode }) {
   const [menuOpenAt, setMenuOpenAt] = useState<string>();
   if (menuOpenAt !== undefined && menuOpenAt !== location) setMenuOpenAt(undefined);
   const isMenuOpen = menuOpenAt === location;
+  const main = useRef<HTMLElement>(null);
+  const shownAt = useRef(location);
+  useEffect(() => {
+    if (shownAt.current === location) return;
+    shownAt.current = location;
+    scrollTo(0, 0);
+    // The link that led here may have left with its page, and the keyboard must not start from nowhere.
+    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+  }, [location]);
   const isDark = theme.useValue() === "dark";
   const hasToken = session.useValue().token !== "";
   return (
@@ -44,7 +53,7 @@ export function Frame({ children }: { children: ReactNode }) {
         </div>
         <Navigation isOpen={isMenuOpen} />
       </header>
-      <main id="content" tabIndex={-1}>
+      <main ref={main} id="content" tabIndex={-1}>
         <CrashGuard location={location}>
           <Suspense fallback={<Loading />}>{children}</Suspense>
         </CrashGuard>

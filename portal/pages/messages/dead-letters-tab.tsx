@@ -57,12 +57,10 @@ export function DeadLettersTab({ entity }: { entity: Entity }) {
         filter={{ reason }}
         controls={showAll}
         actions={
-          reason === undefined && (
-            <>
-              <ResubmitButton {...all} />
-              <DeleteButton {...all} />
-            </>
-          )
+          <>
+            <ResubmitButton {...all} />
+            <DeleteButton {...all} />
+          </>
         }
         empty={
           <Empty icon={CheckCircleIcon} title="No dead letters">

@@ -59,7 +59,7 @@ export function DeleteButton({ source, choice, count, label, onDone }: Props) {
       onDone={onDone}
       onClose={close}
     >
-      {choice ? "This" : "This takes no notice of the search or filters, and"} cannot be undone.{" "}
+      This cannot be undone.{" "}
       {isMainPurge
         ? "Locked, deferred and scheduled messages stay."
         : "A message that a receiver has locked stays."}

@@ -2,6 +2,7 @@ import { SearchIcon, SyncIcon } from "@primer/octicons-react";
 import { type ReactNode, useState } from "react";
 import type { FoundMessagesView } from "../../../src/api/host/inspect-routes.ts";
 import type { Query } from "../../api/client.ts";
+import { queryClient } from "../../api/queries.ts";
 import { Button, IconButton } from "../../ui/button.tsx";
 import { SelectField } from "../../ui/fields.tsx";
 import { Card } from "../../ui/page.tsx";
@@ -25,6 +26,7 @@ interface Props {
   /** What the tab itself narrows the list to, and the controls for it. */
   readonly filter: Query;
   readonly controls?: ReactNode;
+  /** They are about the whole queue, so they are hidden while only a part of it is shown. */
   readonly actions?: ReactNode;
   readonly empty: ReactNode;
 }
@@ -95,10 +97,10 @@ export function MessageList({ source, filter, controls, actions, empty }: Props)
           value={view.order}
           onChange={(order) => setView({ order, from: "" })}
         />
-        <IconButton icon={SyncIcon} label="Refresh" onClick={() => scan.query.refetch()} />
+        <IconButton icon={SyncIcon} label="Refresh" onClick={() => queryClient.invalidateQueries()} />
         <span className="row push">
           {selected.length === 0 ? (
-            actions
+            !isFiltered && actions
           ) : (
             <>
               <Button

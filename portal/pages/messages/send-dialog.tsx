@@ -42,6 +42,9 @@ export function SendDialog({ entity, original, onClose }: Props) {
       {entity.kind === "subscription" && (
         <Notice>Every subscription of {target} whose rules choose this message will get it.</Notice>
       )}
+      {original && (
+        <Notice>The original stays. Properties that are dates, UUIDs or binary are copied as text.</Notice>
+      )}
       <BodyFields form={form} />
       <PropertyFields form={form} />
       <div className="field-grid">
