@@ -8,9 +8,10 @@ import { DAYS_KEPT, History } from "./history.ts";
 import { Lifetime } from "./lifetime.ts";
 import type { Shelf } from "./pages.ts";
 import { type MetricQuery, type MetricResult, metricNamed, Selection } from "./query.ts";
+import { Recorders } from "./recorders.ts";
 import { Reduction } from "./reduction.ts";
-import { Events, Levels } from "./running-minute.ts";
-import { getOrAdd, MINUTE_MS, minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
+import { Levels } from "./running-minute.ts";
+import { MINUTE_MS, minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
 import { Timeline } from "./timeline.ts";
 
 export interface MetricsOptions {
@@ -27,8 +28,7 @@ export class NamespaceMetrics {
   readonly clock: Clock;
   readonly lifetime = new Lifetime();
   readonly #options: MetricsOptions;
-  readonly #events = new Map<Metric, Events>();
-  readonly #levels = new Map<Metric, Levels>();
+  readonly #recorders = new Recorders();
   readonly #timeline: Timeline;
   /** There from the opening to the close. */
   #history: History | undefined;
@@ -71,11 +71,12 @@ export class NamespaceMetrics {
 
   /** The value holds until the next is set. Undefined begins a gap. */
   set(name: NameOfKind<"level">, value: number | undefined, dimensions?: Dimensions): void {
-    const levels = this.levelsOf(METRICS[name]);
-    const series = seriesKey(METRICS[name], dimensions);
-    if (levels.values.get(series) === value) return;
+    const metric = METRICS[name];
+    const series = seriesKey(metric, dimensions);
+    if (this.levelsOf(metric).values.get(series) === value) return;
     this.#timeline.noteNews();
-    levels.set(series, value, this.#timeline.timeMs);
+    // Asked for again, since the news may have ended a minute.
+    this.levelsOf(metric).set(series, value, this.#timeline.timeMs);
   }
 
   /** These are all the entities. One that has no level yet has been at zero, and any other is gone. */
@@ -104,12 +105,8 @@ export class NamespaceMetrics {
     return this.#timeline.collectInSlices();
   }
 
-  eventsOf(metric: Metric): Events {
-    return getOrAdd(this.#events, metric, () => new Events(metric));
-  }
-
   levelsOf(metric: Metric): Levels {
-    return getOrAdd(this.#levels, metric, () => new Levels(metric));
+    return this.#recorders.levelsOf(metric);
   }
 
   async query(query: MetricQuery): Promise<MetricResult> {
@@ -128,7 +125,7 @@ export class NamespaceMetrics {
 
     // All that is in memory is taken at once, so that a minute closing meanwhile changes nothing.
     const levels = metric.kind === "level" ? this.levelsOf(metric) : undefined;
-    const running = (levels ?? this.eventsOf(metric)).rows(nowMinute, timeMs);
+    const running = (levels ?? this.#recorders.eventsOf(metric)).rows(nowMinute, timeMs);
     const present =
       (needsEntities ? new Map(levels?.values) : levels?.totals()) ?? new Map<SeriesKey, Summary>();
     for await (const rows of this.#history?.read(shelf, metric.name, reduction.startMinute) ?? []) {
@@ -158,14 +155,14 @@ export class NamespaceMetrics {
   #addEvent(metric: Metric, summary: Summary, dimensions: Dimensions | undefined): void {
     this.#timeline.noteNews();
     const series = seriesKey(metric, dimensions);
-    this.eventsOf(metric).add(series, summary);
+    this.#recorders.eventsOf(metric).add(series, summary);
     this.lifetime.add(metric, series, summary);
   }
 
   /** Says whether there were any. */
   #endTransientLevels(timeMs: number): boolean {
-    const open = [...this.#levels].filter(([metric, { values }]) => metric.isTransient && values.size > 0);
-    for (const [, levels] of open) {
+    const open = this.#recorders.transientLevels().filter(({ values }) => values.size > 0);
+    for (const levels of open) {
       for (const series of [...levels.values.keys()]) levels.set(series, undefined, timeMs);
     }
     return open.length > 0;
@@ -174,14 +171,16 @@ export class NamespaceMetrics {
   #closeMinute(endMs: number): void {
     const history = this.#history;
     if (!history) return;
-    for (const [metric, running] of [...this.#events, ...this.#levels]) {
-      const { byEntity, totals } = running.rows(minuteOf(this.#timeline.timeMs), endMs);
+    const minute = minuteOf(this.#timeline.timeMs);
+    this.#recorders.endMinute((metric, running) => {
+      const { byEntity, totals } = running.rows(minute, endMs);
       history.append("e", metric.name, byEntity);
       history.append(shelfOfTotals(metric), metric.name, totals);
       running.clear();
       if (running instanceof Levels)
         history.levels.note(metric, isByEntity(metric) ? byEntity : totals, running.values);
-    }
+      return byEntity.length;
+    });
     this.#save();
   }
 
@@ -189,9 +188,10 @@ export class NamespaceMetrics {
     const history = this.#history;
     if (!history || this.#isSaveWaiting) return;
     this.#isSaveWaiting = true;
-    this.#saved = this.#saved.then(() => {
+    this.#saved = this.#saved.then(async () => {
       this.#isSaveWaiting = false;
-      return history.save(this.#timeline.timeMs).catch((error) => {
+      await this.#recorders.closeInSlices();
+      await history.save(this.#timeline.timeMs).catch((error) => {
         // A stop or a failed start reports a broken store in its own words.
         if (this.#history) this.#warn(error, "Metrics could not be saved.");
       });

@@ -71,13 +71,15 @@ export class Timeline {
     this.#advance();
   }
 
-  /** Lets clients be served in between. Those that come meanwhile are few, and run at the end. */
+  /** Lets clients be served in between. Under load thousands come meanwhile, so those wait for the next time. */
   async collectInSlices(): Promise<void> {
-    for (let left = this.#collectors.length; left > COLLECTORS_PER_TURN; left -= COLLECTORS_PER_TURN) {
+    let left = this.#collectors.length;
+    for (; left > COLLECTORS_PER_TURN; left -= COLLECTORS_PER_TURN) {
       this.#run(COLLECTORS_PER_TURN);
       await setImmediate();
     }
-    this.collect();
+    this.#run(left);
+    this.#advance();
   }
 
   #run(count: number): void {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { History } from "../../src/metrics/history.ts";
 import { queryTopSeries } from "../../src/metrics/top-series.ts";
 import { ManualClock } from "../../src/time/manual-clock.ts";
 import { DAY, HOUR, MINUTE, only, START, useMetrics } from "./support.ts";
@@ -168,6 +169,40 @@ test("thousands of collectors run in slices, and all count for the minute in whi
 
   expect(collectedMeanwhile).toBeLessThan(500);
   expect(await rig.read("IncomingMessages", "total")).toEqual([2000, 0]);
+});
+
+test("entities that are used again during a collection wait for the next, and no turn collects them all", async () => {
+  const rig = await useMetrics();
+  let collected = 0;
+  const use = () => {
+    for (let at = 0; at < 1000; at++) rig.metrics.collectSoon(() => collected++);
+  };
+  use();
+  const collection = rig.metrics.collectInSlices();
+  use();
+  await collection;
+  expect(collected).toBe(1000);
+  await rig.advance(5000);
+  expect(collected).toBe(2000);
+});
+
+test("a minute of thousands of entities is closed over several turns, and what comes meanwhile is of the next", async () => {
+  const rig = await useMetrics();
+  const appended = vi.spyOn(History.prototype, "append");
+  onTestFinished(() => appended.mockRestore());
+  const record = (amount, dimensions) => {
+    for (const name of ["IncomingMessages", "OutgoingMessages"]) rig.metrics.add(name, amount, dimensions);
+    rig.metrics.set("ActiveMessages", amount, dimensions);
+  };
+  for (let at = 0; at < 1500; at++) record(1, { EntityName: `q${at}` });
+  await rig.clock.advance(MINUTE);
+  expect(appended.mock.calls.map(([, metric]) => metric)).not.toContain("ActiveMessages");
+
+  record(7, { EntityName: "q0" });
+  await rig.advance(MINUTE);
+  await rig.restart();
+  expect(await rig.read("OutgoingMessages", "total")).toEqual([1500, 7]);
+  expect(await rig.read("ActiveMessages", "total")).toEqual([1500, 1506]);
 });
 
 test("the top series are found among more than one answer could hold", async () => {
