@@ -1,8 +1,21 @@
 /** Refusals of what `autoscale check` and `autoscale simulate` are given. */
 
+import { BuswayError } from "./busway-error.ts";
 import { configFileErrors } from "./config-file.ts";
 
 export const simulationErrors = {
+  noLoad: () =>
+    new BuswayError(
+      "setup",
+      "There is no load to replay. Give --load FILE, or --history for a running Busway's.",
+    ),
+
+  reportOverInput: (file: string) =>
+    configFileErrors.at(
+      file,
+      "The report would overwrite an input. Give --report another name, such as report.html.",
+    ),
+
   noSetting: (file: string) =>
     configFileErrors.at(
       file,

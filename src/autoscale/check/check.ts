@@ -2,8 +2,8 @@
 
 import { ResourceError, shown } from "../../errors/resources.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
-import { isObject } from "../../resources/fields.ts";
 import { planOf } from "../decision/plan.ts";
+import { member } from "../setting/member.ts";
 import { readSettingResource } from "../setting/read-setting.ts";
 import { targetNamespace } from "../setting/resource-uri.ts";
 import type { Setting, SettingResource } from "../setting/setting.ts";
@@ -107,8 +107,6 @@ function* checkWhole(setting: Setting, { namespace }: CheckOptions): Iterable<Fi
 }
 
 function* checkEnabledIsGiven(input: unknown): Iterable<Finding> {
-  const member = (object: unknown, name: string) =>
-    Object.entries(isObject(object) ? object : {}).find(([key]) => key.toLowerCase() === name)?.[1];
   if (member(member(input, "properties") ?? input, "enabled") !== undefined) return;
   const message = "The setting does not say whether it is enabled, and Azure's tools differ on the default.";
   yield warning("enabled-not-given", ["enabled"], message, 'Add "enabled": true.');

@@ -1,12 +1,12 @@
 /** Fetches the windows that the active profile's rules will look at, since `decide` cannot wait. */
 
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
-import type { DimensionFilter } from "../../metrics/query.ts";
 import { pathKey } from "../../resources/paths.ts";
 import type { AutoscaleContext } from "../contract.ts";
 import type { Metrics, Minutes } from "../decision/decision.ts";
 import { windowEndMs } from "../decision/observe.ts";
 import { activeProfile, type PlannedRule } from "../decision/plan.ts";
+import { filtersOf } from "../setting/filters.ts";
 import { parseBusUri, targetNamespace } from "../setting/resource-uri.ts";
 import type { MetricTrigger, Setting } from "../setting/setting.ts";
 import { MINUTE_MS } from "../setting/values.ts";
@@ -26,7 +26,7 @@ export async function readMetrics(
     const isOwn = pathKey(source.namespaceName) === ownName;
     const metrics = isOwn ? context.metrics : context.metricsOf(source.namespaceName);
     try {
-      if (metrics) windows.set(rule.trigger, await readWindow(metrics, rule, source.entityPath, endMs));
+      if (metrics) windows.set(rule.trigger, await readWindow(metrics, rule, endMs));
     } catch (err) {
       const fields = { namespace: context.namespace().name, metric: rule.trigger.metricName, err };
       context.log.warn(fields, "An autoscale rule's metric could not be read, and counts as missing.");
@@ -38,17 +38,9 @@ export async function readMetrics(
 async function readWindow(
   metrics: NamespaceMetrics,
   { trigger, windowMinutes }: PlannedRule,
-  entityPath: string | undefined,
   toMs: number,
 ): Promise<Minutes> {
-  const filters: DimensionFilter[] = trigger.dimensions.map(({ DimensionName, Operator, Values }) => ({
-    dimension: DimensionName,
-    operator: Operator,
-    values: Values,
-  }));
-  if (entityPath !== undefined)
-    filters.push({ dimension: "EntityName", operator: "Equals", values: [entityPath] });
-
+  const filters = filtersOf(trigger);
   const fromMs = toMs - windowMinutes * MINUTE_MS;
   const { series } = await metrics.query({ metric: trigger.metricName, fromMs, toMs, filters });
   const points = series[0]?.points ?? [];

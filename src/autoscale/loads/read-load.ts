@@ -1,26 +1,57 @@
-/** Reads a load from a file. */
+/** Reads a load from files, each in whichever format its first bytes show. */
 
-import { readFile } from "node:fs/promises";
-import { MINUTE_MS } from "../setting/values.ts";
-import { type Load, UNIT_PERCENT } from "./load.ts";
+import { createReadStream } from "node:fs";
+import { configFileErrors } from "../../errors/config-file.ts";
+import { loadErrors } from "../../errors/loads.ts";
+import { type AssembledLoad, type AssemblyOptions, assembleLoad } from "./assemble.ts";
+import type { ReadingOptions, Series } from "./recording.ts";
+import { zoneNamed } from "./zone.ts";
 
-export interface LoadOptions {
-  /** The load, in the file's own measure, that one unit carries at 100%. */
-  readonly unitCapacity: number;
+const SIZE_MIB_MAX = 128;
+const ZIP = "504b0304";
+const OLD_EXCEL = "d0cf11e0";
+
+export type LoadOptions = ReadingOptions & AssemblyOptions;
+
+/** Several files may hold different metrics, or one metric's consecutive periods. */
+export async function readLoad(
+  files: string | readonly string[],
+  options: LoadOptions,
+): Promise<AssembledLoad> {
+  if (options.timeZone !== undefined) zoneNamed(options.timeZone);
+  const series: Series[][] = [];
+  for (const file of [files].flat()) series.push(await readSeries(file, await readBytes(file), options));
+  return assembleLoad(series.flat(), options);
 }
 
-/** A CSV of a header, then evenly spaced ISO times in UTC, each with a value that holds until the next row. */
-export async function readLoad(file: string, { unitCapacity }: LoadOptions): Promise<{ load: Load }> {
-  const lines = (await readFile(file, "utf8")).trim().split("\n").slice(1);
-  const rows = lines.map((line) => {
-    const [time = "", value] = line.split(",");
-    return { minute: Math.floor(Date.parse(`${time.replace(" ", "T")}Z`) / MINUTE_MS), value: Number(value) };
+export async function readSeries(file: string, bytes: Buffer, options: ReadingOptions): Promise<Series[]> {
+  const series = await readFormat(file, bytes, options);
+  if (series.length === 0) throw loadErrors.noValues(file);
+  return series;
+}
+
+async function readFormat(file: string, bytes: Buffer, options: ReadingOptions): Promise<Series[]> {
+  const signature = bytes.toString("hex", 0, 4);
+  if (signature === OLD_EXCEL) throw loadErrors.badWorkbook(file);
+  if (signature === ZIP) return (await import("./workbook.ts")).readWorkbook(file, bytes, options);
+  if (bytes.subarray(0, 64).includes(0)) throw configFileErrors.notUtf8(file);
+
+  // Times and numbers are ASCII, so another code page can spoil only a heading.
+  const text = new TextDecoder().decode(bytes);
+  if (!/\d/.test(text)) throw loadErrors.noValues(file);
+  const isJson = /^\s*(?:\/\/.*\s*)*(?:\{|\[\s*[{\]])/.test(text.slice(0, 4096));
+  if (isJson) return (await import("./azure-json.ts")).readAzureJson(file, text, options);
+  return (await import("./csv.ts")).readCsv(file, text, options);
+}
+
+async function readBytes(file: string): Promise<Buffer> {
+  const sizeMax = SIZE_MIB_MAX * 2 ** 20;
+  // A pipe has no size to ask for, so read one byte past the limit.
+  const stream = createReadStream(file, { end: sizeMax, highWaterMark: 2 ** 22 });
+  const chunks = await stream.toArray().catch((error) => {
+    throw configFileErrors.unreadable(file, String(error.code));
   });
-  const [first = 0, second = 1] = rows.map(({ minute }) => minute);
-  const cpu = new Float64Array((rows.at(-1)?.minute ?? 0) - first + (second - first));
-  for (const [index, { minute, value }] of rows.entries()) {
-    const end = (rows[index + 1]?.minute ?? Infinity) - first;
-    cpu.fill((value * UNIT_PERCENT) / unitCapacity, minute - first, end);
-  }
-  return { load: { startMs: first * MINUTE_MS, cpu, recorded: [] } };
+  const bytes = Buffer.concat(chunks);
+  if (bytes.length > sizeMax) throw loadErrors.tooLarge(file, SIZE_MIB_MAX);
+  return bytes;
 }

@@ -1,10 +1,11 @@
 /** The metrics that a setting's rules see during a replay. */
 
 import { findMetric, METRICS } from "../../metrics/catalogue.ts";
+import type { DimensionFilter } from "../../metrics/query.ts";
 import type { Metrics, Minutes } from "../decision/decision.ts";
 import type { Load, RecordedMetric } from "../loads/load.ts";
-import { parseBusUri } from "../setting/resource-uri.ts";
-import type { Dimension, MetricTrigger } from "../setting/setting.ts";
+import { filtersOf } from "../setting/filters.ts";
+import type { MetricTrigger } from "../setting/setting.ts";
 import type { Past } from "./replay.ts";
 
 const presences = new WeakMap<Float64Array, Uint8Array>();
@@ -63,10 +64,7 @@ function gaugeOf({ metricName }: MetricTrigger): "cpu" | "memory" | undefined {
 /** A total says nothing of one entity, so a filter passes only series that have its dimension. */
 function recordedFor(trigger: MetricTrigger, load: Load): RecordedMetric[] {
   const name = findMetric(trigger.metricName)?.name;
-  const entityPath = parseBusUri(trigger.metricResourceUri)?.entityPath;
-  const filters: Dimension[] = [...trigger.dimensions];
-  if (entityPath) filters.push({ DimensionName: "EntityName", Operator: "Equals", Values: [entityPath] });
-
+  const filters = filtersOf(trigger);
   const passing = load.recorded.filter(
     ({ metric, dimensions }) => metric === name && filters.every((filter) => passes(dimensions, filter)),
   );
@@ -74,10 +72,10 @@ function recordedFor(trigger: MetricTrigger, load: Load): RecordedMetric[] {
   return total ? [total] : passing;
 }
 
-function passes(dimensions: RecordedMetric["dimensions"], filter: Dimension): boolean {
-  const value = dimensions[filter.DimensionName.toLowerCase()];
+function passes(dimensions: RecordedMetric["dimensions"], filter: DimensionFilter): boolean {
+  const value = dimensions[filter.dimension.toLowerCase()];
   if (value === undefined) return false;
-  return filter.Values.some((each) => each.toLowerCase() === value) === (filter.Operator === "Equals");
+  return filter.values.some((each) => each.toLowerCase() === value) === (filter.operator === "Equals");
 }
 
 function addPresent(sum: Float64Array, values: Float64Array): Float64Array {

@@ -1,9 +1,9 @@
 /** The autoscale commands that judge a setting before it is used. */
 
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../../autoscale/check/finding.ts";
 import { print, printJson } from "../output.ts";
-import { wantsJson } from "./support.ts";
+import { collect, wantsJson } from "./support.ts";
 import { parameterOption, parametersFileOption } from "./templates.ts";
 
 export function addSimulationCommands(group: Command): void {
@@ -20,8 +20,74 @@ export function addSimulationCommands(group: Command): void {
       await (wantsJson(command) ? printJson(result) : print(describeCheck(result)));
       if (fails(result, options.failOn)) process.exitCode = 1;
     });
+
+  addLoadOptions(addTemplateOptions(group.command("simulate <file...>")))
+    .description("replay a load against settings, and report cost and overload; needs no server")
+    .optionsGroup("The model:")
+    .option("--metric-delay <minutes>", "how old metrics are: 5 as in Azure, 0 as in Busway", readDelay)
+    .addOption(choice("--cooldown-reading <rule>", "whose cooldown counts", ["next-rule", "last-rule"]))
+    .option("--price <amount>", "of a unit for an hour, if not Azure's list price in US dollars")
+    .optionsGroup("Options:")
+    .option("--report <file>", "also write a page of HTML with charts")
+    .action(async (files, options, command) => {
+      const { simulateFiles, simulationJson, describeSimulation } = await import("../autoscale/simulate.ts");
+      const result = await simulateFiles(files, options);
+      await (wantsJson(command)
+        ? printJson(simulationJson(result))
+        : print(describeSimulation(result, options.report)));
+    });
 }
 
 export function addTemplateOptions(command: Command): Command {
   return command.addOption(parametersFileOption()).addOption(parameterOption());
+}
+
+/** The flags that `loadFor` reads. */
+export function addLoadOptions(command: Command): Command {
+  const ofServer = (flags: string, description: string) =>
+    new Option(flags, description).conflicts(["load", "unitCapacity", "units", "activityLog", "column"]);
+  return command
+    .optionsGroup("The load:")
+    .option("--load <file>", "CSV, an .xlsx workbook or Azure Monitor's JSON; repeatable", collect)
+    .option(
+      "--unit-capacity <number>",
+      "the load, in the file's measure, that one unit carries at 100%",
+      readAmount,
+    )
+    .option("--units <number>", "for percentages: the units held when they were recorded", readAmount)
+    .option("--activity-log <file>", "for percentages: JSON of the scale actions in that time")
+    .addOption(
+      ofServer("--history [period]", "instead of a file: a running Busway's last 30 days, or 7d, 12h"),
+    )
+    .addOption(ofServer("-n, --namespace <name>", "likewise, of a namespace other than the default"))
+    .optionsGroup("Where a file leaves a doubt:")
+    .option("--time-zone <zone>", "of times that name none, if not UTC: Europe/Berlin, +02:00")
+    .addOption(choice("--date-order <order>", "of dates such as 01/02/2030", ["dmy", "mdy", "ymd"]))
+    .addOption(choice("--decimal-mark <mark>", "of numbers such as 1,234", ["point", "comma"]))
+    .option("--column <name>", "the load's, by its heading or its number")
+    .option("--time-column <name>", "that of the times")
+    .option("--memory-column <name>", "that of memory in percent")
+    .option("--units-column <name>", "that of the units held")
+    .option("--sheet <name>", "the workbook's")
+    .option("--coarse", "accept hourly averages, which hide spikes")
+    .optionsGroup("Options:");
+}
+
+function choice(flags: string, description: string, choices: readonly string[]): Option {
+  const option = new Option(flags, description).choices(choices);
+  const { parseArg } = option;
+  return option.argParser((text, earlier) => parseArg?.(text.toLowerCase(), earlier));
+}
+
+/** A comma before three digits may group thousands or not, so it is refused. */
+function readAmount(text: string): number {
+  const amount = Number(text.replace(/,(?!\d{3}$)/, "."));
+  if (amount > 0 && Number.isFinite(amount)) return amount;
+  throw new InvalidArgumentError("Give a number above 0, such as 2500 or 0.5.");
+}
+
+function readDelay(text: string): number {
+  const [, minutes] = /^(?:PT)?(\d{1,3}) ?(?:m|min)?$/i.exec(text.trim()) ?? [];
+  if (minutes === undefined) throw new InvalidArgumentError("Give whole minutes, such as 5.");
+  return Number(minutes);
 }

@@ -1,0 +1,144 @@
+/** What `az monitor metrics list` and `az monitor activity-log list` print, and their REST replies. */
+
+import { type ParseError, parse as parseLeniently, printParseErrorCode } from "jsonc-parser";
+import { configFileErrors } from "../../errors/config-file.ts";
+import { loadErrors } from "../../errors/loads.ts";
+import { parseDuration } from "../../resources/duration.ts";
+import { member } from "../setting/member.ts";
+import { MINUTE_MS } from "../setting/values.ts";
+import { textOf } from "./layout.ts";
+import { measureOf, UNITS } from "./measures.ts";
+import { readNumbers } from "./numbers.ts";
+import type { Cell, ReadingOptions, Series } from "./recording.ts";
+import { readTimes } from "./times.ts";
+
+const AGGREGATIONS = ["average", "maximum", "minimum", "total", "count"] as const;
+
+export function readAzureJson(file: string, text: string, options: ReadingOptions): Series[] {
+  const root = parse(file, text);
+  const list = Array.isArray(root) ? root : (member(root, "value") ?? member(root, "records") ?? [root]);
+  const items = listOf(list);
+  const metrics = items.filter((item) => member(item, "timeseries") !== undefined);
+  if (metrics.length === 0) return [readScaleEvents(file, items, options)];
+  const interval = minutesOf(member(root, "interval"));
+  return metrics.flatMap((metric) => readMetric(file, metric, interval, options));
+}
+
+/** The lenient parser is many times slower, and says where a fault is. */
+function parse(file: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseEdited(file, text);
+  }
+}
+
+function parseEdited(file: string, text: string): unknown {
+  const faults: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parseLeniently(text, faults, { allowTrailingComma: true });
+  } catch {
+    // Nested so deeply that the stack ran out.
+    throw loadErrors.unknownJson(file);
+  }
+  const [fault] = faults;
+  if (!fault) return value;
+  const lines = text.slice(0, fault.offset).split("\n");
+  const position = { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  throw configFileErrors.syntax(file, printParseErrorCode(fault.error), position);
+}
+
+function readMetric(
+  file: string,
+  metric: unknown,
+  interval: number | undefined,
+  options: ReadingOptions,
+): Series[] {
+  const measure = measureOf(nameOf(metric));
+  const id = textOf(member(metric, "id") as Cell);
+  const [resourceId] = /^\/subscriptions\/.*\/Microsoft\.ServiceBus\/namespaces\/[^/]+/i.exec(id) ?? [];
+
+  return listOf(member(metric, "timeseries")).flatMap((series) => {
+    const points = listOf(member(series, "data"));
+    const cellsOf = (key: string) => points.map((point) => member(point, key) as Cell);
+    const placeOf = (index: number) => ({ file, item: `${measure.label}, point ${index + 1}` });
+    const times = readTimes(cellsOf("timeStamp"), options, placeOf);
+    const pairs = listOf(member(series, "metadatavalues")).map((pair) => {
+      return [nameOf(pair).toLowerCase(), textOf(member(pair, "value") as Cell).toLowerCase()];
+    });
+    const spacing = ((times.timesMs[1] as number) - (times.timesMs[0] as number)) / MINUTE_MS;
+    const common = { ...measure, ...times, file, resourceId, dimensions: Object.fromEntries(pairs) };
+
+    return AGGREGATIONS.flatMap((aggregation) => {
+      const context = { decimalMark: "point", hasSemicolons: false, isPercent: false, placeOf } as const;
+      const values = readNumbers(cellsOf(aggregation), context);
+      if (values.every(Number.isNaN)) return [];
+      return {
+        ...common,
+        aggregation,
+        values,
+        intervalMinutes: interval ?? Math.max(1, Math.round(spacing) || 1),
+      };
+    });
+  });
+}
+
+/** The units held, from the activity log, autoscale's diagnostic records, or `busway autoscale history`. */
+function readScaleEvents(file: string, events: readonly unknown[], options: ReadingOptions): Series {
+  const first = (object: unknown, ...keys: string[]) =>
+    keys.map((key) => member(object, key)).find((value) => value !== undefined);
+  const hasFailed = (event: unknown) => {
+    const status = first(event, "status", "resultType", "outcome");
+    return /^failed$/i.test(String(member(status, "value") ?? status));
+  };
+  const failures = new Set(events.filter(hasFailed).map((event) => member(event, "correlationId") ?? event));
+
+  const changes = events.flatMap((event) => {
+    const details = first(event, "properties", "property") ?? event;
+    const from = Number(first(details, "OldInstancesCount", "currentInstanceCount", "from"));
+    const to = Number(first(details, "NewInstancesCount", "newInstanceCount", "to"));
+    // An evaluation names the units that it would like, whether or not they follow.
+    const isAction = !/Evaluation|Flapping/i.test(JSON.stringify(member(event, "operationName") ?? ""));
+    const isMade = from > 0 && to > 0 && isAction && !failures.has(member(event, "correlationId") ?? event);
+    return isMade ? { from, to, time: first(event, "eventTimestamp", "time") as Cell } : [];
+  });
+  if (changes.length === 0) throw loadErrors.unknownJson(file);
+
+  const placeOf = (index: number) => ({ file, item: `scale action ${index + 1}` });
+  const { timesMs } = readTimes(
+    changes.map(({ time }) => time),
+    options,
+    placeOf,
+  );
+  const firstMs = timesMs.reduce((least, each) => Math.min(least, each));
+  const before = changes[timesMs.indexOf(firstMs)]?.from as number;
+  return {
+    label: "the activity log",
+    name: UNITS,
+    metric: UNITS,
+    file,
+    dimensions: {},
+    timesMs: [firstMs - MINUTE_MS, ...timesMs],
+    values: [before, ...changes.map(({ to }) => to)],
+  };
+}
+
+function nameOf(object: unknown): string {
+  const name = member(object, "name");
+  return textOf((member(name, "value") ?? name) as Cell);
+}
+
+/** `PT1H`, or as older versions of `az` print it, `1:00:00` and `1 day, 0:00:00`. */
+function minutesOf(interval: unknown): number | undefined {
+  const text = textOf(interval as Cell);
+  const [, days = 0, hours, minutes] = /^(?:(\d+) days?, )?(\d+):(\d\d):\d\d$/.exec(text) ?? [];
+  const ms = hours
+    ? ((Number(days) * 24 + Number(hours)) * 60 + Number(minutes)) * MINUTE_MS
+    : parseDuration(text);
+  return ms ? Math.max(1, Math.round(ms / MINUTE_MS)) : undefined;
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
