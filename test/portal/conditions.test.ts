@@ -7,6 +7,7 @@ import { toDraft, toResource } from "../../portal/pages/scale/model/draft.ts";
 import { readProfiles } from "../../portal/pages/scale/model/read-profiles.ts";
 import { fromFields, toFields } from "../../portal/pages/scale/model/rules.ts";
 import { formatClock, parseClock, WEEKDAYS } from "../../portal/pages/scale/model/week-time.ts";
+import { inPageWords } from "../../portal/pages/scale/model/wording.ts";
 import { writeProfiles } from "../../portal/pages/scale/model/write-profiles.ts";
 import { zonesOf } from "../../portal/pages/scale/model/zones.ts";
 import { checkDraft } from "../../src/autoscale/check/check.ts";
@@ -280,4 +281,10 @@ test("the calendar lays this week's fixed dates over the schedule, in the schedu
     "0 main",
   ]);
   expect(days.filter(({ now }) => now !== undefined)).toMatchObject([{ name: "Wednesday", now: 21 * 60 }]);
+});
+
+test("the server's words become the page's, except inside a user's names", () => {
+  expect(
+    inPageWords("Azure's profile 'PT5M profile' reads NamespaceCpuUsage over PT1H, and Busway's too."),
+  ).toBe("Azure's condition 'PT5M profile' reads CPU over 60 minutes, and Busway's too.");
 });

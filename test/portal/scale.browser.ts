@@ -34,10 +34,12 @@ async function useScalePage(options = {}, contextOptions = {}) {
 test("the 75%/25% setting with a weekend condition is built in the page, and scales", async () => {
   const { rig, page, open, choose, button, link, field, submit, see, save, stored, dayOf, rowsOf } =
     await useScalePage();
-  const holdCpu = (percent, minutes) => {
-    rig.host.defaultNamespace.metrics.set("NamespaceCpuUsage", percent);
-    return rig.pass(minutes);
-  };
+  async function holdCpu(percent, minutes) {
+    for (let minute = 0; minute < minutes; minute++) {
+      rig.host.defaultNamespace.metrics.set("NamespaceCpuUsage", percent);
+      await rig.pass(1);
+    }
+  }
   await holdCpu(40, 20);
   await open();
   await choose("Custom autoscale");
@@ -49,6 +51,7 @@ test("the 75%/25% setting with a weekend condition is built in the page, and sca
   await field("Duration (minutes)").fill("0");
   await submit("Add");
   await expect.poll(() => field("Duration (minutes)").getAttribute("aria-invalid")).toBe("true");
+  await see("This must be from 1 minute to 720 minutes.");
   await see("Scale out > 75%");
   await expectAccessible(page, "scale-rule");
   await field("Duration (minutes)").fill("5");
@@ -68,11 +71,11 @@ test("the 75%/25% setting with a weekend condition is built in the page, and sca
   await expect
     .poll(dayOf("Saturday"))
     .toEqual([
-      "00:00–06:00 Usual, 1–8 units",
-      "06:00–18:00 Weekend, 4 units",
-      "18:00–24:00 Usual, 1–8 units",
+      "00:00–06:00 1–8 units · Usual",
+      "06:00–18:00 4 units · Weekend",
+      "18:00–24:00 1–8 units · Usual",
     ]);
-  await expect.poll(dayOf("Friday")).toEqual(["00:00–24:00 Usual, 1–8 units"]);
+  await expect.poll(dayOf("Friday")).toEqual(["00:00–24:00 1–8 units · Usual"]);
   await see(/memory/);
   await expectAccessible(page, "scale-configure");
   await save();
@@ -86,7 +89,8 @@ test("the 75%/25% setting with a weekend condition is built in the page, and sca
   ]);
 
   await holdCpu(90, 6);
-  await holdCpu(10, 7 * 60);
+  await holdCpu(10, 20);
+  await rig.pass(7 * 60);
   await link("Run history").click();
   await choose("1 day");
   await see("Held back: cooldown");

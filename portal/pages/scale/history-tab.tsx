@@ -14,6 +14,7 @@ import { type Line, MetricChart, PeriodPicker, useChartPeriod } from "../metric-
 import { useEditor } from "./editor.ts";
 import type { RuleJson } from "./model/conditions.ts";
 import { describeSubject } from "./model/rules.ts";
+import { inPageWords } from "./model/wording.ts";
 import { RuleChart } from "./rule-chart.tsx";
 
 const PAGE_SIZE = 50;
@@ -49,7 +50,7 @@ const COLUMNS: Column<HistoryEntry>[] = [
     ),
   },
   { header: "Outcome", cell: (entry) => <Outcome {...entry} /> },
-  { header: "Reason", cell: ({ sentence }) => sentence },
+  { header: "Reason", cell: ({ sentence }) => inPageWords(sentence) },
 ];
 
 function Outcome({ outcome, reason, from, to }: HistoryEntry) {

@@ -10,6 +10,7 @@ import { Card, Facts } from "../../../ui/page.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, useFindings } from "../findings.tsx";
 import { type Condition, isDefault } from "../model/conditions.ts";
+import { inPageWords } from "../model/wording.ts";
 import { ConditionCard } from "./condition-card.tsx";
 import { newWeekly } from "./schedule-fields.tsx";
 import { WeekCalendar } from "./week-calendar.tsx";
@@ -85,7 +86,7 @@ function SettingFacts() {
   const { saved, draft, edit } = useEditor();
   if (!saved) {
     return (
-      <div className="columns">
+      <div className="halves">
         <TextField
           label="Autoscale setting name"
           value={draft.resource.name ?? ""}
@@ -104,7 +105,7 @@ function SettingFacts() {
       className="facts narrow"
       facts={{
         Setting: `${resource.name}, in the resource group ${resourceGroup}`,
-        "Last run": enabled ? run?.sentence : undefined,
+        "Last run": enabled && run ? inPageWords(run.sentence) : undefined,
         "Next condition": next,
       }}
     />

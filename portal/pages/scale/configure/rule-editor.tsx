@@ -26,6 +26,7 @@ import {
   type RuleFields,
   toFields,
 } from "../model/rules.ts";
+import { inPageWords } from "../model/wording.ts";
 import { RuleChart } from "../rule-chart.tsx";
 
 const METRIC_OPTIONS = Object.values(METRICS)
@@ -54,7 +55,7 @@ export function RuleEditor({ rule, submitLabel, onDone, onClose }: Props) {
     const profiles = advised.properties.profiles.map((profile) => ({ ...profile, rules: [edited] }));
     const { findings } = await checkResource(base, withProperties(advised, { profiles }));
     const refusal = findings.find(({ code }) => code === "invalid");
-    if (refusal) throw new ApiError(refusal);
+    if (refusal) throw new ApiError({ ...refusal, message: inPageWords(refusal.message) });
     return edited;
   }
 

@@ -102,14 +102,14 @@ function RuleText({ metricTrigger, scaleAction }: RuleJson) {
       <div>
         <strong>
           {describeSubject(metricTrigger)} {describeThreshold(metricTrigger)}
-        </strong>{" "}
-        <span className="muted">
-          {metricTrigger.timeAggregation.toLowerCase()} over {minutes(metricTrigger.timeWindow)}
-        </span>
+        </strong>
+        <small className="muted">
+          {metricTrigger.timeAggregation} over {minutes(metricTrigger.timeWindow)}
+        </small>
       </div>
       <div>
-        {describeAction(scaleAction)}{" "}
-        <span className="muted">· cool down {minutes(scaleAction.cooldown)}</span>
+        {describeAction(scaleAction)}
+        <small className="muted">Cool down for {minutes(scaleAction.cooldown)}</small>
       </div>
     </>
   );

@@ -4,7 +4,7 @@ import type { FixedDate } from "../../../../src/autoscale/setting/setting.ts";
 import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { useEditor } from "../editor.ts";
 import { refusalAt } from "../findings.tsx";
-import type { Condition, Weekly } from "../model/conditions.ts";
+import { type Condition, isDefault, type Weekly } from "../model/conditions.ts";
 import { formatClock, MINUTE_MS, parseClock, WEEKDAYS } from "../model/week-time.ts";
 import { endsNextDay, startOf } from "../model/write-profiles.ts";
 import type { ConditionProps } from "./condition-card.tsx";
@@ -13,6 +13,8 @@ const KINDS = [
   { value: "dates", label: "Specify start/end dates" },
   { value: "weekly", label: "Repeat specific days" },
 ];
+/** For a setting from a template, which need not have a default condition. */
+const KINDS_WITH_DEFAULT = [...KINDS, { value: "none", label: "Make it the default" }];
 
 /** In the zone of the other conditions, or else the browser's. */
 export function newWeekly(conditions: readonly Condition[], { timeZones }: EditorView): Weekly {
@@ -38,10 +40,10 @@ export function ScheduleFields({ condition, findings }: ConditionProps) {
       .toISOString()
       .slice(0, 10);
     const dates = { timeZone, start: `${today}T00:00:00`, end: `${today}T23:59:00` };
-    editCondition(
-      id,
-      kind === "weekly" ? { weekly: fresh, fixedDate: undefined } : { weekly: undefined, fixedDate: dates },
-    );
+    editCondition(id, {
+      weekly: kind === "weekly" ? fresh : undefined,
+      fixedDate: kind === "dates" ? dates : undefined,
+    });
   }
 
   return (
@@ -49,7 +51,7 @@ export function ScheduleFields({ condition, findings }: ConditionProps) {
       <Choices
         label="Schedule"
         isLabelHidden
-        options={KINDS}
+        options={draft.conditions.some(isDefault) ? KINDS : KINDS_WITH_DEFAULT}
         value={weekly ? "weekly" : "dates"}
         onChange={setKind}
       />

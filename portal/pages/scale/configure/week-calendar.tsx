@@ -46,6 +46,7 @@ export function WeekCalendar() {
                   <Day key={day.name} {...day} />
                 ))}
               </div>
+              <Legend days={days} />
               {ahead.map((dates) => (
                 <p key={dates.profileIndex} className="muted">
                   <b>{dates.profile}</b> takes over from {formatTime(dates.from)} until{" "}
@@ -57,6 +58,20 @@ export function WeekCalendar() {
         }}
       </Loaded>
     </Card>
+  );
+}
+
+function Legend({ days }: { days: readonly CalendarDay[] }) {
+  const { conditions } = useEditor().draft;
+  const names = new Set(days.flatMap(({ stretches }) => stretches.flatMap(({ profile }) => profile ?? [])));
+  return (
+    <div className="week-legend">
+      {[...names].map((name) => (
+        <span key={name}>
+          <i className="swatch" style={{ background: colourOf(name, conditions) }} /> {name}
+        </span>
+      ))}
+    </div>
   );
 }
 
@@ -72,7 +87,7 @@ function Day({ name, stretches, now }: CalendarDay) {
           {stretches.map((stretch) => {
             const { from, until, profile } = stretch;
             const times = `${formatClock(from)}–${formatClock(until)}`;
-            const text = `${profile ?? "No condition"}, ${describeUnits(stretch)}`;
+            const text = `${describeUnits(stretch)} · ${profile ?? "No condition"}`;
             return (
               <li
                 key={from}
