@@ -1,6 +1,7 @@
 /** Refusals of an autoscale setting, and of what is asked of one. */
 
 import { BuswayError } from "./busway-error.ts";
+import { configFileErrors } from "./config-file.ts";
 import { capitalized, type InputPath, oneOf, ResourceError, shown } from "./resources.ts";
 
 function at(path: InputPath, reason: string): ResourceError {
@@ -127,8 +128,11 @@ export const autoscaleErrors = {
   noNotifications: () =>
     new BuswayError("argument", "The setting has no webhook or mail address. Add one under 'notifications'."),
 
-  templateGiven: () =>
-    at([], "This is a template. Use 'busway deploy', or give a file that holds the setting alone."),
+  severalSettings: (file: string, count: number) =>
+    configFileErrors.at(
+      file,
+      `It holds ${count} autoscale settings. Choose one by its target with 'busway autoscale set --namespace'.`,
+    ),
 
   // The URL may hold a password, so it is not shown.
   badSmtpUrl: () =>

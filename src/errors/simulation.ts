@@ -25,6 +25,6 @@ export const simulationErrors = {
   otherTarget: (file: string) =>
     configFileErrors.at(
       file,
-      "The setting's target is not a Service Bus namespace, so it cannot be replayed.",
+      "The setting's target is not a Service Bus namespace, and Busway scales nothing else.",
     ),
 };

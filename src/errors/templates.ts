@@ -69,7 +69,7 @@ export const templateErrors = {
     configFileErrors.at(
       file,
       "This is not a Resource Manager template, as it has no 'resources'. A parameters file goes with --parameters, " +
-        "a Config.json with 'busway serve --config', and a bare setting with 'busway autoscale set'.",
+        "and a Config.json with 'busway serve --config'.",
     ),
 
   notParameters: (file: string) =>

@@ -4,13 +4,16 @@ import { execFile } from "node:child_process";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
 import { templateErrors } from "../errors/templates.ts";
-import type { Document } from "./deployment/source.ts";
+import type { Document, TemplateInput } from "./deployment/source.ts";
 import { readTextFile } from "./json-file.ts";
 
 const BICEP_MS_MAX = 120_000;
 const BICEP_OUTPUT_BYTES_MAX = 16 * 2 ** 20;
 
 export const isBicep = (file: string) => /\.bicep$/i.test(file);
+const isBicepParameters = (file: string) => /\.bicepparam$/i.test(file);
+
+type TemplateFiles = Pick<TemplateInput, "template" | "parameters">;
 
 /** Modules from a registry must be restored beforehand, so that reading a file never reaches the network. */
 async function runBicep(command: "build" | "build-params", file: string): Promise<string> {
@@ -25,11 +28,24 @@ async function runBicep(command: "build" | "build-params", file: string): Promis
   return stdout;
 }
 
+async function compileParameters(file: string): Promise<Required<TemplateFiles>> {
+  const { parametersJson, templateJson } = JSON.parse(await runBicep("build-params", file));
+  const generated = (content: unknown) => ({ name: file, content, isGenerated: true });
+  return { template: generated(templateJson), parameters: generated(parametersJson) };
+}
+
 export async function readDocument(file: string): Promise<Document> {
   // Also for Bicep, so that a missing file is refused in the same words.
   const text = await readTextFile(file);
   if (isBicep(file)) return { name: file, content: await runBicep("build", file), isGenerated: true };
-  if (!/\.bicepparam$/i.test(file)) return { name: file, content: text };
-  const { parametersJson } = JSON.parse(await runBicep("build-params", file));
-  return { name: file, content: parametersJson, isGenerated: true };
+  return isBicepParameters(file) ? (await compileParameters(file)).parameters : { name: file, content: text };
+}
+
+/** A `.bicepparam` file names its template, so it is enough alone. */
+export async function readTemplateFiles(file: string, parametersFile?: string): Promise<TemplateFiles> {
+  if (isBicepParameters(file) && parametersFile === undefined) return compileParameters(file);
+  return {
+    template: await readDocument(file),
+    parameters: parametersFile === undefined ? undefined : await readDocument(parametersFile),
+  };
 }

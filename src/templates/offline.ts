@@ -1,6 +1,7 @@
 /** Reads resources out of a template with no server, and with only those parameters whose values matter. */
 
 import { readSettingResource } from "../autoscale/setting/read-setting.ts";
+import { targetNamespace } from "../autoscale/setting/resource-uri.ts";
 import { SETTING_TYPE, type SettingResource } from "../autoscale/setting/setting.ts";
 import type { BuswayError } from "../errors/busway-error.ts";
 import { type InputPath, ResourceError } from "../errors/resources.ts";
@@ -28,6 +29,15 @@ export interface FoundSetting {
 /** The properties that only name things, and so bear on no decision. */
 const NAMING = /^(name|location|tags|notifications|(target|metric)Resource(Uri|Location))$/i;
 
+type IsSpared = (key: string, value: unknown) => boolean;
+
+const isSparedInJudging: IsSpared = (key) => NAMING.test(key);
+
+/** A setting that is saved takes its name and its namespace from where it is saved. */
+const isSparedInUse: IsSpared = (key, value) =>
+  /^name$/i.test(key) ||
+  (/ResourceUri$/i.test(key) && targetNamespace({ targetResourceUri: String(value) }) !== undefined);
+
 /** Gives each resource to `take`. Nothing is deployed, so no resource has a state. */
 export function visitOffline(
   input: TemplateInput,
@@ -48,13 +58,14 @@ export function visitOffline(
   withEvaluation(source, targetOf(input.template.name), options, (evaluation) => evaluation.visitAll());
 }
 
-function checkNoStandIn(value: unknown, path: InputPath, run: Run): void {
+function checkNoStandIn(value: unknown, path: InputPath, run: Run, isSpared: IsSpared): void {
   const parameter = run.standInWithin(value);
   if (parameter !== undefined)
     throw new ResourceError(languageErrors.missingParameters([parameter]), { path });
   if (typeof value !== "object" || value === null) return;
   for (const [key, part] of Object.entries(value)) {
-    if (!NAMING.test(key)) checkNoStandIn(part, [...path, Array.isArray(value) ? Number(key) : key], run);
+    if (isSpared(key, part)) continue;
+    checkNoStandIn(part, [...path, Array.isArray(value) ? Number(key) : key], run, isSpared);
   }
 }
 
@@ -70,14 +81,14 @@ function withoutStandIns({ name, ...body }: JsonObject, run: Run): JsonObject {
 }
 
 /** Every autoscale setting that the template would deploy, inner deployments included. */
-export function findAutoscaleSettings(input: TemplateInput): FoundSetting[] {
+export function findAutoscaleSettings(input: TemplateInput, { isForUse = false } = {}): FoundSetting[] {
   const found: FoundSetting[] = [];
   const needs = (type: string) => sameText(type, SETTING_TYPE);
   visitOffline(input, { needs, allowsMissingParameters: true }, (instance, source) => {
     if (!needs(instance.type)) return;
     const { path, body, frame } = instance;
     const resource = placed(path, () => {
-      checkNoStandIn(body, [], frame.names.run);
+      checkNoStandIn(body, [], frame.names.run, isForUse ? isSparedInUse : isSparedInJudging);
       return readSettingResource(withoutStandIns(body, frame.names.run));
     });
     found.push({

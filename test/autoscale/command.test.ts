@@ -15,6 +15,7 @@ async function useCommand() {
   });
   return {
     rig,
+    deploy: (...args) => run(["deploy", ...args]),
     run: (...args) => run(["autoscale", ...args]),
     json: (...args) => json(["autoscale", ...args]),
   };
@@ -64,4 +65,33 @@ test("a refusal names the line, or the namespace that is not there", async () =>
   ]);
   expect(misspelt.stderr).toMatch(/setting\.json:13:7: .*Did you mean 'NamespaceCpuUsage'/);
   expect(elsewhere.stderr).toMatch(/'production', which is not on this server.*--namespace/);
+});
+
+test("set takes a template's setting, and leaves none of it out for want of a parameter", async () => {
+  const [{ run, json }, hook] = [await useCommand(), await useWebhook([200])];
+  const properties = {
+    targetResourceUri: "[resourceId('Microsoft.ServiceBus/namespaces', parameters('bus'))]",
+    profiles: [weekly("early", "Monday", "06:05", "UTC", [1, 1])],
+    notifications: [{ webhooks: [{ serviceUri: "[parameters('hook')]" }] }],
+  };
+  const file = fileOf({
+    parameters: { bus: { type: "string" }, hook: { type: "string" } },
+    resources: [{ type: "Microsoft.Insights/autoscaleSettings", name: "[parameters('bus')]", properties }],
+  });
+  const [refused, saved] = await Promise.all([
+    run("set", file),
+    json("set", file, "--param", `hook=${hook.serviceUri}`),
+  ]);
+  expect(refused.stderr).toContain("--param hook=VALUE");
+  expect(saved.resource.properties).toMatchObject({
+    targetResourceUri: expect.stringMatching(`/namespaces/${saved.namespace}$`),
+    notifications: [{ webhooks: [{ serviceUri: hook.serviceUri }] }],
+  });
+});
+
+test("deploy takes a setting alone", async () => {
+  const { deploy } = await useCommand();
+  const fileFor = (units) => fileOf({ Profiles: [weekly("[early]", "Monday", "06:05", "UTC", [1, units])] });
+  expect((await deploy(fileFor(2))).stdout).toMatch(/^\+ autoscale setting .*\nDeployed: 1 created\.\n$/);
+  expect((await deploy(fileFor(4), "--what-if")).stdout).toContain("profiles[0].capacity.maximum: 2 -> 4");
 });

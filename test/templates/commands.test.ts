@@ -59,3 +59,17 @@ test.skipIf(process.platform === "win32")("a Bicep file goes through the bicep o
   // The compiled text's lines are not the user's, so the path alone is given.
   expect((await deploy()).stderr).toMatch(/main\.bicep: resources\[1\]\.properties\.lockDuration: /);
 });
+
+test.skipIf(process.platform === "win32")("a .bicepparam file brings its template", async () => {
+  const { folder, write } = useFiles();
+  const { run, env } = commandFor((await useBusway()).bus);
+  const compiled = {
+    templateJson: JSON.stringify(SHOP),
+    parametersJson: JSON.stringify({ parameters: { lock: { value: "PT30S" } } }),
+  };
+  write("bicep", `#!${process.execPath}\nconsole.log(${JSON.stringify(JSON.stringify(compiled))});`, {
+    mode: 0o755,
+  });
+  const { stdout } = await run(["deploy", write("dev.bicepparam", "")], { env: { ...env, PATH: folder } });
+  expect(stdout).toContain("+ queue shop/orders");
+});

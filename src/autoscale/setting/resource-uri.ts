@@ -30,7 +30,7 @@ export function targetNamespace({
   return target?.entityPath === undefined ? target?.namespaceName : undefined;
 }
 
-export function namespaceUri(namespace: NamespaceDescription): string {
+export function namespaceUri(namespace: Pick<NamespaceDescription, "name" | "resourceGroup">): string {
   const group = `/subscriptions/${DEFAULT_SUBSCRIPTION_ID}/resourceGroups/${groupOf(namespace)}`;
   return `${group}/providers/Microsoft.ServiceBus/namespaces/${namespace.name}`;
 }

@@ -138,3 +138,8 @@ export interface Webhook {
   readonly serviceUri: string;
   readonly properties: TextMap;
 }
+
+/** For a setting that was given none. */
+export function usualSettingName(namespaceName: string): string {
+  return `${namespaceName}-autoscale`;
+}

@@ -1,5 +1,6 @@
 /** The autoscale settings in a file: one alone, a list as `az` prints it, or those in a template. */
 
+import { checkFit } from "../../autoscale/setting/fit.ts";
 import { readSettingResource } from "../../autoscale/setting/read-setting.ts";
 import { targetNamespace } from "../../autoscale/setting/resource-uri.ts";
 import type { SettingResource } from "../../autoscale/setting/setting.ts";
@@ -9,7 +10,7 @@ import { ResourceError } from "../../errors/resources.ts";
 import { simulationErrors } from "../../errors/simulation.ts";
 import { isTemplate } from "../../templates/deployment/source.ts";
 import { pathInFile } from "../../templates/emulator-config.ts";
-import { readDocument } from "../../templates/files.ts";
+import { readTemplateFiles } from "../../templates/files.ts";
 import { parseJson } from "../../templates/json-file.ts";
 import { member } from "../../templates/language/values.ts";
 import { readPairs } from "../commands/support.ts";
@@ -17,6 +18,8 @@ import { readPairs } from "../commands/support.ts";
 export interface TemplateFlags {
   readonly parameters?: string;
   readonly param?: readonly string[];
+  /** The setting is to be saved, so none of it may go without its parameter. */
+  readonly isForUse?: boolean;
 }
 
 export interface Draft {
@@ -33,7 +36,7 @@ export interface SettingInFile {
 
 /** Reading the file, which may fail, is apart from finding its settings, which may too. */
 export async function openSettingFile(file: string, flags: TemplateFlags): Promise<() => Promise<Draft[]>> {
-  const template = await readDocument(file);
+  const { template, parameters } = await readTemplateFiles(file, flags.parameters);
   const { value, locate } = parseJson(file, template.content as string, { hasMultilineText: true });
   const draft = (json: unknown, at: InputPath): Draft => ({
     json,
@@ -51,12 +54,11 @@ export async function openSettingFile(file: string, flags: TemplateFlags): Promi
       );
   }
 
-  const parameters = flags.parameters === undefined ? undefined : await readDocument(flags.parameters);
   const values = readPairs("--param", flags.param);
   return async () => {
     const { findAutoscaleSettings } = await import("../../templates/offline.ts");
     const { writeSettingResource } = await import("../../autoscale/setting/write-setting.ts");
-    const found = findAutoscaleSettings({ template, parameters, values });
+    const found = findAutoscaleSettings({ template, parameters, values }, flags);
     return forServiceBus(
       file,
       found.map(({ resource, path }) => draft(writeSettingResource(resource), path)),
@@ -72,15 +74,17 @@ export async function readSettingFiles(
   const settings: SettingInFile[] = [];
   for (const file of files) {
     const findDrafts = await openSettingFile(file, flags);
-    for (const draft of await findDrafts()) settings.push({ file, resource: readDraft(file, draft) });
+    for (const draft of await findDrafts()) settings.push({ file, resource: readDraft(file, draft, flags) });
   }
   return settings;
 }
 
-function readDraft(file: string, { json, locate }: Draft): SettingResource {
+function readDraft(file: string, { json, locate }: Draft, { isForUse }: TemplateFlags): SettingResource {
   if (isForOther(json)) throw simulationErrors.otherTarget(file);
   try {
-    return readSettingResource(json);
+    const resource = readSettingResource(json);
+    if (isForUse) checkFit(resource.setting, { name: "", tier: "Premium" });
+    return resource;
   } catch (error) {
     throw error instanceof ResourceError
       ? configFileErrors.at(file, error.reason, locate(error.path))

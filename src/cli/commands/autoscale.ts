@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
-import { addSimulationCommands } from "./simulation.ts";
+import { addSimulationCommands, addTemplateOptions } from "./simulation.ts";
 import { commandInNamespace, given, pathIn, report, reportDeletion } from "./support.ts";
 
 const layouts = () => import("../autoscale/layouts.ts");
@@ -11,11 +11,8 @@ export function addAutoscaleCommands(program: Command): void {
     .command("autoscale")
     .description("set autoscale, and see why it did or did not scale");
 
-  commandInNamespace(
-    group,
-    "set [file]",
-    "save a setting from Azure's JSON, or the advised rules between two bounds",
-  )
+  const summary = "save a setting from Azure's JSON or a template, or the advised rules between two bounds";
+  addTemplateOptions(commandInNamespace(group, "set [file]", summary))
     .option("--min <units>", "without a file: the fewest units, 1 if left out")
     .option("--max <units>", "without a file: the most units")
     .addOption(new Option("--default <units>", "without a file: the units when metrics are missing"))

@@ -2,7 +2,9 @@ import { writeFile } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { templateErrors } from "../../errors/templates.ts";
 import type { Deployment } from "../../templates/deployment/deploy.ts";
+import type { Document } from "../../templates/deployment/source.ts";
 import type { ExportedTemplate } from "../../templates/export/export.ts";
+import type { Client } from "../client.ts";
 import { describeDeployment } from "../deployment-text.ts";
 import { sentence } from "../layout.ts";
 import { print, printJson } from "../output.ts";
@@ -22,7 +24,7 @@ export function parameterOption(): Option {
 export function addTemplateCommands(program: Command): void {
   program
     .command("deploy <file>")
-    .description("create and update what an ARM template or a Bicep file declares")
+    .description("create and update what an ARM template, a Bicep file or an autoscale setting declares")
     .addOption(parametersFileOption())
     .addOption(parameterOption())
     .option("--what-if", "show the changes, and make none")
@@ -40,17 +42,27 @@ export function addTemplateCommands(program: Command): void {
     .action((namespace, options, command) => exportTemplate(namespace ?? options.namespace, command));
 }
 
+/** Told from the text, so that a template is parsed only by the server. */
+function isBareSetting({ content }: Document): boolean {
+  return /"profiles"\s*:/i.test(String(content)) && !/"resources"\s*:/i.test(String(content));
+}
+
 async function deploy(file: string, command: Command): Promise<void> {
   const { parameters, param, whatIf } = command.opts();
-  const { readDocument } = await import("../../templates/files.ts");
+  const { readTemplateFiles } = await import("../../templates/files.ts");
   const body = {
-    template: await readDocument(file),
-    parameters: parameters === undefined ? undefined : await readDocument(parameters),
+    ...(await readTemplateFiles(file, parameters)),
     values: readPairs("--param", param),
     ...given(command, ["resourceGroup", "location", "name"]),
   };
   const path = whatIf ? "/deployments/what-if" : "/deployments";
-  await report(command, (client) => client.call<Deployment>("POST", path, body), describeDeployment);
+  async function send(client: Client) {
+    if (!isBareSetting(body.template)) return client.call<Deployment>("POST", path, body);
+    const { settingDeployment } = await import("../autoscale/set.ts");
+    const { template, resourceGroup } = await settingDeployment(client, file);
+    return client.call<Deployment>("POST", path, { resourceGroup, ...body, template });
+  }
+  await report(command, send, describeDeployment);
 }
 
 async function exportTemplate(namespace: string | undefined, command: Command): Promise<void> {
