@@ -40,6 +40,9 @@ const count = (number: number) => number.toLocaleString("en-US");
 const guess = (closest: string | undefined, otherwise: string) =>
   closest === undefined ? otherwise : `Did you mean ${shown(closest)}?`;
 
+/** An id is too long to show whole, and its end is what tells it from others. */
+const shownId = (id: string) => shown(id.replace(/^.*\/providers\/(Microsoft\.ServiceBus\/)?/is, ""));
+
 export const languageErrors = {
   syntax: (expected: string, found: string, offset: number) =>
     refusal(
@@ -122,7 +125,9 @@ export const languageErrors = {
     new UnknownValue(`This needs the state of ${shown(what)}, which only Azure has. Pass it as a parameter.`),
 
   unknownDependency: (name: string) =>
-    refusal(`The resource ${shown(name)} is not defined in the template. Add it, or remove the dependency.`),
+    refusal(
+      `The resource ${shownId(name)} is not defined in the template. Add it, or remove the dependency.`,
+    ),
 
   notDeployed: (name: string) =>
     refusal(

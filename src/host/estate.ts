@@ -25,6 +25,7 @@ export function estateOf(namespaces: Namespaces, addresses: Addresses | undefine
       const provisional = `Endpoint=sb://${name}.localhost;SharedAccessKeyName=${key.keyName};SharedAccessKey=${key.key}`;
       return (namespace && addresses?.connectionStringOf(namespace, key)) ?? provisional;
     },
+    mail: namespaces.mail,
     newKey,
     now: () => namespaces.clock.now(),
     inTurn: (task) => turns.run(task),

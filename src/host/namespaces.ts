@@ -2,6 +2,7 @@
 
 import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
 import { newKey } from "../auth/secrets.ts";
+import type { MailSettings } from "../autoscale/notifications/mail-settings.ts";
 import type { Administration } from "../broker/contract.ts";
 import { UnitPool } from "../capacity/units/pool.ts";
 import { hostErrors } from "../errors/host.ts";
@@ -53,6 +54,10 @@ export class Namespaces implements NamespaceDirectory {
     this.pool = new UnitPool(services.unitSettings.poolUnits, () =>
       this.list().map(({ description }) => description),
     );
+  }
+
+  get mail(): MailSettings | undefined {
+    return this.#services.autoscale.mail;
   }
 
   /** From here on the namespace is served, and is closed with the others. */

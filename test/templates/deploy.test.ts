@@ -295,3 +295,65 @@ test("one namespace's export makes a copy under another name", async () => {
   expect((await copy.getQueue("orders/eu")).lockDuration).toBe("PT30S");
   expect((await copy.getRule("events", "large", "$Default")).filter.sqlExpression).toBe("1=0");
 });
+
+test("a template for a whole subscription deploys its modules to their groups", async () => {
+  const { deploy } = await useDeployments();
+  const [groups, deployments] = ["resourceGroups", "deployments"].map(
+    (type) => `Microsoft.Resources/${type}`,
+  );
+  const after = (type, name) => ({ dependsOn: [`[subscriptionResourceId('${type}', '${name}')]`] });
+  const naming = template([], { outputs: { name: { type: "string", value: "shop" } } });
+  const name = { value: `[reference(subscriptionResourceId('${deployments}', 'names')).outputs.name.value]` };
+  const bus = template([namespace("[parameters('name')]", { location: "[resourceGroup().location]" })], {
+    parameters: { name: { type: "string" } },
+  });
+  const { changes } = await deploy(
+    template([
+      module("bus", bus, { name }, { resourceGroup: "app", ...after(groups, "app") }),
+      module("names", naming),
+      { type: groups, name: "app", location: "westeurope" },
+    ]),
+  );
+  expect(changes).toMatchObject([
+    {
+      resourceId: expect.stringMatching(/resourceGroups\/app\/.*\/shop$/),
+      after: { location: "westeurope" },
+    },
+  ]);
+});
+
+test("a missing dependency is named by the end of its id", async () => {
+  const { deploy } = await useDeployments();
+  const dependsOn = [`[resourceId('${NAMESPACES}/queues', 'shop', 'absent')]`];
+  await expect(deploy(template([namespace("shop", { dependsOn })]))).rejects.toThrow(
+    "'namespaces/shop/queues/absent' is not defined",
+  );
+});
+
+test.each(["toLower", "toUpper", "base64", "uriComponent"])(
+  "a refusal hides %s() of a secret",
+  async (change) => {
+    const { deploy } = await useDeployments();
+    const secretive = template([queue("busway/q", { lockDuration: `[${change}(parameters('key'))]` })], {
+      parameters: { key: { type: "securestring" } },
+    });
+    await expect(deploy(secretive, { values: { key: "Open/Sesame" } })).rejects.toThrow(
+      "value '***' is invalid",
+    );
+  },
+);
+
+test("a setting that will not do what it says gets a warning, and is not exported without Premium", async () => {
+  const { deploy, whatIf, call } = await useDeployments();
+  const messagesOf = ({ warnings }) => warnings.map(({ message }) => message);
+  const notifications = [{ email: { customEmails: ["ops@example.test"] } }];
+  const mailing = template([namespace("shop"), setting("scale", "shop", fixed(1), { notifications })]);
+  expect(messagesOf(await whatIf(mailing))).toEqual([expect.stringContaining("no --smtp-url")]);
+
+  await deploy(template([namespace("shop"), setting("scale", "shop", fixed(1))]));
+  const lowered = await deploy(template([namespace("shop", { sku: { name: "Standard" } })]));
+  expect(messagesOf(lowered)).toEqual([expect.stringContaining("stops scaling 'shop'")]);
+  const exported = await call("GET", "/namespaces/shop/template");
+  expect(exported.warnings).toEqual([expect.stringContaining("'scale' is left out")]);
+  expect(changed(await deploy(exported.template))).toEqual([]);
+});

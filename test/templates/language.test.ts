@@ -4,6 +4,7 @@ import { BuswayError } from "../../src/errors/busway-error.ts";
 import { targetOf, withEvaluation } from "../../src/templates/deployment/session.ts";
 import { Source } from "../../src/templates/deployment/source.ts";
 import { escaped } from "../../src/templates/language/expression.ts";
+import { Budget } from "../../src/templates/language/limits.ts";
 import { module, template } from "./support.ts";
 
 const GROUP = "/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/busway";
@@ -500,4 +501,15 @@ describe("limits", () => {
   ])("%s is refused", (_what, content, message) => {
     expect(() => run(content)).toThrow(message);
   });
+});
+
+test("the work that a template may do grows with its resources", () => {
+  const spendAfter = (resources, steps) => () => {
+    const budget = new Budget();
+    for (let count = 0; count < resources; count++) budget.countResource();
+    budget.spend(steps);
+  };
+  expect(spendAfter(1, 2_000_000)).toThrow("takes too long");
+  expect(spendAfter(800, 2_000_000)).not.toThrow();
+  expect(spendAfter(50_000, 7_000_000)).toThrow("takes too long");
 });

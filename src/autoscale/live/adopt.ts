@@ -7,8 +7,9 @@ import { pathKey } from "../../resources/paths.ts";
 import { groupOf } from "../../resources/placement.ts";
 import type { AutoscaleContext, NewSetting, SavedSetting } from "../contract.ts";
 import { checkFit } from "../setting/fit.ts";
+import { lacksOf } from "../setting/lacks.ts";
 import { namespaceUri, parseBusUri, targetNamespace, withNamespace } from "../setting/resource-uri.ts";
-import type { Setting } from "../setting/setting.ts";
+import { type Setting, usualSettingName } from "../setting/setting.ts";
 
 /** What the input leaves out is kept from the setting that it replaces. */
 export function adopt(input: NewSetting, former: SavedSetting | undefined, context: AutoscaleContext) {
@@ -25,7 +26,7 @@ export function adopt(input: NewSetting, former: SavedSetting | undefined, conte
   }
 
   // A name belongs to the setting of one namespace, so a copy needs another.
-  const name = (isMoved ? undefined : input.name) ?? former?.name ?? `${namespace.name}-autoscale`;
+  const name = (isMoved ? undefined : input.name) ?? former?.name ?? usualSettingName(namespace.name);
   const resourceGroup = input.resourceGroup ?? former?.resourceGroup ?? groupOf(namespace);
   const holder = context.holderOf(resourceGroup, name) ?? namespace.name;
   if (holder !== namespace.name) throw autoscaleErrors.nameTaken(name, holder);
@@ -37,7 +38,8 @@ export function adopt(input: NewSetting, former: SavedSetting | undefined, conte
     tags: input.tags,
     setting,
   };
-  return { saved, warnings: [...warnings, ...lacksOf(setting, context)] };
+  const hasNamespace = (other: string) => context.metricsOf(other) !== undefined;
+  return { saved, warnings: [...warnings, ...lacksOf(setting, { hasNamespace, mail: context.mail })] };
 }
 
 function retargeted(setting: Setting, from: string, targetResourceUri: string) {
@@ -53,27 +55,4 @@ function retargeted(setting: Setting, from: string, targetResourceUri: string) {
     })),
   }));
   return { ...setting, targetResourceUri, profiles };
-}
-
-/** What the setting counts on and this server does not have. */
-function lacksOf({ profiles, notifications }: Setting, { metricsOf, mail }: AutoscaleContext): string[] {
-  const lacks = new Set<string>();
-  for (const { metricTrigger } of profiles.flatMap(({ rules }) => rules)) {
-    const name = parseBusUri(metricTrigger.metricResourceUri)?.namespaceName;
-    if (name === undefined || metricsOf(name)) continue;
-    lacks.add(
-      `A rule reads the namespace ${shown(name)}, which is not here. It has no data, which blocks scale-in.`,
-    );
-  }
-  for (const email of notifications.flatMap(({ email }) => email ?? [])) {
-    if (email.sendToSubscriptionAdministrator && !mail?.administrators.length) {
-      lacks.add("The setting mails the administrators, but the server has no --admin-email.");
-    }
-    if (email.sendToSubscriptionCoAdministrators && !mail?.coAdministrators.length) {
-      lacks.add("The setting mails the co-administrators, but the server has no --co-admin-email.");
-    }
-    if (email.customEmails.length > 0 && !mail)
-      lacks.add("The setting sends mail, but the server has no --smtp-url.");
-  }
-  return [...lacks];
 }

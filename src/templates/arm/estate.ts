@@ -1,6 +1,7 @@
 /** What Resource Manager's view of Busway needs of the host. */
 
 import type { NewSetting, SavedSetting } from "../../autoscale/contract.ts";
+import type { MailSettings } from "../../autoscale/notifications/mail-settings.ts";
 import type { Administration } from "../../broker/contract.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
 import type { Quotas } from "../../resources/quotas/quotas.ts";
@@ -38,6 +39,7 @@ export interface Estate {
   /** These two answer for a namespace that does not exist yet too, with an address that is provisional. */
   urlOf(namespaceName: string): string;
   connectionStringOf(namespaceName: string, key: NamedKey): string;
+  readonly mail: MailSettings | undefined;
   newKey(): string;
   now(): number;
   /** Runs the task once those given earlier have ended. */

@@ -1,10 +1,12 @@
 /** Puts a template's resources into a draft, as the evaluation hands them over. */
 
+import { lacksOf } from "../../autoscale/setting/lacks.ts";
 import { ResourceError, shown } from "../../errors/resources.ts";
 import { isUnplaced, languageErrors, placed } from "../../errors/template-language.ts";
 import { checkResource } from "../arm/commit.ts";
 import type { Draft } from "../arm/draft.ts";
 import { findKind } from "../arm/kinds/table.ts";
+import type { NamespaceDraft } from "../arm/namespace-draft.ts";
 import { type Located, locate, notFound, readKeys, readResource } from "../arm/reading.ts";
 import { idOf, parseResourceId } from "../arm/resource-id.ts";
 import { DEPLOYMENT_TYPE, type Instance } from "../language/instance.ts";
@@ -98,7 +100,20 @@ export class Plan extends DraftState {
       const isAutoscaled = setting?.setting.enabled && originalSetting?.setting.enabled;
       if (isAutoscaled && description.units && original?.units)
         namespace.revise({ ...description, units: original.units });
+      this.#warnOfSetting(namespace);
     }
+  }
+
+  /** A setting that will not do what it says, whether the template declares it or changes its namespace's tier. */
+  #warnOfSetting({ description, original, setting, originalSetting }: NamespaceDraft): void {
+    if (!setting) return;
+    const { draft } = this;
+    const warn = (message: string) => this.warnings.push({ name: setting.name, message });
+    if (setting.setting.enabled && description.tier !== "Premium" && original?.tier === "Premium")
+      warn(`It stops scaling ${shown(description.name)}, as only Premium has units.`);
+    if (setting === originalSetting) return;
+    const hasNamespace = (name: string) => draft.find(name) !== undefined;
+    for (const lack of lacksOf(setting.setting, { hasNamespace, mail: draft.estate.mail })) warn(lack);
   }
 
   #touch(located: Located): void {

@@ -44,6 +44,10 @@ export class NamespaceExport {
     const ref = { ...group, type: NAMESPACE_TYPE, names: [description.name] };
     this.#addTree({ kind: namespaceKind, ref }, []);
     if (!setting) return;
+    if (description.tier !== "Premium") {
+      this.warnings.push(`The autoscale setting '${setting.name}' is left out, as only Premium scales.`);
+      return;
+    }
     const { resourceGroup, name } = setting;
     this.#addSetting({ ...group, resourceGroup, type: autoscaleSettingKind.type, names: [name] }, ref);
   }

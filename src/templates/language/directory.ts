@@ -3,10 +3,16 @@
 import { ResourceError } from "../../errors/resources.ts";
 import { languageErrors, UnknownValue } from "../../errors/template-language.ts";
 import { ifKnown } from "./evaluate.ts";
-import { segmentsOf } from "./ids.ts";
+import { providerPath, segmentsOf } from "./ids.ts";
 import type { Expansion, Instance } from "./instance.ts";
 
 const keyOf = (name: string) => name.replace(/^\/+|\/(?=\/|$)/g, "").toLowerCase();
+
+/** A template for a whole subscription names its groups and its modules by ids that lie in no group. */
+function otherIds({ type, name, group }: Instance): string[] {
+  if (!/^Microsoft\.Resources\//i.test(type)) return [];
+  return [`/subscriptions/${group.subscriptionId}${providerPath(type, name)}`];
+}
 
 class Index {
   readonly #byKey = new Map<string, Instance[]>();
@@ -75,7 +81,14 @@ export class Directory {
     try {
       const { id, type, name } = instance;
       const [, belowGroup = id] = /\/providers\/(.*)$/.exec(id) ?? [];
-      return [id, belowGroup, `${type}/${name}`, name, segmentsOf(name).at(-1) ?? name];
+      return [
+        id,
+        belowGroup,
+        `${type}/${name}`,
+        name,
+        segmentsOf(name).at(-1) ?? name,
+        ...otherIds(instance),
+      ];
     } catch (error) {
       // The name of a resource that is left out is often built from a parameter that is empty.
       const isExcused =

@@ -19,8 +19,11 @@ export const AZURE_RESOURCES_MAX = 800;
 export const RESOURCES_MAX = 50_000;
 export const DEPLOYMENT_DEPTH_MAX = 12;
 
-/** A few seconds' work. A step is about what a simple call takes. */
-const STEPS_MAX = 6_000_000;
+/**
+ * A step is about what a simple call takes. Evaluation holds the server's thread, so a template gets a fraction
+ * of a second, and earns more with its resources up to a few seconds. One of Bicep's modules takes under 200 each.
+ */
+const STEPS = { first: 1_500_000, perResource: 2000, max: 6_000_000 };
 const CHARACTERS_PER_STEP = 16;
 
 export function checkSize(size: number): void {
@@ -30,13 +33,14 @@ export function checkSize(size: number): void {
 
 export class Budget {
   #steps = 0;
+  #stepsMax = STEPS.first;
   #resources = 0;
   /** Values share their parts, so a small template can describe a huge one. Each part is measured once. */
   readonly #sizes = new WeakMap<object, number>();
 
   spend(steps: number): void {
     this.#steps += steps;
-    if (this.#steps > STEPS_MAX) throw languageErrors.tooMuchWork();
+    if (this.#steps > this.#stepsMax) throw languageErrors.tooMuchWork();
   }
 
   /** For work that goes through the whole of a value. */
@@ -45,6 +49,7 @@ export class Budget {
   }
 
   countResource(): void {
+    this.#stepsMax = Math.min(this.#stepsMax + STEPS.perResource, STEPS.max);
     if (++this.#resources <= RESOURCES_MAX) return;
     throw languageErrors.overLimit("resources in a deployment", RESOURCES_MAX, "Split it.");
   }

@@ -30,6 +30,13 @@ const HIDDEN_LENGTH_MIN = 4;
 /** Refusals shorten a long value, but show at least this much of it. */
 const SHOWN_LENGTH = 80;
 
+/** What templates commonly make of a secret. */
+function formsOf(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  const encoded = [encodeURIComponent(bytes.toString()), bytes.toString("base64")];
+  return [secret, secret.toLowerCase(), secret.toUpperCase(), ...encoded];
+}
+
 export class Run {
   readonly options: RunOptions;
   readonly budget = new Budget();
@@ -84,7 +91,8 @@ export class Run {
   withoutSecrets(text: string): string {
     let hidden = text;
     for (const secret of this.#secrets) {
-      hidden = hidden.replaceAll(secret, "***").replaceAll(secret.slice(0, SHOWN_LENGTH), "***");
+      for (const form of formsOf(secret))
+        hidden = hidden.replaceAll(form, "***").replaceAll(form.slice(0, SHOWN_LENGTH), "***");
     }
     return hidden;
   }
