@@ -83,10 +83,15 @@ export class BrokerKeeper {
     await setImmediate();
   }
 
-  /** Commits what is pending. */
-  async close(): Promise<void> {
+  /** From here on, a failed broker is not replaced. */
+  stopReloading(): void {
     this.#isClosed = true;
     this.#retry?.cancel();
+  }
+
+  /** Commits what is pending. */
+  async close(): Promise<void> {
+    this.stopReloading();
     await this.#work;
     await this.#retire();
   }

@@ -158,6 +158,7 @@ export class HostedNamespace implements ManagedNamespace {
   async close(): Promise<void> {
     this.#ownPort?.close();
     this.#ownPort = undefined;
+    this.#keeper.stopReloading();
     for (const client of this.clients) client.prepareToClose();
     this.budget.close();
     await this.autoscale.close();
