@@ -3,9 +3,9 @@
 import { several } from "../harness/entities.js";
 import { figure, goals, reading } from "../harness/figures.js";
 
-const MINUTE_MS = 60_000;
-const MINUTES_A_YEAR = 525_600;
-const START_MS = Date.parse("2030-01-01T00:00:00Z");
+export const MINUTE_MS = 60_000;
+export const MINUTES_A_YEAR = 525_600;
+export const START_MS = Date.parse("2030-01-01T00:00:00Z");
 const ROUNDS = 3;
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"];
 
@@ -28,7 +28,7 @@ function rule(isOut, timeWindow) {
   };
 }
 
-function weeklyProfiles(profileCount, ruleCount, timeWindow) {
+export function weeklyProfiles(profileCount, ruleCount, timeWindow) {
   return several(profileCount, (index) => {
     const hours = [Math.floor((24 * index) / profileCount)];
     const schedule = { timeZone: "Eastern Standard Time", days: WEEKDAYS, hours, minutes: [0] };

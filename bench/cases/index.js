@@ -13,6 +13,7 @@ import { metering } from "./metering.js";
 import { portal, portalAtScale } from "./portal.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
+import { simulation } from "./simulation.js";
 import { deployment } from "./templates.js";
 import { correlationRules, fanOut, sqlRules } from "./topics.js";
 import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
@@ -32,7 +33,7 @@ export const GROUPS = {
   ],
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
   templates: [deployment],
-  autoscale: [autoscaleDecision],
+  autoscale: [autoscaleDecision, simulation],
   browser: [portal, portalAtScale],
 };
 

@@ -41,7 +41,9 @@ async function measure(folder, minuteCount) {
 
   const flags = ["--load", loadFile, "--unit-capacity", `${UNIT_CAPACITY}`, "--json"];
   const args = [MAIN, "autoscale", "simulate", settingFile, ...flags];
-  const commandMs = timed(() => JSON.parse(execFileSync(process.execPath, args, { maxBuffer: 2 ** 28 })).actions);
+  const commandMs = timed(
+    () => JSON.parse(execFileSync(process.execPath, args, { maxBuffer: 2 ** 28 })).actions,
+  );
 
   const assembled = await readLoad(loadFile, { unitCapacity: UNIT_CAPACITY });
   const replayMs = timed(() => {
@@ -58,9 +60,12 @@ export const simulation = {
   async run(bench) {
     const minuteCount = bench.scaled(MINUTES_A_YEAR, 1440);
     const folder = mkdtempSync(join(tmpdir(), "busway-bench-"));
-    const { commandMs, replayMs } = await measure(folder, minuteCount).finally(() => rmSync(folder, { recursive: true }));
+    const { commandMs, replayMs } = await measure(folder, minuteCount).finally(() =>
+      rmSync(folder, { recursive: true }),
+    );
     const minutes = `${minuteCount.toLocaleString("en-US")} minutes`;
-    const figureOf = (label, roundsMs) => figure({ label, unit: "ms", measured: reading(roundsMs), goal: goals.under(1000) });
+    const figureOf = (label, roundsMs) =>
+      figure({ label, unit: "ms", measured: reading(roundsMs), goal: goals.under(1000) });
     return [
       figureOf(`Simulating ${minutes}, with each action's reason`, replayMs),
       figureOf("The same as a command, from its launch and a CSV file", commandMs),
