@@ -61,6 +61,7 @@ async function viewFigure(
     times.push(shownMs);
     await page.close();
   }
+  console.error(`  ${label}: ${times.map(Math.round).join(", ")} ms`);
   return figure({ label, unit: "ms", measured: reading(times), goal });
 }
 

@@ -94,6 +94,26 @@ test("cuts a long body between characters, and reads a large one only when it is
   expect((await get("/inspect/q/messages/2/body")) === large).toBe(true);
 });
 
+test("a search finds whatever is shown, however it is stored, and takes no character for a pattern", async () => {
+  const { client, all } = await useInspection({ queues: [{ name: "q" }] });
+  const wanted = {
+    ÉCLAIR: { body: "un éclair" },
+    "a.*(b": { subject: "A.*(B" },
+    "2031-02-03": { applicationProperties: { due: new Date("2031-02-03Z") } },
+    "1.25": { applicationProperties: { price: 1.25 } },
+    "987654": { messageId: 987654 },
+    ":31337": { body: { port: 31337 }, bodyType: "value" },
+  };
+  await client
+    .createSender("q")
+    .sendMessages(Object.values(wanted).map((message) => ({ body: "ab", ...message })));
+  for (const [at, text] of Object.keys(wanted).entries()) {
+    expect(await all("q", `search=${encodeURIComponent(text)}`), text).toMatchObject([
+      { sequenceNumber: String(at + 1) },
+    ]);
+  }
+});
+
 test("counts, resubmits and deletes dead letters by reason", async () => {
   const { client, all, call, get } = await useInspection({ queues: [{ name: "q" }] });
   await client.createSender("q").sendMessages(numbered(0, 30));

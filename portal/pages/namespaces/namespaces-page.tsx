@@ -39,10 +39,10 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     header: "Tier",
-    cell: ({ tier, units, summary }) => (
+    cell: ({ tier, units, autoscale }) => (
       <span className="row">
         {units === null ? tier : `${tier}, ${plural(units, "unit")}`}
-        {summary?.isAutoscaled && <Badge tone="info">Autoscale</Badge>}
+        {autoscale === "enabled" && <Badge tone="info">Autoscale</Badge>}
       </span>
     ),
   },

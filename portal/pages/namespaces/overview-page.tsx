@@ -17,7 +17,7 @@ const CONNECTIONS: Line[] = [
 ];
 
 export default function OverviewPage() {
-  const { name, base, tier, units, connectionString, connectionQuota } = useNamespace();
+  const { name, base, tier, units, autoscale, connectionString, connectionQuota } = useNamespace();
   const summary = useSummary(name);
   const linked = (value: number | undefined, page: string, isAlarming = false) =>
     value === undefined ? (
@@ -30,7 +30,7 @@ export default function OverviewPage() {
   const badges = (
     <>
       <Badge tone="info">{units === null ? tier : `${tier}, ${plural(units, "unit")}`}</Badge>
-      {summary?.isAutoscaled && <Badge tone="success">Autoscale</Badge>}
+      {autoscale === "enabled" && <Badge tone="success">Autoscale</Badge>}
     </>
   );
   const noLoad = tier === "Premium" ? undefined : "Only Premium has messaging units to measure.";

@@ -7,7 +7,6 @@ import { Confirm } from "../../ui/dialog.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Form, SaveButtons, useForm } from "../../ui/form.tsx";
 import { Card, Facts, Page } from "../../ui/page.tsx";
-import { useSummary } from "./summaries.ts";
 import { TierFields } from "./tier-fields.tsx";
 
 export default function SettingsPage() {
@@ -55,8 +54,7 @@ export default function SettingsPage() {
 }
 
 function TierForm() {
-  const { name, base, tier, units } = useNamespace();
-  const isAutoscaled = useSummary(name)?.isAutoscaled;
+  const { base, tier, units, autoscale } = useNamespace();
   const form = useForm(
     { tier, units: units ?? 1 },
     (next) =>
@@ -71,7 +69,7 @@ function TierForm() {
       <TierFields
         tier={form.field("tier")}
         units={form.field("units")}
-        unitsHint={isAutoscaled ? "Autoscale is on. Saving units here turns it off." : undefined}
+        unitsHint={autoscale === "enabled" ? "Autoscale is on. Saving units here turns it off." : undefined}
       />
     </Form>
   );

@@ -28,15 +28,20 @@ const COLUMNS: Column<QuotaView>[] = [
     cell: (quota) => (
       <>
         {titleOf(quota)}
-        {quota.usedBy && <div className="muted expression">Most: {quota.usedBy}</div>}
+        {quota.usedBy && (
+          <div className="muted expression">
+            Most: {quota.usedBy}
+            {quota.entityLimit !== null && `, which may hold ${showAmount(quota.entityLimit, quota.unit)}`}
+          </div>
+        )}
       </>
     ),
   },
   {
     header: "Share",
     isMinor: true,
-    cell: ({ use, peak, limit }) =>
-      limit !== null && peak !== null && <Meter use={use ?? 0} peak={peak} limit={limit} />,
+    cell: ({ use, peak, limit, entityLimit }) =>
+      limit !== null && peak !== null && <Meter use={use ?? 0} peak={peak} limit={entityLimit ?? limit} />,
   },
   { header: "Use", kind: "number", cell: (quota) => amount(quota.use, quota) },
   { header: "Peak", kind: "number", isMinor: true, cell: (quota) => amount(quota.peak, quota) },

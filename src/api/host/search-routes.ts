@@ -25,7 +25,6 @@ export interface FoundEntitiesView {
 export interface SummaryView extends Totals {
   readonly name: string;
   readonly connections: number;
-  readonly isAutoscaled: boolean;
   /** Of its messaging units; null below Premium. */
   readonly cpuPercent: number | null;
 }
@@ -71,12 +70,11 @@ function viewFound(entity: EntityInfo & { readonly backlog: Backlog }): FoundEnt
   return { ...viewEntity(entity), backlog: entity.backlog } as FoundEntityView;
 }
 
-function viewSummary({ description, broker, connections, budget, autoscale }: ManagedNamespace): SummaryView {
+function viewSummary({ description, broker, connections, budget }: ManagedNamespace): SummaryView {
   return {
     name: description.name,
     ...broker.inspector.totals(),
     connections: connections.size,
-    isAutoscaled: autoscale.saved?.setting.enabled ?? false,
     cpuPercent: budget.usage().cpuPercent ?? null,
   };
 }

@@ -3,7 +3,6 @@
 import { asText } from "../../amqp/values.ts";
 import { decodeAmendments } from "../../message/amendments.ts";
 import { decodePlainMessage, type ReceivedPlainMessage } from "../../message/plain-message.ts";
-import { plainText } from "../../message/plain-value.ts";
 import { loadBodies } from "../browsing.ts";
 import type { Context } from "../context.ts";
 import { REASON_PROPERTY } from "../dead-letter-reasons.ts";
@@ -12,11 +11,12 @@ import { Lock } from "../locks.ts";
 import { EntryState } from "../storage/entry.ts";
 import type { Entry } from "../storage/run.ts";
 import type { Table } from "../storage/table.ts";
+import { TextSearch } from "./text-search.ts";
 import { type Course, isPresent, walk } from "./walk.ts";
 
 /** One request stops after this much, and says where the next is to go on. */
 export const REQUEST_ENTRIES = 50_000;
-const REQUEST_BYTES = 8 * 2 ** 20;
+const REQUEST_BYTES = 32 * 2 ** 20;
 /** Bodies are read for this much at a time. Each also counts for the block that it may bring in. */
 const STEP_BYTES = 256 * 1024;
 const BODY_BYTES_MIN = 1024;
@@ -76,7 +76,7 @@ export async function findMessages(
   table: Table,
   request: Course & MessageFilter & { readonly count: number },
 ): Promise<Found> {
-  const text = request.text?.toLowerCase();
+  const text = request.text === undefined ? undefined : new TextSearch(request.text);
   const isRead = ({ envelope }: Entry) => text !== undefined || envelope.size <= LISTED_BYTES_MAX;
   const messages: InspectedMessage[] = [];
   let [examined, readBytes] = [0, 0];
@@ -95,9 +95,9 @@ export async function findMessages(
     await loadBodies(context, candidates.filter(isRead));
 
     for (const entry of candidates.filter(isPresent)) {
+      if (text?.mayBeIn(entry.envelope) === false) continue;
       const message = inspect(entry, isRead(entry));
-      if (text === undefined || mentions(message.content as ReceivedPlainMessage, text))
-        messages.push(message);
+      if (text === undefined || text.isIn(message.content as ReceivedPlainMessage)) messages.push(message);
       if (messages.length < request.count) continue;
       count = entries.indexOf(entry) + 1;
       break;
@@ -114,11 +114,4 @@ function passes(entry: Entry, { state, sessionId, reason }: MessageFilter): bool
   if (state !== undefined && stateOf(entry) !== state) return false;
   if (sessionId !== undefined && entry.envelope.sessionId !== sessionId) return false;
   return reason === undefined || reasonOf(entry) === reason;
-}
-
-function mentions(message: ReceivedPlainMessage, text: string): boolean {
-  const { body, applicationProperties, state, bodyType, ...system } = message;
-  const has = (value: unknown) => typeof value === "string" && value.toLowerCase().includes(text);
-  if (Object.values(system).some(has) || has(body.toString())) return true;
-  return [...applicationProperties].some(([name, value]) => has(name) || has(plainText(value)));
 }
