@@ -1,4 +1,5 @@
 import { BuswayError } from "./busway-error.ts";
+import { ResourceError } from "./resources.ts";
 
 const argument = (text: string) => new BuswayError("argument", text);
 
@@ -27,9 +28,9 @@ export const metricErrors = {
   badMonth: (text: string) =>
     argument(`A month is written as 2030-01, or is 'this' or 'last'; not '${text}'.`),
   unknownPrice: (source: string, known: readonly string[]) =>
-    argument(`No price is named by ${source}. The prices are ${known.join(", ")}.`),
+    new ResourceError(`No price is named by ${source}. The prices are ${known.join(", ")}.`),
   badPrice: (source: string, value: unknown) =>
-    argument(
+    new ResourceError(
       `The price in ${source} must be an amount such as 0.93 or 1200, with no thousands mark; not '${value}'.`,
     ),
   wrongScrapeToken: () =>

@@ -21,7 +21,7 @@ export type Prices = Readonly<typeof DEFAULT_PRICES>;
 const NAMES = Object.keys(DEFAULT_PRICES) as (keyof Prices)[];
 
 /** A comma before exactly three digits may be either a decimal mark or a thousands mark, and is refused. */
-const AMOUNT = /^[$€£]?\s*(\d{1,9}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+|0,\d+)$/;
+const AMOUNT = /^[$€£]?\s*(\d{1,9}(?:\.\d*|,\d{1,2}|,\d{4,})?|\.\d+|0,\d+)\s*[$€£]?$/;
 
 /** The defaults, then the namespace's tags, then what the caller gives. */
 export function readPrices(tags: Tags | undefined, given: Readonly<Record<string, unknown>> = {}): Prices {

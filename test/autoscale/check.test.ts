@@ -5,6 +5,7 @@ import { useRig } from "./rig.ts";
 import { inIf, NOON, outIf, profile, URI, weekly } from "./support.ts";
 
 const SLOW = { timeWindow: "PT30M", cooldown: "PT35M" };
+const SUM = { statistic: "Sum" };
 const RULES = {
   cpuOut: outIf("NamespaceCpuUsage > 70"),
   cpuIn: inIf("NamespaceCpuUsage < 30", "next", SLOW),
@@ -57,7 +58,14 @@ test.each([
   [{ memoryOut: outIf("NamespaceMemoryUsage > 80") }, ["warning late-memory-rule"]],
   [{ memoryIn: undefined }, ["warning no-memory-rule"]],
   [{ cpuIn: null, memoryIn: null }, ["warning no-scale-in", "warning no-cpu-rule", "warning no-memory-rule"]],
-  [{ out: outIf("ActiveMessages > 0"), in: inIf("ActiveMessages <= 0", "next", SLOW) }, []],
+  [
+    {
+      out: outIf("ActiveMessages > 0", "next", SUM),
+      in: inIf("ActiveMessages <= 0", "next", { ...SLOW, ...SUM }),
+    },
+    [],
+  ],
+  [{ out: outIf("ActiveMessages > 1000") }, ["info mean-of-entities"]],
 ])("rules %#", (changes, codes) => expect(codesOf([withRules(changes)])).toEqual(codes));
 
 test("a finding has its place and its fix", () => {

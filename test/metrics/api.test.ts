@@ -1,10 +1,12 @@
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { readPeriod } from "../../src/api/host/metric-query.ts";
+import { expose } from "../../src/metrics/prometheus.ts";
 import { hostApi, http } from "../host/support.ts";
 import { useHttp } from "../http/support.ts";
 import { useBusway } from "../support/busway.ts";
 import { commandFor } from "../support/command.ts";
-import { DAY, HOUR, MINUTE, START } from "./support.ts";
+import { DAY, HOUR, MINUTE, START, useMetrics } from "./support.ts";
 
 const ENTITIES = {
   queues: [{ name: "metrics" }],
@@ -54,6 +56,16 @@ test("Prometheus gets counters since the start and present levels, without delet
   );
   await hostApi(bus)("DELETE", "/namespaces/busway/topics/news");
   expect((await scrape(bus, bus.adminToken)).body).not.toContain("news");
+});
+
+test("a family of many series is sent in slices, under one header", async () => {
+  const { metrics } = await useMetrics();
+  for (let at = 0; at < 1200; at++) metrics.add("IncomingMessages", 1, { EntityName: `q${at}` });
+  const slices = await Readable.from(expose(new Map([["shop", metrics]]))).toArray();
+  const lines = slices.join("").trimEnd().split("\n");
+  expect(slices).toHaveLength(3);
+  expect(lines.filter((line) => line.startsWith("#"))).toHaveLength(2);
+  expect(new Set(lines.filter((line) => line.endsWith("} 1"))).size).toBe(1200);
 });
 
 test.each([

@@ -104,6 +104,7 @@ test("prices come from the caller, then the tags, as people write them", () => {
   const tags = { "Busway.Price.UnitHour": "0,5", "busway.price.standardMonth": "$12" };
   expect(readPrices(tags)).toMatchObject({ unitHour: 0.5, standardMonth: 12, packConnectionMonth: 1.99 });
   expect(readPrices(tags, { unit_hour: " 0,928 " }).unitHour).toBe(0.928);
+  expect(readPrices(tags, { unitHour: "0,75 €" }).unitHour).toBe(0.75);
   for (const amount of ["1,200", "-1", "", "free", "1e9"]) {
     expect(() => readPrices(undefined, { unitHour: amount })).toThrow("must be an amount");
   }

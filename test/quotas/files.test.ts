@@ -10,7 +10,7 @@ import {
   useDeployments,
   useFiles,
 } from "../templates/support.ts";
-import { useQuotas } from "./support.ts";
+import { failureOf, useQuotas } from "./support.ts";
 
 const key = (name) => child("authorizationRules", name, { rights: ["Send"] });
 const configOf = (Queues) => ({ UserConfig: { Namespaces: [{ Name: "shop", Queues }] } });
@@ -82,7 +82,9 @@ test.each([
   [{ "busway.price.unitHour": "1,200" }, "must be an amount"],
 ])("the price %j is refused when it is deployed, not when the bill is read", async (tags, text) => {
   const { deploy } = await useDeployments();
-  await expect(deploy(template([namespace("shop", { tags })]))).rejects.toThrow(text);
+  const refusal = await failureOf(deploy(template([namespace("shop", { tags })])));
+  expect(refusal.message).toMatch(/^main\.json:\d+:\d+: /);
+  expect(refusal.message).toContain(text);
 });
 
 test("what a quota refuses of a namespace's keys or of a template is listed and logged", async () => {

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { oneOf, shown } from "../../errors/resources.ts";
-import { findMetric, METRICS } from "../../metrics/catalogue.ts";
+import { findMetric, isByEntity, METRICS } from "../../metrics/catalogue.ts";
 import { durationMs } from "../../resources/duration.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
 import { describeThreshold } from "../decision/explain.ts";
@@ -16,7 +16,8 @@ export const firesLow = ({ operator }: MetricTrigger) => operator.startsWith("Le
 
 export function* checkMetric(trigger: MetricTrigger): Iterable<Finding> {
   const { metricName, metricResourceUri, dimensions } = trigger;
-  if (!parseBusUri(metricResourceUri)) {
+  const source = parseBusUri(metricResourceUri);
+  if (!source) {
     yield info(
       "foreign-metric",
       ["metricResourceUri"],
@@ -34,6 +35,15 @@ export function* checkMetric(trigger: MetricTrigger): Iterable<Finding> {
   }
   if (metric.name.toLowerCase() !== metricName.toLowerCase()) {
     yield warning("deprecated-metric", ["metricName"], `${metricName} is deprecated.`, `Use ${metric.name}.`);
+  }
+  const isOfAllEntities = isByEntity(metric) && dimensions.length === 0 && source.entityPath === undefined;
+  if (metric.kind === "level" && isOfAllEntities && trigger.statistic === "Average") {
+    yield info(
+      "mean-of-entities",
+      ["statistic"],
+      `The Average of ${metric.name} is that of the average queue or topic, so empty ones hide a full one.`,
+      "Use Sum for the whole namespace, Max for the fullest entity, or filter by EntityName.",
+    );
   }
   for (const [index, { DimensionName }] of dimensions.entries()) {
     if (metric.dimensions.some((known) => known.toLowerCase() === DimensionName.toLowerCase())) continue;
