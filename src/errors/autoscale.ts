@@ -106,10 +106,12 @@ export const autoscaleErrors = {
         (known.length > 0 ? `Use ${oneOf(known)}.` : "Remove the filter."),
     ),
 
-  noSetting: (namespaceName: string) =>
+  /** `others` are the namespaces that have one. */
+  noSetting: (namespaceName: string, others: readonly string[] = []) =>
     new BuswayError(
       "notFound",
-      `The namespace ${shown(namespaceName)} has no autoscale setting. Give it one with 'busway autoscale set'.`,
+      `The namespace ${shown(namespaceName)} has no autoscale setting. Give it one with 'busway autoscale set'` +
+        (others.length === 0 ? "." : `, or add --namespace with ${oneOf(others.slice(0, 5).map(shown))}.`),
     ),
 
   nameTaken: (name: string, holder: string) =>

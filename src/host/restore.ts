@@ -71,7 +71,8 @@ export async function restoreNamespaces(
     if (changed.length > 0 || defaultKeyspaceId !== former?.keyspaceId) {
       await registry.save(changed, { defaultKeyspaceId });
     }
-    await request.templates?.commit(log);
+    const newNames = created.map(({ description }) => description.name);
+    await request.templates?.commit(log, newNames);
   });
 
   const { used, size } = namespaces.pool;

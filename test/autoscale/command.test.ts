@@ -95,3 +95,11 @@ test("deploy takes a setting alone", async () => {
   expect((await deploy(fileFor(2))).stdout).toMatch(/^\+ autoscale setting .*\nDeployed: 1 created\.\n$/);
   expect((await deploy(fileFor(4), "--what-if")).stdout).toContain("profiles[0].capacity.maximum: 2 -> 4");
 });
+
+test("whoever asks a namespace without a setting is told which has one", async () => {
+  const { rig, run } = await useCommand();
+  await rig.call("POST", "", { name: "shop", units: 1 });
+  await rig.call("PUT", "/shop/autoscale/advised", { maximum: 2 });
+  for (const { stderr } of await Promise.all([run("show"), run("explain")]))
+    expect(stderr).toContain("or add --namespace with 'shop'.");
+});

@@ -71,3 +71,18 @@ test("a restart keeps messages and units, and a faulty template leaves the data 
   expect(await call("GET", "/namespaces")).toMatchObject([{ name: "shop", units: 4 }]);
   expect(await call("GET", "/namespaces/shop/queues")).toMatchObject([{ counts: { active: 1 } }]);
 });
+
+test("a start logs what its template takes back of the changes made since the last", async () => {
+  const { folder, write } = useFiles();
+  const warnings = [];
+  const log = { debug() {}, info() {}, error() {}, warn: (_fields, text) => warnings.push(text) };
+  const resources = [namespace("shop", { sku: { name: "Premium", capacity: 2 } }), queue("shop/orders")];
+  const options = { data: join(folder, "data"), config: write("main.json", template(resources)), log };
+  const first = await useDeployments(options);
+  expect(warnings).toEqual([]);
+  await first.call("PATCH", "/namespaces/shop", { units: 4 });
+  await first.bus.close();
+
+  await useDeployments(options);
+  expect(warnings).toEqual(["The template changed Microsoft.ServiceBus/namespaces 'shop': sku.capacity."]);
+});

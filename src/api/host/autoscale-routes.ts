@@ -17,7 +17,20 @@ const OUTCOMES: readonly Run["outcome"][] = ["scaled", "failed", "stayed", "chan
 export type AutoscaleView = Awaited<ReturnType<typeof viewAutoscale>>;
 
 export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
-  app.get("/autoscale", (request) => viewAutoscale(namespaceIn(request, host)));
+  /** A template makes a namespace of its own, and whoever deployed it may not know to name it. */
+  function noSetting({ description }: ManagedNamespace) {
+    const scaled = host.namespaces.list().filter(({ autoscale }) => autoscale.saved);
+    return autoscaleErrors.noSetting(
+      description.name,
+      scaled.map((other) => other.description.name),
+    );
+  }
+
+  app.get("/autoscale", (request) => {
+    const namespace = namespaceIn(request, host);
+    if (!namespace.autoscale.saved) throw noSetting(namespace);
+    return viewAutoscale(namespace);
+  });
 
   app.put("/autoscale", async (request) => {
     const namespace = namespaceIn(request, host);
@@ -70,12 +83,13 @@ export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
   });
 
   app.get("/autoscale/explanation", async (request) => {
-    const { autoscale, metrics, description } = namespaceIn(request, host);
+    const namespace = namespaceIn(request, host);
+    const { autoscale, metrics } = namespace;
     const { at } = EXPLANATION.read(request.query);
     const explanation = await autoscale.explain(
       at === undefined ? undefined : readTime("at", at, metrics.clock.now()),
     );
-    if (!explanation.run && !autoscale.saved) throw autoscaleErrors.noSetting(description.name);
+    if (!explanation.run && !autoscale.saved) throw noSetting(namespace);
     return explanation;
   });
 

@@ -5,6 +5,7 @@ import type { Log } from "../../log.ts";
 import type { EntityDeclaration } from "../../resources/descriptions.ts";
 import { readNamespaceName } from "../../resources/names.ts";
 import { pathKey } from "../../resources/paths.ts";
+import type { Change } from "../arm/changes.ts";
 import { commitDraft } from "../arm/commit.ts";
 import { Draft } from "../arm/draft.ts";
 import type { Estate } from "../arm/estate.ts";
@@ -45,6 +46,12 @@ function namespacesOf(input: TemplateInput): NamedNamespace[] {
   return [...found.values()];
 }
 
+/** It gives no values, since one may be a secret. */
+function describeOverride({ type, name, after, delta }: Change): string {
+  if (!after) return `The template deleted ${type} '${name}'.`;
+  return `The template changed ${type} '${name}': ${delta.map(({ path }) => path).join(", ")}.`;
+}
+
 export class StartTemplates {
   readonly #namespaces = new Map<Document, NamedNamespace[]>();
   readonly #inputs: readonly TemplateInput[];
@@ -75,11 +82,18 @@ export class StartTemplates {
     this.#planned = { draft, reports: this.#inputs.map((input) => planDeployment(draft, input).report) };
   }
 
-  async commit(log: Log): Promise<void> {
+  /** `newNames` are the namespaces that this start made, in which nothing is anyone's earlier choice. */
+  async commit(log: Log, newNames: readonly string[]): Promise<void> {
     if (!this.#planned) return;
     const { draft, reports } = this.#planned;
     await commitDraft(draft);
-    for (const { name: template, skipped, unenforced, warnings } of reports) {
+    const isNew = ({ name }: Change) =>
+      newNames.some((other) => pathKey(other) === pathKey(name.replace(/\/.*/, "")));
+    for (const { name: template, changes, skipped, unenforced, warnings } of reports) {
+      for (const change of changes) {
+        if (change.before && change.changeType !== "NoChange" && !isNew(change))
+          log.warn({ template }, describeOverride(change));
+      }
       for (const { type, name, reason } of skipped)
         log.info({ template }, `Skipped ${type} '${name}'. ${reason}`);
       for (const { name, message } of unenforced)
