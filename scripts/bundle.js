@@ -3,10 +3,14 @@
 import { join, relative } from "node:path";
 
 /** Replaces them in the compiler's output. What is imported lazily stays lazy, in chunks/. */
-export async function bundleEntryPoints(output, { bin, exports = {} }) {
+export async function bundleEntryPoints(output, { bin, exports = {}, imports = {} }) {
   // It may have been installed only since this script began.
   const { build } = await import("esbuild");
-  const published = [...Object.values(bin), ...Object.values(exports).map((entry) => entry.default)];
+  const published = [
+    ...Object.values(bin),
+    ...Object.values(exports).map((entry) => entry.default),
+    ...Object.values(imports),
+  ];
   await build({
     entryPoints: published.map((path) => join(output, relative("dist", path))),
     absWorkingDir: output,

@@ -20,6 +20,7 @@ import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
 import { searchRoutes, summaryRoute } from "./search-routes.ts";
 import { templateRoutes } from "./template-routes.ts";
+import { tuningRoutes } from "./tuning-routes.ts";
 import { usageRoutes } from "./usage-routes.ts";
 
 const BODY_BYTES_MAX = 16 * 2 ** 20;
@@ -59,6 +60,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         metricRoutes,
         usageRoutes,
         autoscaleRoutes,
+        tuningRoutes,
       ])
         addRoutes(inNamespace, host);
     },

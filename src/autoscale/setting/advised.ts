@@ -49,7 +49,7 @@ function readBounds(input: unknown): Capacity {
   };
 }
 
-function advisedRules(metricResourceUri: string): Rule[] {
+export function advisedRules(metricResourceUri: string): Rule[] {
   const rulesTo = (direction: Exclude<Direction, "None">) =>
     THRESHOLDS.map((thresholds): Rule => {
       const { operator, timeWindow, cooldown } = PACE[direction];

@@ -1,5 +1,6 @@
 /** Autoscale's answers, laid out for people. */
 
+import { isDeepStrictEqual } from "node:util";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
 import {
@@ -26,6 +27,17 @@ export function describeSetting(view: AutoscaleView): string {
   });
   const warnings = view.warnings.map((warning) => sentence(`Warning: ${warning}`)).join("");
   return [facts, ...setting.profiles.map(describeProfile), describeExplanation(view) + warnings].join("\n");
+}
+
+/** Rules that repeat those shown last are left out, since a weekly schedule repeats them all. */
+export function describeProfiles(resource: unknown): string {
+  let shown: readonly Rule[] = [];
+  const texts = readSettingResource(resource).setting.profiles.map((profile) => {
+    const isRepeat = isDeepStrictEqual(profile.rules, shown);
+    if (profile.rules.length > 0) shown = profile.rules;
+    return describeProfile(isRepeat ? { ...profile, rules: [] } : profile);
+  });
+  return texts.join("");
 }
 
 export function describeExplanation({ run, lastScale, nextProfile }: Explanation): string {

@@ -3,6 +3,7 @@ import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
 import { addSimulationCommands, addTemplateOptions } from "./simulation.ts";
 import { commandInNamespace, given, pathIn, report, reportDeletion } from "./support.ts";
+import { addTuneCommand } from "./tuning.ts";
 
 const layouts = () => import("../autoscale/layouts.ts");
 
@@ -57,6 +58,7 @@ export function addAutoscaleCommands(program: Command): void {
     });
 
   addSimulationCommands(group);
+  addTuneCommand(group);
 
   addSwitch(commandInNamespace(group, "enable", "let the setting scale the namespace again"), true);
   addSwitch(commandInNamespace(group, "disable", "stop scaling; the setting and the units stay"), false);
