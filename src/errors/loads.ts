@@ -177,6 +177,13 @@ export const loadErrors = {
         "For a load in another measure give --unit-capacity; rename any other column.",
     ),
 
+  ambiguousScale: (place: Place, label: string) =>
+    at(
+      place,
+      `${shown(label)} never exceeds 1, which may mean 1% or 100%. ` +
+        "Give --full-scale 1 for fractions, or --full-scale 100 for percentages.",
+    ),
+
   coarse: (file: string, stepMinutes: number, command: string) =>
     at(
       { file },

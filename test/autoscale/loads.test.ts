@@ -127,6 +127,27 @@ describe("CSV", () => {
     expect(await refusalOf("t,v\n2030-01-31 13:00,3000", { units: 2 })).toMatch(/no percentage/);
   });
 
+  test("CPU that never exceeds 1 may be a fraction", async () => {
+    const text = "t,cpu\n2030-01-31 13:00,0.55";
+    expect(await refusalOf(text, { units: 1 })).toMatch(/row 1: .*--full-scale/);
+    expect(await valuesOf(text, { units: 1, fullScale: "1" })).toEqual([55]);
+    expect(await valuesOf(text, { units: 1, fullScale: "100" })).toEqual([0.55]);
+    expect(await valuesOf(`${text}%`, { units: 1 })).toEqual([0.55]);
+  });
+
+  test("a file of many chunks keeps its rows' numbers, and its late evidence of a decimal mark", async () => {
+    const timeOf = (minute) => new Date(START + minute * 60_000).toISOString();
+    const rows = Array.from(
+      { length: 12_000 },
+      (_, minute) => `"${timeOf(minute)}";"${minute < 5000 ? "" : "1,250"}"`,
+    );
+    const values = await valuesOf([...rows, `${timeOf(12_000)};0,5`].join("\n"));
+    expect([values.length, values[0], values.at(-2), values.at(-1)]).toEqual([7001, 1.25, 1.25, 0.5]);
+    expect(await refusalOf([...rows, "soon;1", rows[0]].join("\n"))).toMatch(
+      /row 12001: 'soon' is not a time/,
+    );
+  });
+
   test("a long table is split by its metrics and entities", async () => {
     const rows = ["NamespaceCpuUsage,,40", "ActiveMessages,Orders,7", "ActiveMessages,other,9"];
     const text = [

@@ -21,6 +21,8 @@ const JUST_OVER = 1 + 1e-9;
 export interface AssemblyOptions extends Choices {
   /** Accepts hourly averages. */
   readonly coarse?: boolean;
+  /** What a table writes for 100%. */
+  readonly fullScale?: "1" | "100";
 }
 
 export interface LoadFacts {
@@ -84,15 +86,18 @@ class Assembly {
     const { label, assumedZone } = source.first;
     const stepMinutes = this.#checkSpacing();
     const values = source.over(this.#from, this.#to);
-    const isPercent = this.#options.unitCapacity === undefined;
-    const saturatedMinutes = isPercent ? count(values, (value) => value >= UNIT_PERCENT) : 0;
+    const cpu = this.#cpuOf(source, values);
+    const held = this.#options.unitCapacity === undefined ? this.#units : undefined;
+    const saturatedMinutes = held
+      ? count(cpu, (percent, at) => percent > (held[at] as number) * UNIT_PERCENT)
+      : 0;
     const missingMinutes = count(values, Number.isNaN);
     const peaks = source.metric === CPU ? source.peaks() : undefined;
     const memory = this.#units && this.#memory;
 
     const load: Load = {
       startMs: this.#from * MINUTE_MS,
-      cpu: this.#cpuOf(source, values),
+      cpu,
       cpuMaximum: peaks && this.#cpuOf(peaks),
       memory: memory && this.#ofOneUnit(memory),
       memoryMaximum: memory?.peaks() && this.#ofOneUnit(memory.peaks() as Quantity),
@@ -144,20 +149,24 @@ class Assembly {
   }
 
   /** A percentage of the units held, as one of a single unit. */
-  #ofOneUnit(quantity: Quantity, percents = quantity.over(this.#from, this.#to)): Float64Array {
+  #ofOneUnit(quantity: Quantity, values = quantity.over(this.#from, this.#to)): Float64Array {
     const units = this.#units as Float64Array;
-    const { label, intervalMinutes } = quantity.first;
-    const excess =
-      intervalMinutes === undefined ? percents.find((percent) => percent > PERCENT_MAX) : undefined;
-    if (excess !== undefined) throw loadErrors.notPercent(placeOf([quantity]), label, excess);
-    if (intervalMinutes === undefined && !percents.some((percent) => percent > 1)) {
-      this.#notes.push(
-        `${shown(label)} never exceeds 1, and is read as a percentage. If 1 means all, multiply it by 100.`,
-      );
-    }
+    const percents =
+      quantity.first.intervalMinutes === undefined ? this.#asPercents(quantity, values) : values;
     return percents.map(
       (percent, minute) => percent * (units[minute] as number) * (percent === UNIT_PERCENT ? JUST_OVER : 1),
     );
+  }
+
+  /** A workbook's cell that shows 45% holds 0.45, and so may a table that was saved from one. */
+  #asPercents(quantity: Quantity, values: Float64Array): Float64Array {
+    const { label, hasPercentSigns } = quantity.first;
+    const { fullScale } = this.#options;
+    const most = values.reduce((max, value) => Math.max(max, value || 0), 0);
+    if (most > PERCENT_MAX) throw loadErrors.notPercent(placeOf([quantity]), label, most);
+    if (hasPercentSigns || most > 1 || most === 0 || fullScale === "100") return values;
+    if (fullScale === undefined) throw loadErrors.ambiguousScale(placeOf([quantity]), label);
+    return values.map((share) => Number((share * UNIT_PERCENT).toPrecision(15)));
   }
 
   #recorded(quantity: Quantity): RecordedMetric[] {
@@ -189,9 +198,9 @@ class Assembly {
   }
 }
 
-function count(values: Float64Array, test: (value: number) => boolean): number {
+function count(values: Float64Array, test: (value: number, index: number) => boolean): number {
   let found = 0;
-  for (let index = 0; index < values.length; index++) if (test(values[index] as number)) found++;
+  for (let index = 0; index < values.length; index++) if (test(values[index] as number, index)) found++;
   return found;
 }
 

@@ -2,15 +2,15 @@
 
 import { type ParseError, parse as parseLeniently, printParseErrorCode } from "jsonc-parser";
 import { configFileErrors } from "../../errors/config-file.ts";
-import { loadErrors } from "../../errors/loads.ts";
+import { loadErrors, type Place } from "../../errors/loads.ts";
 import { parseDuration } from "../../resources/duration.ts";
 import { member } from "../setting/member.ts";
 import { MINUTE_MS } from "../setting/values.ts";
 import { textOf } from "./layout.ts";
 import { measureOf, UNITS } from "./measures.ts";
-import { readNumbers } from "./numbers.ts";
+import { NumberColumn } from "./numbers.ts";
 import type { Cell, ReadingOptions, Series } from "./recording.ts";
-import { readTimes } from "./times.ts";
+import { TimeColumn, type Times } from "./time-column.ts";
 
 const AGGREGATIONS = ["average", "maximum", "minimum", "total", "count"] as const;
 
@@ -71,8 +71,7 @@ function readMetric(
     const common = { ...measure, ...times, file, resourceId, dimensions: Object.fromEntries(pairs) };
 
     return AGGREGATIONS.flatMap((aggregation) => {
-      const context = { decimalMark: "point", hasSemicolons: false, isPercent: false, placeOf } as const;
-      const values = readNumbers(cellsOf(aggregation), context);
+      const values = readNumbers(cellsOf(aggregation), placeOf);
       if (values.every(Number.isNaN)) return [];
       return {
         ...common,
@@ -122,6 +121,23 @@ function readScaleEvents(file: string, events: readonly unknown[], options: Read
     timesMs: [firstMs - MINUTE_MS, ...timesMs],
     values: [before, ...changes.map(({ to }) => to)],
   };
+}
+
+function readTimes(
+  cells: readonly Cell[],
+  options: ReadingOptions,
+  placeOf: (index: number) => Place,
+): Times {
+  const column = new TimeColumn(placeOf);
+  const bad = cells.findIndex((cell, index) => !column.add(cell, index));
+  if (bad >= 0) throw loadErrors.badTime(placeOf(bad), cells[bad]);
+  return column.finish(options);
+}
+
+function readNumbers(cells: readonly Cell[], placeOf: (index: number) => Place): Float64Array {
+  const column = new NumberColumn({ decimalMark: "point", hasSemicolons: false, isPercent: false, placeOf });
+  for (const [index, cell] of cells.entries()) column.add(cell, index);
+  return column.finish();
 }
 
 function nameOf(object: unknown): string {

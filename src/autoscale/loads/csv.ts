@@ -3,31 +3,63 @@
 import Papa from "papaparse";
 import { loadErrors } from "../../errors/loads.ts";
 import { findLayout } from "./layout.ts";
-import type { ReadingOptions, Series } from "./recording.ts";
-import { readTable } from "./table.ts";
+import type { ReadingOptions, Row, Series } from "./recording.ts";
+import { TableReader } from "./table.ts";
 
 /** The comma comes last, since it is also found in numbers and dates. */
 const DELIMITERS = ["\t", ";", "|", ","];
-const SAMPLE_CHARACTERS = 64 * 1024;
+const CHUNK_CHARACTERS = 64 * 1024;
+const HEAD_ROWS = 1000;
 
 export function readCsv(file: string, written: string, options: ReadingOptions): Series[] {
   // The parser expects one kind of line end, and a file that was added to may have two.
   const text = written.includes("\r") ? written.replace(/\r\n?/g, "\n") : written;
   const delimiter = chooseDelimiter(text);
-  const { data: rows, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n" });
-  const unclosed = errors.find(({ type }) => type === "Quotes");
-  if (unclosed) throw loadErrors.badQuotes({ file, row: (unclosed.row ?? 0) + 1 });
-
-  const trimmed = /[ \t]"/.test(text) ? rows.map((row) => row.map(unquoted)) : rows;
-  const layout = findLayout(file, trimmed, options.timeColumn);
+  const parse = (visit: (rows: Row[]) => void, rowsMax = 0) =>
+    parseRows(file, text, delimiter, rowsMax, visit);
+  const layoutWithin = (rowsMax: number) => {
+    const parts: Row[][] = [];
+    parse((rows) => parts.push([...rows]), rowsMax);
+    return findLayout(file, parts.flat(), options.timeColumn);
+  };
+  // An export may begin with a long gap.
+  const layout = layoutWithin(HEAD_ROWS) ?? layoutWithin(HEAD_ROWS * 100);
   if (!layout) throw loadErrors.noTable(file);
-  return readTable({ file, rows: trimmed, layout, hasSemicolons: delimiter === ";" }, options);
+
+  const reader = new TableReader(file, layout, options, delimiter === ";");
+  parse((rows) => {
+    for (const row of rows) reader.add(row);
+  });
+  return reader.finish();
+}
+
+/** Stops soon after `rowsMax`, unless that is 0. */
+function parseRows(
+  file: string,
+  text: string,
+  delimiter: string,
+  rowsMax: number,
+  visit: (rows: Row[]) => void,
+): void {
+  const hasPaddedQuotes = text.includes(' "');
+  let rowCount = 0;
+  const chunk = ({ data, errors }: Papa.ParseResult<string[]>, parser: Papa.Parser) => {
+    // A chunk's unfinished last row is parsed again with the next.
+    const fault = errors.find(({ type, row = 0 }) => type === "Quotes" && row < data.length);
+    if (fault) throw loadErrors.badQuotes({ file, row: rowCount + (fault.row ?? 0) + 1 });
+    visit(hasPaddedQuotes ? data.map((row) => row.map(unquoted)) : data);
+    rowCount += data.length;
+    // The parser recurses from chunk to chunk, and would keep each one's rows until the end.
+    data.length = 0;
+    if (rowsMax > 0 && rowCount >= rowsMax) parser.abort();
+  };
+  Papa.parse(text, { delimiter, newline: "\n", chunkSize: CHUNK_CHARACTERS, chunk } as Papa.ParseConfig);
 }
 
 /** The parser's own guess is misled by title rows and decimal commas, so only lines with a time or a number count. */
 function chooseDelimiter(text: string): string {
   const lines = text
-    .slice(0, SAMPLE_CHARACTERS)
+    .slice(0, CHUNK_CHARACTERS)
     .split("\n")
     .filter((line) => /\d:\d\d|^"?\d/.test(line) && !line.startsWith("#"))
     .map((line) => line.replace(/"[^"]*"/g, "0").trim());

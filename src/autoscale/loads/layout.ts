@@ -4,6 +4,7 @@ import { loadErrors } from "../../errors/loads.ts";
 import { isMissing, isNumber } from "./numbers.ts";
 import type { Cell, Row } from "./recording.ts";
 import { clockText, isDate, readCounted } from "./times.ts";
+import { DAY_MS } from "./zone.ts";
 
 const SAMPLES = 64;
 const COLUMNS_MAX = 1000;
@@ -14,8 +15,8 @@ export interface Layout {
   /** An index into the rows, or -1. */
   readonly headingRow: number;
   readonly headings: readonly string[];
-  /** Indexes into the rows, of those that hold data. */
-  readonly dataRows: readonly number[];
+  /** A number beyond this many cells is astray. */
+  readonly width: number;
   readonly timeColumn: number;
   /** Where the time of day has a column of its own. */
   readonly clockColumn: number | undefined;
@@ -59,9 +60,11 @@ export function findLayout(file: string, rows: readonly Row[], timeColumn?: stri
     const time = chooseTimeColumn(likely, headings, timeColumn, place);
     if (time === undefined) continue;
 
-    const clockColumn = columns
-      .filter(mostly((cell) => clockText(cell) !== undefined))
-      .find((at) => at > time);
+    // Beside whole times, a column such as 00:01:00 is a duration.
+    const clockColumns = mostly(isDateAlone)(time)
+      ? columns.filter(mostly((cell) => clockText(cell) !== undefined))
+      : [];
+    const clockColumn = clockColumns.find((column) => column > time) ?? clockColumns[0];
     const others = columns.filter((column) => !likely.includes(column) && column !== clockColumn);
     const isText = mostly((cell) => !isMissing(cell) && !isNumber(cell));
     const hasNumbers = (column: number) => dataSample.some((row) => isNumber(row[column]));
@@ -70,7 +73,7 @@ export function findLayout(file: string, rows: readonly Row[], timeColumn?: stri
     return {
       headingRow,
       headings,
-      dataRows: findDataRows(file, rows, headingRow, time, isTime),
+      width: headings.filter(Boolean).length >= 2 ? headings.length : COLUMNS_MAX,
       timeColumn: time,
       clockColumn,
       numberColumns: others.filter(isNumbers),
@@ -86,15 +89,19 @@ export function isColumnNamed(wanted: string, heading: string, number: number | 
   return name === heading.toLowerCase() || name === String(number);
 }
 
-export function sampleOf<Item>(items: readonly Item[]): Item[] {
+function sampleOf<Item>(items: readonly Item[]): Item[] {
   const count = Math.min(items.length, SAMPLES);
   // Uneven steps, so that rows which alternate, as when every second one is empty, are all seen.
   const at = (index: number) => Math.floor(((index + ((index * 0.618) % 1)) * items.length) / count);
   return Array.from({ length: count }, (_, index) => items[at(index)] as Item);
 }
 
-function isBlank(row: Row): boolean {
+export function isBlank(row: Row): boolean {
   return /^(?:#|\/\/)(?: |$|\p{L}{2})/u.test(textOf(row[0])) || row.every((cell) => textOf(cell) === "");
+}
+
+function isDateAlone(cell: Cell): boolean {
+  return cell instanceof Date ? cell.getTime() % DAY_MS === 0 : !textOf(cell).includes(":");
 }
 
 /** The nearest row above the data that names two things or more. A line of units may lie between. */
@@ -126,34 +133,4 @@ function chooseTimeColumn(
   const starts = columns.filter((column) => !END_HEADING.test(headings[column] ?? ""));
   if (starts.length > 1) throw loadErrors.ambiguousTimeColumn(place, names);
   return starts[0] ?? columns[0];
-}
-
-/** Empty rows, comments, repeated headings and a footer are passed over. Anything else must be data. */
-function findDataRows(
-  file: string,
-  rows: readonly Row[],
-  headingRow: number,
-  timeColumn: number,
-  isTime: (cell: Cell) => boolean,
-): number[] {
-  const heading = rows[headingRow] ?? [];
-  const width = heading.filter((cell) => textOf(cell) !== "").length >= 2 ? heading.length : COLUMNS_MAX;
-  const isLikeTime = (cell: Cell) => (typeof cell === "string" && /^\s*\d/.test(cell)) || isTime(cell);
-  const first = rows.findIndex((row, index) => index > headingRow && isLikeTime(row[timeColumn]));
-  const last = rows.findLastIndex(
-    (row) => isTime(row[timeColumn]) || /^\d+[-/.]\d/.test(textOf(row[timeColumn])),
-  );
-
-  const dataRows: number[] = [];
-  for (let index = first; index <= last; index++) {
-    const row = rows[index] as Row;
-    const cell = row[timeColumn];
-    const startsWithDigit = typeof cell === "string" && cell >= "0" && cell < ":";
-    if (!startsWithDigit && (isBlank(row) || (headingRow >= 0 && cell && cell === heading[timeColumn])))
-      continue;
-    if (row.length > width && row.slice(width).some(isNumber))
-      throw loadErrors.longRow({ file, row: index + 1 }, width);
-    dataRows.push(index);
-  }
-  return dataRows;
 }

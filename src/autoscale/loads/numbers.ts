@@ -8,6 +8,7 @@ type Mark = NonNullable<ReadingOptions["decimalMark"]>;
 const NUMBER_CHARACTERS_MAX = 64;
 const MISSING = /^(?:|-+|[–—?]|#?n\/?a|null|nil|nan|none|undefined|missing|no data|\\n)$/i;
 const SPACING = /[\s'’%]/g;
+const PLAIN = /^\d+(?:\.\d+)?$/;
 const WHOLE = /^\d+$/;
 const SPELLINGS: Readonly<Record<Mark, RegExp>> = {
   point: /^[+-]?(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d*)?)(?:e[+-]?\d+)?$/i,
@@ -27,60 +28,81 @@ export interface NumberContext {
   /** Semicolons part the cells mostly where a point groups thousands. */
   readonly hasSemicolons: boolean;
   readonly isPercent: boolean;
-  placeOf(index: number): Place;
+  placeOf(position: number): Place;
 }
 
-/** A missing value becomes NaN. */
-export function readNumbers(cells: readonly Cell[], context: NumberContext): Float64Array {
-  const mark = context.decimalMark ?? chooseMark(cells, context);
-  const values = new Float64Array(cells.length);
-  for (let index = 0; index < cells.length; index++) {
-    const cell = cells[index];
-    const value =
-      typeof cell === "string" ? readNumber(cell, mark) : typeof cell === "number" ? cell : Number.NaN;
-    values[index] = value;
-    if (value >= 0 && value < Infinity) continue;
-    if (value < 0) throw loadErrors.negative(context.placeOf(index), cell);
-    if (!isMissing(cell)) throw loadErrors.badNumber(context.placeOf(index), cell, mark);
+/** One cell that can be read in only one way settles the mark. Only the likes of 1,234 wait for that. */
+export class NumberColumn {
+  hasPercentSigns = false;
+  readonly #context: NumberContext;
+  readonly #values: number[] = [];
+  readonly #doubts: { index: number; cell: string; position: number }[] = [];
+  #mark: Mark | undefined;
+  #hasHundreds = false;
+  #hasThousands = false;
+
+  constructor(context: NumberContext) {
+    this.#context = context;
+    this.#mark = context.decimalMark;
   }
-  return values;
+
+  add(cell: Cell, position: number): void {
+    if (typeof cell !== "string") {
+      this.#values.push(this.#checked(typeof cell === "number" ? cell : Number.NaN, cell, position));
+      return;
+    }
+    if (cell.endsWith("%")) this.hasPercentSigns = true;
+    if (this.#mark === undefined) this.#learnFrom(cell, position);
+    this.#values.push(this.#checked(readNumber(cell, this.#mark ?? "point"), cell, position));
+  }
+
+  /** A missing value is NaN. */
+  finish(): Float64Array {
+    const values = new Float64Array(this.#values);
+    const [first] = this.#doubts;
+    const mark = this.#mark ?? (first && this.#likelyMark(first.cell, first.position));
+    for (const { index, cell } of this.#doubts) values[index] = readNumber(cell, mark as Mark);
+    return values;
+  }
+
+  #learnFrom(cell: string, position: number): void {
+    if (WHOLE.test(cell)) {
+      this.#hasHundreds ||= cell.length === 3;
+      this.#hasThousands ||= cell.length > 3;
+      return;
+    }
+    const [mark, other] = marksOf(cell);
+    if (!other) this.#mark = mark;
+    else if (/[.,]/.test(cell)) this.#doubts.push({ index: this.#values.length, cell, position });
+  }
+
+  #likelyMark(cell: string, position: number): Mark {
+    const { isPercent, hasSemicolons, placeOf } = this.#context;
+    const written = cell.includes(",") ? "comma" : "point";
+    const isDecimal = isPercent || this.hasPercentSigns || this.#hasThousands;
+    if (isDecimal || (written === "point" && !hasSemicolons)) return written;
+    // Hundreds stand bare, and every other number has just three digits after the mark.
+    if (this.#hasHundreds) return written === "comma" ? "point" : "comma";
+    throw loadErrors.ambiguousNumber(placeOf(position), cell);
+  }
+
+  #checked(value: number, cell: Cell, position: number): number {
+    if ((value >= 0 && value < Infinity) || isMissing(cell)) return value;
+    const place = this.#context.placeOf(position);
+    throw value < 0
+      ? loadErrors.negative(place, cell)
+      : loadErrors.badNumber(place, cell, this.#mark ?? "point");
+  }
 }
 
 function readNumber(cell: string, mark: Mark): number {
   if (cell.length > NUMBER_CHARACTERS_MAX) return Number.NaN;
-  const spelling = SPELLINGS[mark];
-  if (mark === "point" && spelling.test(cell) && !cell.includes(",")) return Number(cell);
+  if (mark === "point" && PLAIN.test(cell)) return Number(cell);
   const text = cell.normalize("NFKC").replace(SPACING, "");
-  if (!spelling.test(text)) return Number.NaN;
+  if (!SPELLINGS[mark].test(text)) return Number.NaN;
   return Number(mark === "point" ? text.replaceAll(",", "") : text.replaceAll(".", "").replace(",", "."));
 }
 
 function marksOf(cell: string): Mark[] {
   return (["point", "comma"] as const).filter((mark) => !Number.isNaN(readNumber(cell, mark)));
-}
-
-/** One cell that can be read in only one way settles it. Only the likes of 1,234 leave a doubt. */
-function chooseMark(cells: readonly Cell[], context: NumberContext): Mark {
-  let doubtful = -1;
-  let longestWhole = 0;
-  for (let index = 0; index < cells.length; index++) {
-    const cell = cells[index];
-    if (typeof cell !== "string") continue;
-    if (WHOLE.test(cell)) {
-      longestWhole = Math.max(longestWhole, cell.length);
-      continue;
-    }
-    const [mark, other] = marksOf(cell);
-    if (mark && !other) return mark;
-    if (other && doubtful < 0 && /[.,]/.test(cell)) doubtful = index;
-  }
-  if (doubtful < 0) return "point";
-
-  const cell = cells[doubtful] as string;
-  const [written, other] = cell.includes(",") ? (["comma", "point"] as const) : (["point", "comma"] as const);
-  const isDecimal = context.isPercent || longestWhole > 3 || (written === "point" && !context.hasSemicolons);
-  if (isDecimal) return written;
-  // Hundreds stand bare, and every other number has just three digits after the mark.
-  if (longestWhole === 3) return other;
-  throw loadErrors.ambiguousNumber(context.placeOf(doubtful), cell);
 }

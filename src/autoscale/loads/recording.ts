@@ -25,6 +25,7 @@ export interface Series extends Measure {
   readonly intervalMinutes?: number;
   /** Where a table has it. Both count from 1. */
   readonly heading?: { readonly row: number; readonly column: number };
+  readonly hasPercentSigns?: boolean;
   /** The zone that its times were taken to be in, since they named none. */
   readonly assumedZone?: string;
   /** The namespace's, in Azure. */

@@ -1,115 +1,112 @@
-/** The series in a CSV file or a sheet: one a column, or one for each metric and entity that its rows name. */
+/** The series in a CSV file or a sheet. Rows are taken one by one, since keeping a year of them is what takes the time. */
 
-import type { Place } from "../../errors/loads.ts";
-import { METRICS } from "../../metrics/catalogue.ts";
-import { type Layout, textOf } from "./layout.ts";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { loadErrors, type Place } from "../../errors/loads.ts";
+import { isBlank, type Layout, textOf } from "./layout.ts";
 import { CPU, MEMORY, measureOf } from "./measures.ts";
-import { isMissing, readNumbers } from "./numbers.ts";
+import { isNumber, NumberColumn } from "./numbers.ts";
 import type { Cell, Measure, ReadingOptions, Row, Series } from "./recording.ts";
-import { clockText, readTimes } from "./times.ts";
+import { RowGroups } from "./row-groups.ts";
+import { TimeColumn } from "./time-column.ts";
+import { clockText } from "./times.ts";
 
-const DIMENSIONS = new Set(
-  Object.values(METRICS).flatMap(({ dimensions }) => dimensions.map((name) => name.toLowerCase())),
-);
-const METRIC_HEADING = /^(?:metric(?:name)?|name|series|measure|counter)$/;
-const ENTITY_HEADING = /^(?:entity|queue|topic)(?:name)?$/;
 const ROW_NUMBER_HEADING = /^(?:|#|id|index|row|no\.?|nr\.?|unnamed: 0)$/i;
 
-export interface Table {
-  readonly file: string;
-  readonly rows: readonly Row[];
-  readonly layout: Layout;
-  readonly hasSemicolons?: boolean;
+interface Column {
+  readonly index: number;
+  readonly measure: Measure;
+  readonly numbers: NumberColumn;
 }
 
-interface Group {
-  readonly measure?: Measure;
-  readonly dimensions: Record<string, string>;
-  /** Among the data rows. Undefined for all of them. */
-  readonly positions?: number[];
-}
+export class TableReader {
+  readonly #file: string;
+  readonly #layout: Layout;
+  readonly #options: ReadingOptions;
+  readonly #times: TimeColumn;
+  readonly #groups: RowGroups;
+  readonly #columns: readonly Column[];
+  #rowCount = 0;
+  #hasData = false;
+  /** Of a row without a time, which is a footer if no data follows. */
+  #stray: BuswayError | undefined;
 
-export function readTable(table: Table, options: ReadingOptions): Series[] {
-  const { file, rows, layout, hasSemicolons = false } = table;
-  const { dataRows, headings, headingRow } = layout;
-  const placeOf = (position: number): Place => ({ file, row: (dataRows[position] as number) + 1 });
-  const cellsOf = (column: number) => dataRows.map((index) => rows[index]?.[column]);
-
-  const isUtc = /\b(?:UTC|GMT)\b(?![+-])/i.test(headings[layout.timeColumn]?.replaceAll("_", " ") ?? "");
-  const times = readTimes(
-    timeCells(layout, cellsOf),
-    isUtc ? { ...options, timeZone: "UTC" } : options,
-    placeOf,
-  );
-  const groups = groupRows(layout, cellsOf);
-
-  return layout.numberColumns.flatMap((column) => {
-    const own = measureOf(headings[column] ?? "");
-    const cells = cellsOf(column);
-    if (cells.every(isMissing)) return [];
-    const isPercent = own.metric === CPU || own.metric === MEMORY || textOf(cells[0]).endsWith("%");
-    const values = readNumbers(cells, {
-      decimalMark: options.decimalMark,
-      hasSemicolons,
-      isPercent,
-      placeOf,
+  constructor(file: string, layout: Layout, options: ReadingOptions, hasSemicolons = false) {
+    this.#file = file;
+    this.#layout = layout;
+    this.#options = options;
+    const placeOf = (row: number): Place => ({ file, row });
+    this.#times = new TimeColumn(placeOf);
+    this.#groups = new RowGroups(layout);
+    const indexes = layout.numberColumns.filter((index) => !this.#groups.isKey(index));
+    this.#columns = indexes.map((index) => {
+      const measure = measureOf(layout.headings[index] ?? "");
+      const isPercent = measure.metric === CPU || measure.metric === MEMORY;
+      const context = { decimalMark: options.decimalMark, hasSemicolons, isPercent, placeOf };
+      return { index, measure, numbers: new NumberColumn(context) };
     });
-    if (layout.numberColumns.length > 1 && isRowNumber(own.label, values)) return [];
-
-    const label = own.label || `column ${column + 1}`;
-    return groups.map(({ measure, dimensions, positions }) => ({
-      ...(measure ? combined(measure, own) : { ...own, label, name: own.label ? own.name : label }),
-      file,
-      dimensions,
-      timesMs: pick(times.timesMs, positions),
-      values: pick(values, positions),
-      heading: { row: Math.max(headingRow, 0) + 1, column: column + 1 },
-      assumedZone: times.assumedZone,
-    }));
-  });
-}
-
-function timeCells({ timeColumn, clockColumn }: Layout, cellsOf: (column: number) => Cell[]): Cell[] {
-  const dates = cellsOf(timeColumn);
-  if (clockColumn === undefined) return dates;
-  const dateTexts = dates.map((cell) =>
-    cell instanceof Date ? cell.toISOString().replace("T00:00:00.000Z", "") : textOf(cell),
-  );
-  // Beside whole times, a column such as 00:01:00 is a duration.
-  if (dateTexts.some((text) => text.includes(":"))) return dates;
-  return cellsOf(clockColumn).map(
-    (cell, position) => `${dateTexts[position]} ${clockText(cell) ?? textOf(cell)}`,
-  );
-}
-
-/** A long table has a row for each time and series, and text columns that say which series. */
-function groupRows({ textColumns, headings }: Layout, cellsOf: (column: number) => Cell[]): Group[] {
-  const keyed = textColumns.flatMap((column) => {
-    const heading = (headings[column] ?? "").toLowerCase().replace(/[^a-z]/g, "");
-    const name = ENTITY_HEADING.test(heading) ? "entityname" : heading;
-    const isKey = DIMENSIONS.has(name) || METRIC_HEADING.test(name);
-    return isKey ? [{ name, texts: cellsOf(column).map(textOf) }] : [];
-  });
-  const [first] = keyed;
-  if (!first) return [{ dimensions: {} }];
-
-  const metricColumn = keyed.find(({ name }) => METRIC_HEADING.test(name));
-  const groups = new Map<string, Group>();
-  for (let position = 0; position < first.texts.length; position++) {
-    const key = keyed.map(({ texts }) => texts[position]).join("\n");
-    let group = groups.get(key);
-    if (!group) {
-      const named = keyed.filter((each) => each !== metricColumn && each.texts[position] !== "");
-      const dimensions = Object.fromEntries(
-        named.map(({ name, texts }) => [name, (texts[position] as string).toLowerCase()]),
-      );
-      const measure = metricColumn && measureOf(metricColumn.texts[position] as string);
-      group = { measure, dimensions, positions: [] };
-      groups.set(key, group);
-    }
-    group.positions?.push(position);
   }
-  return [...groups.values()];
+
+  /** Every row, from the very first. */
+  add(row: Row): void {
+    const number = ++this.#rowCount;
+    const { headingRow, width } = this.#layout;
+    if (number <= headingRow + 1) return;
+    const time = this.#timeIn(row);
+    if (!this.#times.add(time, number)) {
+      this.#passOver(row, time);
+      return;
+    }
+    if (this.#stray) throw this.#stray;
+    if (row.length > width && row.slice(width).some(isNumber)) {
+      throw loadErrors.longRow({ file: this.#file, row: number }, width);
+    }
+    this.#hasData = true;
+    this.#groups.add(row);
+    for (const { index, numbers } of this.#columns) numbers.add(row[index], number);
+  }
+
+  finish(): Series[] {
+    const { headings, headingRow, timeColumn } = this.#layout;
+    const isUtc = /\b(?:UTC|GMT)\b(?![+-])/i.test(headings[timeColumn]?.replaceAll("_", " ") ?? "");
+    const { timesMs, assumedZone } = this.#times.finish(
+      isUtc ? { ...this.#options, timeZone: "UTC" } : this.#options,
+    );
+
+    return this.#columns.flatMap(({ index, measure: own, numbers }) => {
+      const values = numbers.finish();
+      if (values.every(Number.isNaN) || (this.#columns.length > 1 && isRowNumber(own.label, values)))
+        return [];
+      const label = own.label || `column ${index + 1}`;
+      return this.#groups.all().map(({ measure, dimensions, positions }) => ({
+        ...(measure ? combined(measure, own) : { ...own, label, name: own.label ? own.name : label }),
+        file: this.#file,
+        dimensions,
+        timesMs: pick(timesMs, positions),
+        values: pick(values, positions),
+        heading: { row: Math.max(headingRow, 0) + 1, column: index + 1 },
+        hasPercentSigns: numbers.hasPercentSigns,
+        assumedZone: isUtc ? undefined : assumedZone,
+      }));
+    });
+  }
+
+  #timeIn(row: Row): Cell {
+    const { timeColumn, clockColumn } = this.#layout;
+    const cell = row[timeColumn];
+    if (clockColumn === undefined) return cell;
+    const date = cell instanceof Date ? cell.toISOString().slice(0, 10) : textOf(cell);
+    return `${date} ${clockText(row[clockColumn]) ?? textOf(row[clockColumn])}`;
+  }
+
+  /** Empty rows, comments, repeated headings, a line of units and a footer are no faults. */
+  #passOver(row: Row, time: Cell): void {
+    const { headings, timeColumn } = this.#layout;
+    const text = textOf(row[timeColumn]);
+    if (isBlank(row) || (text !== "" && text === headings[timeColumn])) return;
+    const fault = () => loadErrors.badTime({ file: this.#file, row: this.#rowCount }, time);
+    if (/^\d+[-/.]\d/.test(text)) throw this.#stray ?? fault();
+    if (this.#hasData) this.#stray ??= fault();
+  }
 }
 
 /** The row names the metric, and the column its aggregation or, if it is another thing, that. */

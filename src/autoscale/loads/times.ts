@@ -1,10 +1,9 @@
-/** A column of times, in whichever spelling it has. */
+/** One time, in whichever spelling it has. */
 
-import { loadErrors, type Place } from "../../errors/loads.ts";
 import { MINUTE_MS } from "../setting/values.ts";
-import { type DateOrder, likelyOrders, type Readings, readDate } from "./dates.ts";
-import type { Cell, ReadingOptions } from "./recording.ts";
-import { DAY_MS, toInstants, zoneNamed } from "./zone.ts";
+import { type Readings, readDate } from "./dates.ts";
+import type { Cell } from "./recording.ts";
+import { DAY_MS } from "./zone.ts";
 
 const TIME_CHARACTERS_MAX = 80;
 const CLOCK_START =
@@ -22,12 +21,6 @@ interface Clock {
 
 const MIDNIGHT: Clock = { ms: 0, offsetMs: undefined };
 
-export interface Times {
-  readonly timesMs: Float64Array;
-  /** Undefined if every time names its zone. */
-  readonly assumedZone?: string;
-}
-
 /** A date, with or without a time of day. */
 export function isDate(cell: Cell): boolean {
   return cell instanceof Date
@@ -42,8 +35,9 @@ export function clockText(cell: Cell): string | undefined {
   return typeof cell === "string" && cell.includes(":") && readClock(cell.trim()) ? cell.trim() : undefined;
 }
 
-/** Unix time in seconds, milliseconds or less, or a spreadsheet's count of days. */
+/** Unix time in seconds, milliseconds or less, or a spreadsheet's date or count of days. */
 export function readCounted(cell: Cell): { ms: number; isLocal: boolean } | undefined {
+  if (cell instanceof Date) return isDate(cell) ? { ms: toSecond(cell.getTime()), isLocal: true } : undefined;
   const count = typeof cell === "string" ? Number(cell.replace(",", ".")) : cell;
   if (typeof count !== "number") return undefined;
   if (count > 36_000 && count < 80_000)
@@ -52,72 +46,8 @@ export function readCounted(cell: Cell): { ms: number; isLocal: boolean } | unde
   return ms === undefined ? undefined : { ms, isLocal: false };
 }
 
-/** `placeOf` names a cell in a refusal. */
-export function readTimes(
-  cells: readonly Cell[],
-  options: ReadingOptions,
-  placeOf: (index: number) => Place,
-): Times {
-  const reader = new TimeReader();
-  const timesMs = new Float64Array(cells.length);
-  const dates: (Readings | undefined)[] = new Array(cells.length);
-  const locals: number[] = [];
-  for (let index = 0; index < cells.length; index++) {
-    const cell = cells[index];
-    if (typeof cell === "string" && reader.accepts(cell)) {
-      const { ms, offsetMs } = reader.clock;
-      dates[index] = reader.date;
-      timesMs[index] = ms - (offsetMs ?? 0);
-      if (offsetMs === undefined) locals.push(index);
-      continue;
-    }
-    const counted =
-      cell instanceof Date ? { ms: toSecond(cell.getTime()), isLocal: true } : readCounted(cell);
-    if (!counted || !(counted.ms > 0)) throw loadErrors.badTime(placeOf(index), cell);
-    timesMs[index] = counted.ms;
-    if (counted.isLocal) locals.push(index);
-  }
-
-  const firstOf = (date: Readings) => {
-    const index = dates.indexOf(date);
-    return { place: placeOf(index), cell: cells[index] };
-  };
-  const order = chooseOrder(reader.dates, options.dateOrder, firstOf);
-  for (let index = 0; index < cells.length; index++) {
-    timesMs[index] = (timesMs[index] as number) + (dates[index]?.[order] ?? 0);
-  }
-  if (locals.length === 0) return { timesMs };
-  if (options.timeZone === undefined) return { timesMs, assumedZone: "UTC" };
-
-  const zone = zoneNamed(options.timeZone);
-  const shifted = Float64Array.from(locals, (index) => timesMs[index] as number);
-  toInstants(shifted, zone);
-  for (const [position, index] of locals.entries()) timesMs[index] = shifted[position] as number;
-  return { timesMs, assumedZone: zone.name };
-}
-
-/** The one order that reads every date. A doubt that would change a date is the user's to settle. */
-function chooseOrder(
-  dates: ReadonlyMap<string, Readings>,
-  given: DateOrder | undefined,
-  firstOf: (date: Readings) => { place: Place; cell: Cell },
-): DateOrder {
-  const [firstText = ""] = dates.keys();
-  let orders = given ? [given] : likelyOrders(firstText);
-  for (const date of dates.values()) {
-    const fitting = orders.filter((order) => date[order] !== undefined);
-    if (fitting.length === 0) throw loadErrors.otherDateOrder(firstOf(date), orders);
-    orders = fitting;
-  }
-  for (const date of dates.values()) {
-    if (new Set(orders.map((order) => date[order])).size > 1)
-      throw loadErrors.ambiguousDate(firstOf(date), orders);
-  }
-  return orders[0] as DateOrder;
-}
-
 /** A year of minutes has few different dates and times of day, so each is read once. */
-class TimeReader {
+export class TimeReader {
   readonly dates = new Map<string, Readings>();
   /** Those of the text that was last accepted. */
   date: Readings = {};
@@ -127,9 +57,10 @@ class TimeReader {
   #prefix = "";
 
   accepts(written: string): boolean {
-    const isSameDay = this.#prefix !== "" && written.startsWith(this.#prefix);
-    if (isSameDay && this.#acceptsClock(written.slice(this.#prefix.length))) return true;
     if (written.length > TIME_CHARACTERS_MAX) return false;
+    const { length } = this.#prefix;
+    const isSameDay = length > 0 && written.slice(0, length) === this.#prefix;
+    if (isSameDay && this.#acceptsClock(written.slice(length))) return true;
 
     const text = written.replace(/\s+/g, " ").trim();
     const parting = CLOCK_START.exec(text);

@@ -6,7 +6,7 @@ import { BuswayError } from "../../errors/busway-error.ts";
 import { loadErrors } from "../../errors/loads.ts";
 import { findLayout } from "./layout.ts";
 import type { ReadingOptions, Row, Series } from "./recording.ts";
-import { readTable } from "./table.ts";
+import { TableReader } from "./table.ts";
 
 const UNPACKED_MIB_MAX = 256;
 
@@ -29,7 +29,7 @@ export async function readWorkbook(
     const rows = data as Row[];
     const name = sheets.length > 1 ? `${file}[${sheet}]` : file;
     const layout = findLayout(name, rows, options.timeColumn);
-    return layout && layout.dataRows.length > 1 ? [{ sheet, file: name, rows, layout }] : [];
+    return layout && rows.length > layout.headingRow + 2 ? [{ sheet, file: name, rows, layout }] : [];
   });
   const [table, other] = tables;
   if (!table) throw loadErrors.noTable(file);
@@ -38,7 +38,9 @@ export async function readWorkbook(
       file,
       tables.map(({ sheet }) => sheet),
     );
-  return readTable(table, options);
+  const reader = new TableReader(table.file, table.layout, options);
+  for (const row of table.rows) reader.add(row);
+  return reader.finish();
 }
 
 async function sheetsOf(file: string, bytes: Uint8Array) {

@@ -64,6 +64,7 @@ export function addLoadOptions(command: Command): Command {
     .option("--time-zone <zone>", "of times that name none, if not UTC: Europe/Berlin, +02:00")
     .addOption(choice("--date-order <order>", "of dates such as 01/02/2030", ["dmy", "mdy", "ymd"]))
     .addOption(choice("--decimal-mark <mark>", "of numbers such as 1,234", ["point", "comma"]))
+    .addOption(choice("--full-scale <number>", "what 100% is, where CPU never exceeds 1", ["1", "100"]))
     .option("--column <name>", "the load's, by its heading or its number")
     .option("--time-column <name>", "that of the times")
     .option("--memory-column <name>", "that of memory in percent")
