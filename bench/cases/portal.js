@@ -188,6 +188,7 @@ export const portalAtScale = {
         path: `${NAMESPACE}/connections`,
         text: "127.0.0.1",
       },
+      { name: "the quotas", path: `${NAMESPACE}/quotas`, text: "Recent refusals" },
     ];
     const newest = {
       name: `the newest of ${messages}`,

@@ -1,10 +1,9 @@
 import { type Icon, MoonIcon, SignOutIcon, StackIcon, SunIcon, ThreeBarsIcon } from "@primer/octicons-react";
-import { type ReactNode, Suspense, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import { namespacePath } from "../api/namespace.ts";
 import { session, signOut } from "../api/session.ts";
 import { IconButton } from "../ui/button.tsx";
-import { Loading } from "../ui/states.tsx";
 import { CrashGuard } from "./crash-guard.tsx";
 import { Logo } from "./logo.tsx";
 import { HOST_SECTIONS, NAMESPACE_SECTIONS } from "./sections.ts";
@@ -54,9 +53,7 @@ export function Frame({ children }: { children: ReactNode }) {
         <Navigation isOpen={isMenuOpen} />
       </header>
       <main ref={main} id="content" tabIndex={-1}>
-        <CrashGuard location={location}>
-          <Suspense fallback={<Loading />}>{children}</Suspense>
-        </CrashGuard>
+        <CrashGuard location={location}>{children}</CrashGuard>
       </main>
     </div>
   );

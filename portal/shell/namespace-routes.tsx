@@ -1,4 +1,5 @@
-import { Route, Switch } from "wouter";
+import { useEffect } from "react";
+import { Route, Switch, useRoute } from "wouter";
 import type { NamespaceView } from "../../src/api/host/namespace-view.ts";
 import { NamespaceContext, namespacePath } from "../api/namespace.ts";
 import { useGet } from "../api/queries.ts";
@@ -8,6 +9,12 @@ import { NAMESPACE_SECTIONS } from "./sections.ts";
 
 export function NamespaceRoutes({ name }: { name: string }) {
   const query = useGet<NamespaceView>(namespacePath(name), { live: true });
+  // The page's script travels while the namespace is being read.
+  const slug = useRoute("/namespaces/:namespace/:slug/*?")[1]?.slug;
+  useEffect(
+    () => NAMESPACE_SECTIONS.find(({ path }) => path.slice(1) === (slug ?? ""))?.page.preload(),
+    [slug],
+  );
   return (
     <Loaded query={query}>
       {(namespace) => (

@@ -13,13 +13,14 @@ import {
   PulseIcon,
   RocketIcon,
 } from "@primer/octicons-react";
-import { type ComponentType, lazy } from "react";
+import type { ComponentType } from "react";
+import { type OnDemand, onDemand } from "../on-demand.tsx";
 
 export interface Section {
   readonly path: string;
   readonly label: string;
   readonly icon: Icon;
-  readonly page: ComponentType;
+  readonly page: OnDemand<object>;
 }
 
 function section(
@@ -28,7 +29,7 @@ function section(
   icon: Icon,
   load: () => Promise<{ default: ComponentType }>,
 ): Section {
-  return { path, label, icon, page: lazy(load) };
+  return { path, label, icon, page: onDemand(load) };
 }
 
 export const HOST_SECTIONS: readonly Section[] = [

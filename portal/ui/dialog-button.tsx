@@ -1,4 +1,4 @@
-import { type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button, type ButtonProps, IconButton } from "./button.tsx";
 
 interface Props extends ButtonProps {
@@ -17,7 +17,7 @@ export function DialogButton({ dialog, label, icon, ...button }: Props) {
       ) : (
         <Button {...shared} icon={icon} />
       )}
-      {isOpen && <Suspense>{dialog(() => setOpen(false))}</Suspense>}
+      {isOpen && dialog(() => setOpen(false))}
     </>
   );
 }

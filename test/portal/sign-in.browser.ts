@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hostApi } from "../host/support.ts";
 import { controlsOf, expectAccessible, usePortal } from "./support/portal.ts";
 
 test("shows no data without the token, and goes to the view that was asked for once it has it", async () => {
@@ -32,4 +33,22 @@ test("the printed link signs in, leaves no token in any address, and serves othe
   await controlsOf(otherTab).link("busway").waitFor();
   await button("Sign out").click();
   await controlsOf(otherTab).field("Admin token").waitFor();
+});
+
+test("asks again when the token has been rotated, and keeps what was typed when the server has gone", async () => {
+  const { bus, page, open, field, button, submit, see } = await usePortal();
+  await open("/namespaces/busway/queues");
+  await see("No queues yet");
+  await hostApi(bus)("POST", "/admin-token/rotate");
+  await see("That token does not open this server");
+  expect(await page.getByRole("navigation").count()).toBe(0);
+
+  await field("Admin token").fill(bus.portalUrl);
+  await button("Sign in").click();
+  await button("Create queue").click();
+  await field("Name").fill("orders");
+  await bus.close();
+  await submit("Create");
+  await page.getByRole("alert").getByText("Busway does not answer").waitFor();
+  expect(await field("Name").inputValue()).toBe("orders");
 });

@@ -1,14 +1,15 @@
 import { PaperAirplaneIcon } from "@primer/octicons-react";
-import { type ComponentType, lazy, Suspense } from "react";
+import type { ComponentType } from "react";
 import { Redirect } from "wouter";
 import type { EntityKind } from "../../../src/resources/properties.ts";
 import { path } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { useGet } from "../../api/queries.ts";
 import { formatBytes } from "../../format.ts";
+import { onDemand } from "../../on-demand.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Page, Stats, Tabs } from "../../ui/page.tsx";
-import { Count, Loaded, Loading } from "../../ui/states.tsx";
+import { Count, Loaded } from "../../ui/states.tsx";
 import { KeysCard } from "../keys/keys-card.tsx";
 import { DeadLettersTab } from "../messages/dead-letters-tab.tsx";
 import { MessagesTab } from "../messages/messages-tab.tsx";
@@ -50,7 +51,7 @@ const TABS: readonly Tab[] = [
     view: SessionsTab,
   },
   { slug: "rules", label: "Rules", isFor: ({ kind }) => kind === "subscription", view: RulesTab },
-  { slug: "metrics", label: "Metrics", isFor: () => true, view: lazy(() => import("./metrics-tab.tsx")) },
+  { slug: "metrics", label: "Metrics", isFor: () => true, view: onDemand(() => import("./metrics-tab.tsx")) },
   {
     slug: "keys",
     label: "Keys",
@@ -125,9 +126,8 @@ function EntityTabs({ entity, slug }: { entity: Entity; slug?: string }) {
         label={KIND_NAMES[kind]}
         tabs={tabs.map(({ label, slug }, index) => ({ label, href: index === 0 ? href : `${href}/${slug}` }))}
       />
-      <Suspense fallback={<Loading />}>
-        <current.view entity={entity} />
-      </Suspense>
+
+      <current.view entity={entity} />
     </>
   );
 }

@@ -1,12 +1,13 @@
 import { PlusIcon, SearchIcon } from "@primer/octicons-react";
 import { useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { NamespaceView } from "../../../src/api/host/namespace-view.ts";
 import type { SummaryView } from "../../../src/api/host/search-routes.ts";
 import { api } from "../../api/client.ts";
 import { namespacePath } from "../../api/namespace.ts";
 import { formatPercent, plural } from "../../format.ts";
+import { onDemand } from "../../on-demand.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Card, Page } from "../../ui/page.tsx";
@@ -16,7 +17,7 @@ import { type Column, Pager, Table } from "../../ui/table.tsx";
 import { useUrlState } from "../../ui/url-state.ts";
 import { useSummaries } from "./summaries.ts";
 
-const CreateNamespace = lazy(() => import("./create-namespace.tsx"));
+const CreateNamespace = onDemand(() => import("./create-namespace.tsx"), null);
 
 const PAGE_SIZE = 50;
 const LIST_REFRESH_MS = 10_000;

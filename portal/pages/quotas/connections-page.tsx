@@ -4,7 +4,6 @@ import type {
   ConnectionsView,
   ConnectionView,
 } from "../../../src/api/host/connection-routes.ts";
-import type { QuotasView } from "../../../src/api/host/quota-view.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { useGet } from "../../api/queries.ts";
@@ -37,9 +36,6 @@ export default function ConnectionsPage() {
     live: REFRESH_MS,
     keepsPrevious: true,
   });
-  const refusals = useGet<QuotasView>(`${base}/quotas`, { live: REFRESH_MS }).data?.refusals.filter(
-    ({ quota }) => quota === "connections",
-  );
   const columns: Column<ConnectionGroupView>[] = [
     {
       header: "Client",
@@ -123,7 +119,7 @@ export default function ConnectionsPage() {
           </>
         )}
       </Loaded>
-      {refusals && <RefusalsCard refusals={refusals} />}
+      {query.data && <RefusalsCard refusals={query.data.refusals} />}
       {opened && <HolderPanel group={opened} onClose={() => setView({ holder: "", container: "" })} />}
     </Page>
   );

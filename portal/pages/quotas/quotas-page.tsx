@@ -16,6 +16,8 @@ import { type Column, Table } from "../../ui/table.tsx";
 import { useUrlState } from "../../ui/url-state.ts";
 import { RefusalsCard } from "./refusals-card.tsx";
 
+/** Each answer visits every entity and connection. */
+const REFRESH_MS = 5000;
 const EXAMPLES = { count: "500", bytes: "512KB or 2GB", ms: "90s or 10min" };
 
 const titleOf = ({ title }: QuotaView) => title.charAt(0).toUpperCase() + title.slice(1);
@@ -71,7 +73,7 @@ const COLUMNS: Column<QuotaView>[] = [
 ];
 
 export default function QuotasPage() {
-  const query = useGet<QuotasView>(`${useNamespace().base}/quotas`, { live: true });
+  const query = useGet<QuotasView>(`${useNamespace().base}/quotas`, { live: REFRESH_MS });
   const [{ search }, setView] = useUrlState({ search: "" });
   const isFound = ({ name, title }: QuotaView) =>
     `${name} ${title}`.toLowerCase().includes(search.trim().toLowerCase());

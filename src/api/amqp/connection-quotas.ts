@@ -91,7 +91,8 @@ export class ConnectionQuotas implements CountedConnection {
   describe(): Holder {
     const paths = this.#client.claims.paths.map((path) => path.replace(/\/\$management$/i, ""));
     const { linkCount } = this.#client.connection.usage;
-    return { ...this.#identity, linkCount, entities: [...new Set(paths)].sort() };
+    const { address, library, container, openedAtMs } = this.#identity;
+    return { address, library, container, openedAtMs, linkCount, entities: [...new Set(paths)].sort() };
   }
 
   close(reason: BuswayError): void {

@@ -5,6 +5,7 @@ import { groupConnections } from "../../capacity/quotas/connection-groups.ts";
 import type { Holder } from "../../capacity/quotas/connections.ts";
 import { readOptionalText, Shape } from "../../resources/fields.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
+import { type RefusalView, viewRefusals } from "./quota-view.ts";
 import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 
 export interface ConnectionView {
@@ -33,6 +34,7 @@ export interface ConnectionsView {
   readonly groupCount: number;
   /** The largest first. */
   readonly groups: readonly ConnectionGroupView[];
+  readonly refusals: readonly RefusalView[];
 }
 
 const QUERY = new Shape("the query", ["search", "top"]);
@@ -48,9 +50,19 @@ export function connectionRoutes(app: FastifyInstance, host: HostAccess): void {
     const text = readOptionalText("search", query.search)?.trim().toLowerCase() ?? "";
     // It bounds the groups, and the connections that are listed in each.
     const top = query.top === undefined ? Infinity : readBetween("top", query.top, 1);
-    const found = groupConnections(connections.list().filter((holder) => mentions(holder, text)));
+    const found = groupConnections(
+      connections.list().filter((holder) => text === "" || mentions(holder, text)),
+    );
     const groups = found.slice(0, top).map((group) => viewGroup(group, nowMs, top));
-    return { count: connections.size, limit: finiteOrNull(limit), peak, groupCount: found.length, groups };
+    const refusals = quotas.refusals.filter(({ quota }) => quota === "connections").map(viewRefusals);
+    return {
+      count: connections.size,
+      limit: finiteOrNull(limit),
+      peak,
+      groupCount: found.length,
+      groups,
+      refusals,
+    };
   });
 
   app.delete("/connections/:id", async (request) => {

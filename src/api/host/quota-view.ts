@@ -109,7 +109,7 @@ function whereSet({ plan, serverPreset }: Quotas, source: Limit["source"], tag: 
   return `preset ${preset}, ${packOf(plan) ? `pack of ${packOf(plan)}` : "no pack"}`;
 }
 
-function viewRefusals({ quota, subject, count, lastAtMs, lastMessage }: Refusals): RefusalView {
+export function viewRefusals({ quota, subject, count, lastAtMs, lastMessage }: Refusals): RefusalView {
   const lastAt = new Date(lastAtMs).toISOString();
   return { quota: quotaLabel(quota), entity: subject ?? null, count, lastAt, lastMessage };
 }

@@ -9,22 +9,24 @@ import type { Holder } from "./connections.ts";
 export function groupConnections<Connection extends Holder>(
   connections: readonly Connection[],
 ): Connection[][] {
-  const clientOf = ({ address, library }: Holder) => JSON.stringify([address, library]);
-  const processOf = (holder: Holder) => `${clientOf(holder)}${holder.container}`;
-  const byProcess = grouped(connections, processOf);
-  const isOfProcess = (holder: Holder) => (byProcess.get(processOf(holder))?.length ?? 0) > 1;
-  const groups = grouped(connections, (holder) =>
-    isOfProcess(holder) ? processOf(holder) : clientOf(holder),
+  const clients = grouped(connections, ({ address }) => address).flatMap((atAddress) =>
+    grouped(atAddress, ({ library }) => library),
   );
-  return [...groups.values()].sort((left, right) => right.length - left.length);
+  const groups = clients.flatMap((client) => {
+    const named = grouped(client, ({ container }) => container);
+    const processes = new Set(named.filter((group) => group.length > 1).map(([holder]) => holder?.container));
+    return grouped(client, ({ container }) => processes.has(container) && container);
+  });
+  return groups.sort((left, right) => right.length - left.length);
 }
 
-function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
+function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
   for (const item of items) {
-    const group = groups.get(keyOf(item));
+    const key = keyOf(item);
+    const group = groups.get(key);
     if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
+    else groups.set(key, [item]);
   }
-  return groups;
+  return [...groups.values()];
 }

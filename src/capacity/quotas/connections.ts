@@ -64,8 +64,9 @@ export class Connections {
     this.#watchers.add(watcher);
   }
 
+  /** An open portal asks for this every few seconds, and spreading 5,000 objects is slow. */
   list(): (Holder & { readonly id: number })[] {
-    return [...this.#ids].map(([connection, id]) => ({ id, ...connection.describe() }));
+    return Array.from(this.#ids, ([connection, id]) => Object.assign(connection.describe(), { id }));
   }
 
   close(id: number): void {
