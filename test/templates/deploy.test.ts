@@ -357,3 +357,37 @@ test("a setting that will not do what it says gets a warning, and is not exporte
   expect(exported.warnings).toEqual([expect.stringContaining("'scale' is left out")]);
   expect(changed(await deploy(exported.template))).toEqual([]);
 });
+
+test("a resource marked onlyIfNotExists is created, and then left as it is", async () => {
+  const { deploy, adminOf } = await useDeployments();
+  const once = (maxDeliveryCount) =>
+    template([queue("busway/q", { maxDeliveryCount }, { "@options": { onlyIfNotExists: [] } })]);
+  expect(changed(await deploy(once(3)))).toEqual(["Create busway/q"]);
+  expect((await deploy(once(4))).changes).toMatchObject([{ changeType: "NoChange" }]);
+  expect((await (await adminOf("busway")).getQueue("q")).maxDeliveryCount).toBe(3);
+});
+
+test("a rule with an action alone matches everything, and says so", async () => {
+  const { deploy } = await useDeployments();
+  const { changes, warnings } = await deploy(
+    template([
+      child("topics", "busway/t"),
+      child("topics/subscriptions", "busway/t/s"),
+      child("topics/subscriptions/rules", "busway/t/s/r", { action: { sqlExpression: "SET a = 1" } }),
+    ]),
+  );
+  expect(changes.at(-1).after.properties.sqlFilter.sqlExpression).toBe("1=1");
+  expect(warnings).toEqual([{ name: "busway/t/s/r", message: expect.stringContaining("every message") }]);
+});
+
+test.each([
+  [{ sqlExpression: "a = 1" }, {}],
+  [{ where: "a = 1" }, {}],
+  [{ filterType: "SqlFilter" }, {}],
+  [{}, { sqlFilter: { sqlExpression: "a = 1" } }],
+])("a rule whose filter is misplaced is refused: %j %j", async (properties, outside) => {
+  const { deploy } = await useDeployments();
+  const rule = child("topics/subscriptions/rules", "busway/t/s/r", properties, outside);
+  const parents = [child("topics", "busway/t"), child("topics/subscriptions", "busway/t/s")];
+  await expect(deploy(template([...parents, rule]))).rejects.toThrow(/has no sqlFilter|is not a property/);
+});

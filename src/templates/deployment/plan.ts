@@ -75,6 +75,11 @@ export class Plan extends DraftState {
 
     const located = locate(resource.id);
     const { kind, ref } = located;
+    if (resource.isOnlyCreated && kind.get(this.draft, ref)) {
+      this.#touch(located);
+      return;
+    }
+
     const { name } = resource;
     // Its key is named by a vault that only Azure has, and it has no effect here anyway.
     const body = resource.bodySparing("encryption");

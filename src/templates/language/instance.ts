@@ -78,6 +78,11 @@ export class Instance {
     return member(this.declaration, "existing") === true;
   }
 
+  /** Bicep's `@onlyIfNotExists()`. */
+  get isOnlyCreated(): boolean {
+    return member(member(this.declaration, "@options"), "onlyIfNotExists") !== undefined;
+  }
+
   get dependencies(): string[] {
     const read = (item: unknown) => readText("dependsOn", item);
     return placed(this.path, () => readList("dependsOn", this.evaluated("dependsOn"), read));

@@ -2,7 +2,7 @@
 
 import { ResourceError } from "../../../errors/resources.ts";
 import { templateErrors } from "../../../errors/templates.ts";
-import { type Fields, readAt, readChoice } from "../../../resources/fields.ts";
+import { type Fields, isObject, readAt, readChoice } from "../../../resources/fields.ts";
 import { entityPath, pathKey } from "../../../resources/paths.ts";
 import { checkRuleQuotas } from "../../../resources/quotas/declaration-checks.ts";
 import { CORRELATION_FIELDS, readRuleForm } from "../../../resources/rule.ts";
@@ -12,7 +12,7 @@ import {
   type RuleDescription,
   type RuleValues,
 } from "../../../rules/description.ts";
-import { areEqual, type JsonObject } from "../../language/values.ts";
+import { areEqual, type JsonObject, sameText } from "../../language/values.ts";
 import { WHOLE_LIST } from "../namespace-draft.ts";
 import { ENTITY_TYPES, findEntity, parentEntity, pathOf } from "./entity.ts";
 import { Form, type Notes, RESOURCE, type ResourceKind } from "./kind.ts";
@@ -38,6 +38,14 @@ function readCorrelationFilter(input: unknown, notes: Notes): Fields | undefined
   const fields = CORRELATION.read(input ?? {}, notes);
   const isBlank = Object.values(fields).every((value) => value === "" || areEqual(value, {}));
   return isBlank ? undefined : { kind: "correlation", ...fields };
+}
+
+/** Azure takes a rule with nothing but an action. Any other key may be a filter in the wrong place. */
+function isUnfiltered(body: JsonObject, properties: unknown): boolean {
+  const givenKeys = (object: object) =>
+    Object.entries(object).flatMap(([key, value]) => (value === null ? [] : key));
+  if (!isObject(properties) || givenKeys(body).some((key) => /filter|expression/i.test(key))) return false;
+  return givenKeys(properties).every((key) => sameText(key, "action"));
 }
 
 /** A rule without its filter is refused: it would match every message. */
@@ -125,7 +133,11 @@ export const ruleKind: ResourceKind = {
     const subscription = parentEntity("subscription", draft, ref);
     const rules = namespace.editRules(subscription);
     const [, , , name = ""] = ref.names;
-    const { properties = {} } = RESOURCE.read(body, notes);
+    let { properties = {} } = RESOURCE.read(body, notes);
+    if (isUnfiltered(body, properties)) {
+      notes.warn("The rule has no filter, so as in Azure it matches every message.");
+      properties = { ...(properties as JsonObject), sqlFilter: { sqlExpression: CONSTANTS.true } };
+    }
     const current = rules.get(pathKey(name));
     const { input, filterKey } = readAt(["properties"], () =>
       readRule(current?.name ?? name, properties, notes),
