@@ -310,6 +310,7 @@ test("a template for a whole subscription deploys its modules to their groups", 
   const { changes } = await deploy(
     template([
       module("bus", bus, { name }, { resourceGroup: "app", ...after(groups, "app") }),
+      module("names", template([]), {}, { resourceGroup: "app" }),
       module("names", naming),
       { type: groups, name: "app", location: "westeurope" },
     ]),

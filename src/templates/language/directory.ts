@@ -5,12 +5,13 @@ import { languageErrors, UnknownValue } from "../../errors/template-language.ts"
 import { ifKnown } from "./evaluate.ts";
 import { providerPath, segmentsOf } from "./ids.ts";
 import type { Expansion, Instance } from "./instance.ts";
+import { member } from "./values.ts";
 
 const keyOf = (name: string) => name.replace(/^\/+|\/(?=\/|$)/g, "").toLowerCase();
 
 /** A template for a whole subscription names its groups and its modules by ids that lie in no group. */
-function otherIds({ type, name, group }: Instance): string[] {
-  if (!/^Microsoft\.Resources\//i.test(type)) return [];
+function otherIds({ type, name, group, declaration }: Instance): string[] {
+  if (!/^Microsoft\.Resources\//i.test(type) || member(declaration, "resourceGroup")) return [];
   return [`/subscriptions/${group.subscriptionId}${providerPath(type, name)}`];
 }
 
