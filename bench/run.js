@@ -28,6 +28,7 @@ program
   .option("--seconds <n>", "the length of a run", seconds, 2)
   .option("--scale <fraction>", "shrink every size and wait; goals are then not judged", scale, 1)
   .option("--quick", "only prove that the cases run: one short round at a hundredth of the size")
+  .option("--traces <folder>", "CSV files of load, for the case scaling-quality")
   .option("--no-peer", "leave RabbitMQ out")
   .option("--node-arg <flag>", "pass a flag, such as --cpu-prof, to Busway's node; repeatable", repeated, [])
   .option("--data-parent <folder>", "where the brokers keep their data, on a real disk", CACHE_FOLDER)

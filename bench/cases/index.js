@@ -16,6 +16,7 @@ import { sdk } from "./sdk.js";
 import { simulation } from "./simulation.js";
 import { deployment } from "./templates.js";
 import { correlationRules, fanOut, sqlRules } from "./topics.js";
+import { scalingQuality, tuningSpeed } from "./tuning.js";
 import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
 
 export const GROUPS = {
@@ -33,7 +34,7 @@ export const GROUPS = {
   ],
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
   templates: [deployment],
-  autoscale: [autoscaleDecision, simulation],
+  autoscale: [autoscaleDecision, simulation, tuningSpeed, scalingQuality],
   browser: [portal, portalAtScale],
 };
 

@@ -10,6 +10,7 @@ import type {
   NewSetting,
   SavedSetting,
 } from "./contract.ts";
+import type { ForecastView } from "./forecast/view.ts";
 import type { Autoscaler } from "./live/autoscaler.ts";
 import { Records } from "./live/records.ts";
 
@@ -70,6 +71,11 @@ export class Autoscale {
 
   async explain(atMs?: number): Promise<Explanation> {
     return (await this.#engine()).explain(atMs);
+  }
+
+  /** Whatever the setting says, and without one. */
+  async forecast(): Promise<ForecastView> {
+    return (await this.#engine()).forecast();
   }
 
   /** Tries each webhook and the mail once. */

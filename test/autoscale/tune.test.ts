@@ -65,7 +65,11 @@ test("the search's shortcut plays any recipe exactly as its setting plays, and c
 
 test("office hours get a schedule that holds in every case, and what tuning cannot judge is kept", () => {
   const fixedDate = { start: "2031-01-01T00:00:00", end: "2031-01-02T00:00:00", timeZone: "UTC" };
-  const rules = [...CPU_RULES, outIf("ActiveMessages > 1000", "+1"), outIf("NamespaceMemoryUsage > 50")];
+  const rules = [
+    ...CPU_RULES,
+    outIf("ActiveMessages > 1000", "+1", { statistic: "Sum" }),
+    outIf("NamespaceMemoryUsage > 50"),
+  ];
   const json = settingOf([profile(rules, [1, 8]), profile([], [16, 16], { name: "sale", fixedDate })], {
     notifications: [{ operation: "Scale", webhooks: [{ serviceUri: "https://example.com/hook" }] }],
   });

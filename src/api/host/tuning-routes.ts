@@ -18,6 +18,8 @@ const TUNING = new Shape("a tuning", [
 const HISTORY_MS = 30 * 86_400_000;
 
 export function tuningRoutes(app: FastifyInstance, host: HostAccess): void {
+  app.get("/autoscale/forecast", (request) => namespaceIn(request, host).autoscale.forecast());
+
   // One at a time, since each takes a core.
   let running: AbortController | undefined;
 

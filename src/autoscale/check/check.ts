@@ -3,10 +3,11 @@
 import { ResourceError, shown } from "../../errors/resources.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { planOf } from "../decision/plan.ts";
+import { isAdaptive } from "../setting/adaptive-tag.ts";
 import { member } from "../setting/member.ts";
 import { readSettingResource } from "../setting/read-setting.ts";
 import { targetNamespace } from "../setting/resource-uri.ts";
-import type { Setting, SettingResource } from "../setting/setting.ts";
+import type { Setting, SettingResource, TextMap } from "../setting/setting.ts";
 import { error, type Finding, info, SEVERITIES, warning, within } from "./finding.ts";
 import { checkRules } from "./rules.ts";
 import { ScheduleCheck } from "./schedules.ts";
@@ -47,7 +48,7 @@ export function invalid(reason: string, path: Finding["path"] = []): Finding {
 }
 
 export function checkSetting(
-  { setting }: Pick<SettingResource, "setting">,
+  { setting, tags = {} }: Pick<SettingResource, "setting"> & Partial<SettingResource>,
   options: CheckOptions,
 ): CheckResult {
   const week = new Week(setting.profiles, options.nowMs);
@@ -57,7 +58,7 @@ export function checkSetting(
     within(["profiles", index], checkRules(each)),
   );
   const findings = [
-    ...(isForOther ? [otherTarget()] : [...checkWhole(setting, options), ...ofRules]),
+    ...(isForOther ? [otherTarget()] : [...checkWhole(setting, options), ...forMode(ofRules, tags)]),
     ...new ScheduleCheck(setting.profiles, week, schedule).findings(options.nowMs),
   ];
   return { findings: gravestFirst(findings), schedule };
@@ -65,6 +66,20 @@ export function checkSetting(
 
 function gravestFirst(findings: readonly Finding[]): Finding[] {
   return SEVERITIES.flatMap((severity) => findings.filter((finding) => finding.severity === severity));
+}
+
+/** Adaptive mode needs no rules. Any that it has are for Azure, and are checked as such. */
+function forMode(ofRules: readonly Finding[], tags: TextMap): readonly Finding[] {
+  if (!isAdaptive(tags)) return ofRules;
+  const message =
+    "Busway scales this setting adaptively, within each profile's bounds. Azure follows its rules.";
+  const mode = info(
+    "adaptive",
+    [],
+    message,
+    "To follow the rules on Busway too, remove the tag busway.scaling.",
+  );
+  return [mode, ...ofRules.filter(({ code }) => code !== "no-rules")];
 }
 
 function otherTarget(): Finding {

@@ -41,6 +41,16 @@ export interface Projection {
   readonly value: number;
 }
 
+export interface AdaptiveReason {
+  readonly kind: "adaptive";
+  /** The last minute's load, what may follow it, an hour that is paid for, or no data. */
+  readonly cause: "load" | "outlook" | "paid" | "missing";
+  /** Of the last minute, in percent of one unit. */
+  readonly load: number;
+  /** With `outlook`: that the next smaller size is too little in this hour. */
+  readonly chance: number;
+}
+
 /** A `rule` is an index into the profile's rules. */
 export type Reason =
   | { readonly kind: "disabled" }
@@ -58,6 +68,9 @@ export type Reason =
   | { readonly kind: "flapping"; readonly rule: number; readonly projection: Projection }
   /** The rule fires, but its action leads nowhere: the units are at a bound, or at or past its exact count. */
   | { readonly kind: "limit"; readonly rule: number }
+  /** A scale-out rule fires on the forecast, at the size that the rules alone would give. */
+  | { readonly kind: "forecast"; readonly projection: Projection; readonly minutesAhead: number }
+  | AdaptiveReason
   | { readonly kind: "steady" };
 
 export interface Decision {
@@ -65,7 +78,7 @@ export interface Decision {
   readonly to: number;
   readonly reason: Reason;
   readonly profile: Profile | undefined;
-  /** One for each of the profile's rules, NaN where its window is empty. */
+  /** One for each of the profile's rules, NaN where its window is empty. None in adaptive mode. */
   readonly observed: readonly number[];
   /** What `ScaleState.lastScale` becomes once the change is made. Undefined if the units stay. */
   readonly scale: LastScale | undefined;

@@ -3,6 +3,7 @@
 import { parseDuration } from "../../resources/duration.ts";
 import type { MetricTrigger, Operator, Profile, Rule } from "../setting/setting.ts";
 import type { Decision, Projection } from "./decision.ts";
+import { describeAdaptive } from "./explain-adaptive.ts";
 import { fires } from "./observe.ts";
 
 const COMPARISONS: Readonly<Record<Operator, string>> = {
@@ -110,6 +111,15 @@ class Account {
         return `${this.#cause(reason.rule)}, but scale-in is held back, since ${this.#flap(reason.projection)}`;
       case "limit":
         return `${this.#cause(reason.rule)}, but ${this.#limit(this.#rule(reason.rule))}`;
+      case "forecast": {
+        const { rule, units, value } = reason.projection;
+        const trigger = this.#rule(rule).metricTrigger;
+        const forecast = `${describeValue(value, [trigger])}, ${describeThreshold(trigger)}`;
+        const within = describeDuration(`PT${reason.minutesAhead}M`);
+        return `at ${countUnits(units)} ${trigger.metricName} is forecast to reach ${forecast}, within ${within}`;
+      }
+      case "adaptive":
+        return describeAdaptive(reason, this.#decision, this.#profile.capacity);
       default:
         return this.#steady();
     }

@@ -18,11 +18,13 @@ import type {
 import { countUnits, displayName } from "../decision/explain.ts";
 import { windowEndMs } from "../decision/observe.ts";
 import { planOf } from "../decision/plan.ts";
+import { type ForecastView, viewForecast } from "../forecast/view.ts";
 import { testNoticesOf } from "../notifications/notices.ts";
 import { Outbox } from "../notifications/outbox.ts";
 import { checkFit } from "../setting/fit.ts";
 import { MINUTE_MS } from "../setting/values.ts";
 import { adopt } from "./adopt.ts";
+import { Learning } from "./learning.ts";
 import { type Records, SETTING_KEY, STATE_KEY } from "./records.ts";
 import { RunHistory } from "./run-history.ts";
 import { Scaler, type ScalerState } from "./scaler.ts";
@@ -35,6 +37,7 @@ export class Autoscaler {
   readonly #history: RunHistory;
   readonly #outbox: Outbox;
   readonly #scaler: Scaler;
+  readonly #learning: Learning;
   readonly #turns = new OneAtATime();
   #timer: Timer | undefined;
   #abandonChange: (() => void) | undefined;
@@ -44,6 +47,7 @@ export class Autoscaler {
     const setUnits = (name: string, units: number) => this.#untilClosed(() => context.setUnits(name, units));
     this.#context = context;
     this.#history = history;
+    this.#learning = new Learning(context.metrics);
     this.#outbox = new Outbox(context, records, {
       isStillWanted: (url) =>
         this.saved?.setting.notifications.some(({ webhooks }) =>
@@ -53,7 +57,7 @@ export class Autoscaler {
         this.#turns.run(() => history.add(this.#event("undelivered", "notification", sentence))),
     });
     this.#scaler = new Scaler(
-      { context: { ...context, setUnits }, records, history, outbox: this.#outbox },
+      { context: { ...context, setUnits }, records, history, outbox: this.#outbox, learning: this.#learning },
       state,
     );
   }
@@ -133,6 +137,13 @@ export class Autoscaler {
     };
   }
 
+  forecast(): Promise<ForecastView> {
+    return this.#inTurn(async () => {
+      const nowMs = this.#context.metrics.clock.now();
+      return viewForecast(await this.#learning.forecaster(nowMs), nowMs);
+    });
+  }
+
   async testNotifications(): Promise<DeliveryReport[]> {
     const notices = testNoticesOf(this.#required(), this.#context);
     if (notices.length === 0) throw autoscaleErrors.noNotifications();
@@ -153,9 +164,9 @@ export class Autoscaler {
     if (this.#isClosed || !this.saved?.setting.enabled) return;
     const { clock } = this.#context.metrics;
     const nextMinuteMs = windowEndMs(clock.now(), 0) + MINUTE_MS;
-    const cooldownEndMs = await this.#scaler.run(this.saved).catch((error) => this.#report(error));
+    const soonerMs = await this.#scaler.run(this.saved).catch((error) => this.#report(error));
     if (this.#isClosed) return;
-    const nextMs = Math.min(nextMinuteMs, cooldownEndMs ?? Infinity);
+    const nextMs = Math.min(nextMinuteMs, soonerMs ?? Infinity);
     this.#timer = clock.at(nextMs, () => this.#turns.run(() => this.#evaluate()));
   }
 

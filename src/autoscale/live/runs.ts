@@ -7,7 +7,7 @@ import { fires } from "../decision/observe.ts";
 
 export function runOf(decision: Decision, nowMs: number): Run {
   const { from, to, reason, profile, observed } = decision;
-  const rules = profile?.rules.map(({ metricTrigger, scaleAction }, index) => {
+  const rules = profile?.rules.slice(0, observed.length).map(({ metricTrigger, scaleAction }, index) => {
     const value = observed[index] as number;
     return {
       metric: metricTrigger.metricName,

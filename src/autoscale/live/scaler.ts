@@ -4,9 +4,12 @@ import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import type { AutoscaleContext, Run, SavedSetting } from "../contract.ts";
 import { decide } from "../decision/decide.ts";
 import type { Decision, LastScale } from "../decision/decision.ts";
+import { isPredictive, Predictor } from "../forecast/predictive.ts";
 import { noticesOf } from "../notifications/notices.ts";
 import type { Outbox } from "../notifications/outbox.ts";
+import { isAdaptive } from "../setting/adaptive-tag.ts";
 import { cooldownReadingOf } from "../setting/cooldown-tag.ts";
+import { type Learning, lastCallOfHour } from "./learning.ts";
 import { readMetrics } from "./read-metrics.ts";
 import { type Records, STATE_KEY } from "./records.ts";
 import type { RunHistory } from "./run-history.ts";
@@ -26,6 +29,7 @@ export interface ScalerParts {
   readonly records: Records;
   readonly history: RunHistory;
   readonly outbox: Outbox;
+  readonly learning: Learning;
 }
 
 export class Scaler {
@@ -37,12 +41,11 @@ export class Scaler {
     this.#state = state;
   }
 
-  /** Returns the end of the cooldown that holds a change back, if one does. */
+  /** Returns a time at which to run besides each minute: the end of a cooldown, or of the billed hour. */
   async run(saved: SavedSetting): Promise<number | undefined> {
-    const { context, history } = this.#parts;
+    const { context, history, learning } = this.#parts;
     await this.finishScale(saved);
     const nowMs = context.metrics.clock.now();
-    const metrics = await readMetrics(saved.setting, context, nowMs);
     const { units, tier } = context.namespace();
     if (units === undefined) {
       const sentence = `Nothing is scaled, since the namespace is ${tier} and only Premium has units.`;
@@ -54,12 +57,13 @@ export class Scaler {
     // A clock that was set back, or that ran fast before a restart, must not lengthen the cooldown.
     const { lastScale } = this.#state;
     if (lastScale && lastScale.atMs > nowMs) this.#state = { lastScale: { ...lastScale, atMs: nowMs } };
-    const state = { units, lastScale: this.#state.lastScale, cooldownReading: cooldownReadingOf(saved.tags) };
-    const decision = decide(saved.setting, state, metrics, nowMs);
-    const run = runOf(decision, nowMs);
-    this.#recordMetrics(run);
-    if (decision.scale) await this.#scale(saved, decision, { run, scale: decision.scale });
-    else await history.add(run);
+    if (isAdaptive(saved.tags)) {
+      const decision = await learning.adapt(saved.setting, units, nowMs);
+      if (decision) await this.#carryOut(saved, decision, nowMs);
+      return nowMs < lastCallOfHour(nowMs) ? lastCallOfHour(nowMs) : undefined;
+    }
+    const decision = await this.#byRules(saved, units, nowMs);
+    await this.#carryOut(saved, decision, nowMs);
     return decision.reason.kind === "cooldown" ? decision.reason.untilMs : undefined;
   }
 
@@ -77,6 +81,21 @@ export class Scaler {
     );
     this.#state = state;
     context.log.info({ namespace: context.namespace().name, from: run.from, to: run.to }, run.sentence);
+  }
+
+  async #byRules({ setting, tags }: SavedSetting, units: number, nowMs: number): Promise<Decision> {
+    const { context, learning } = this.#parts;
+    const state = { units, lastScale: this.#state.lastScale, cooldownReading: cooldownReadingOf(tags) };
+    const decision = decide(setting, state, await readMetrics(setting, context, nowMs), nowMs);
+    if (!isPredictive(setting)) return decision;
+    return new Predictor(setting, await learning.forecaster(nowMs)).amend(decision, nowMs);
+  }
+
+  async #carryOut(saved: SavedSetting, decision: Decision, nowMs: number): Promise<void> {
+    const run = runOf(decision, nowMs);
+    this.#recordMetrics(run);
+    if (decision.scale) await this.#scale(saved, decision, { run, scale: decision.scale });
+    else await this.#parts.history.add(run);
   }
 
   async #scale(

@@ -1,14 +1,14 @@
 /** The setting that Microsoft advises for a namespace, for those who know only their bounds. */
 
 import { settingErrors } from "../../errors/autoscale.ts";
-import type { NamespaceDescription } from "../../resources/descriptions.ts";
-import { readChoice, Shape } from "../../resources/fields.ts";
+import { readBoolean, readChoice, Shape } from "../../resources/fields.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { withAdaptive, withoutAdaptive } from "./adaptive-tag.ts";
 import { namespaceUri } from "./resource-uri.ts";
 import type { Capacity, Direction, Rule, SettingResource } from "./setting.ts";
 import { readIntegerIn } from "./values.ts";
 
-const BOUNDS = new Shape("the bounds", ["minimum", "maximum", "default"]);
+const BOUNDS = new Shape("the bounds", ["minimum", "maximum", "default", "adaptive"]);
 
 /** Halving the units doubles the load, so each scale-in threshold is under half of its scale-out threshold. */
 const THRESHOLDS = [
@@ -21,10 +21,10 @@ const PACE = {
   Decrease: { operator: "LessThan", timeWindow: "PT30M", cooldown: "PT35M" },
 } as const;
 
-/** Only the profiles are new: a former setting's notifications and tags stay. */
+/** A former setting's notifications and other tags stay. In adaptive mode the rules serve only in Azure. */
 export function advisedResource(
   bounds: unknown,
-  namespace: NamespaceDescription,
+  namespace: Parameters<typeof namespaceUri>[0],
   former?: SettingResource,
 ): SettingResource {
   const targetResourceUri = namespaceUri(namespace);
@@ -32,7 +32,9 @@ export function advisedResource(
     { name: "Default", capacity: readBounds(bounds), rules: advisedRules(targetResourceUri) },
   ];
   const notifications = former?.setting.notifications ?? [];
-  return { tags: {}, ...former, setting: { enabled: true, targetResourceUri, profiles, notifications } };
+  const isAdaptive = readBoolean("adaptive", BOUNDS.read(bounds).adaptive ?? false);
+  const tags = (isAdaptive ? withAdaptive : withoutAdaptive)(former?.tags ?? {});
+  return { ...former, tags, setting: { enabled: true, targetResourceUri, profiles, notifications } };
 }
 
 function readBounds(input: unknown): Capacity {

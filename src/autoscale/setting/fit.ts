@@ -7,6 +7,7 @@ import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { readAt } from "../../resources/fields.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
+import { appliesToForecast, isPredictive } from "../forecast/predictive.ts";
 import { parseBusUri, targetNamespace } from "./resource-uri.ts";
 import type { MetricTrigger, Profile, Setting } from "./setting.ts";
 
@@ -22,8 +23,8 @@ export function checkFit(
   const warnings = setting.profiles.flatMap((profile, index) =>
     readAt(["profiles", index], () => checkProfile(profile)),
   );
-  if ((setting.predictiveAutoscalePolicy?.scaleMode ?? "Disabled") !== "Disabled") {
-    warnings.push("The predictiveAutoscalePolicy is kept, but has no effect: only the rules scale.");
+  if (isPredictive(setting) && !setting.profiles.some(({ rules }) => rules.some(appliesToForecast))) {
+    warnings.push("Predictive scaling has no effect without a rule that scales out on NamespaceCpuUsage.");
   }
   return [...new Set(warnings)];
 }

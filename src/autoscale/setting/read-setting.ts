@@ -2,6 +2,7 @@
 
 import { settingErrors } from "../../errors/autoscale.ts";
 import { isObject, readAt, readBoolean, readChoice, Shape } from "../../resources/fields.ts";
+import { isAdaptive } from "./adaptive-tag.ts";
 import { cooldownReadingOf } from "./cooldown-tag.ts";
 import { readNotification } from "./read-notification.ts";
 import { readProfile } from "./read-profile.ts";
@@ -132,5 +133,6 @@ function readTags(value: unknown): TextMap {
     throw settingErrors.tagTooLong(name, TAG_NAME_CHARACTERS_MAX, TAG_VALUE_CHARACTERS_MAX);
   }
   cooldownReadingOf(tags);
+  isAdaptive(tags);
   return tags;
 }

@@ -6,11 +6,13 @@ import type { Decision, ScaleState } from "../decision/decision.ts";
 import { displayName, explain } from "../decision/explain.ts";
 import { activeProfile } from "../decision/plan.ts";
 import { sizeAtLeast, sizeAtMost } from "../decision/steps.ts";
+import { Forecaster } from "../forecast/forecaster.ts";
+import { isPredictive, Predictor } from "../forecast/predictive.ts";
 import type { Load } from "../loads/load.ts";
 import type { CooldownReading } from "../setting/cooldown-tag.ts";
 import type { Profile, Rule, Setting } from "../setting/setting.ts";
 import { MINUTE_MS } from "../setting/values.ts";
-import type { Change, Controller, Policy } from "./replay.ts";
+import type { Change, Controller, Past, Policy } from "./replay.ts";
 import { hasData, ReplayedMetrics } from "./replayed-metrics.ts";
 
 export const AZURE_DELAY_MINUTES = 5;
@@ -33,7 +35,9 @@ export function settingPolicy(setting: Setting, assumptions: Assumptions = {}): 
   const { delayMinutes = AZURE_DELAY_MINUTES, cooldownReading } = assumptions;
   return (past, load) => {
     const metrics = new ReplayedMetrics(past, load, delayMinutes * MINUTE_MS);
-    return new SettingController(playable(setting, load), metrics, load.startMs, cooldownReading);
+    const played = playable(setting, load);
+    const amend = isPredictive(played) ? byForecast(played, past, delayMinutes) : undefined;
+    return new SettingController(played, metrics, load.startMs, cooldownReading, amend);
   };
 }
 
@@ -55,14 +59,36 @@ function playable(setting: Setting, load: Load): Setting {
   return { ...setting, enabled: true, profiles };
 }
 
+type Amend = (decision: Decision, minute: number) => Decision;
+
+/** The forecast learns from what the namespace reported, as late as the rules see it. */
+function byForecast(setting: Setting, { startMs, cpu, units }: Past, delayMinutes: number): Amend {
+  const forecaster = new Forecaster();
+  const predictor = new Predictor(setting, forecaster);
+  return (decision, minute) => {
+    const seen = minute - delayMinutes - 1;
+    if (seen >= 0)
+      forecaster.observe(startMs / MINUTE_MS + seen, (cpu[seen] as number) * (units[seen] as number));
+    return predictor.amend(decision, startMs + minute * MINUTE_MS);
+  };
+}
+
 class SettingController implements Controller {
   readonly initialUnits: number;
   readonly #setting: Setting;
   readonly #metrics: ReplayedMetrics;
   readonly #startMs: number;
+  readonly #amend: Amend | undefined;
   #state: ScaleState;
 
-  constructor(setting: Setting, metrics: ReplayedMetrics, startMs: number, reading?: CooldownReading) {
+  constructor(
+    setting: Setting,
+    metrics: ReplayedMetrics,
+    startMs: number,
+    reading?: CooldownReading,
+    amend?: Amend,
+  ) {
+    this.#amend = amend;
     this.#setting = setting;
     this.#metrics = metrics;
     this.#startMs = startMs;
@@ -70,10 +96,9 @@ class SettingController implements Controller {
     this.#state = { units: this.initialUnits, lastScale: undefined, cooldownReading: reading };
   }
 
-  next(minute: number, units: number): Change | undefined {
-    // A policy that wraps this one may have changed the units.
-    if (units !== this.#state.units) this.#state = { ...this.#state, units };
-    const decision = decide(this.#setting, this.#state, this.#metrics, this.#startMs + minute * MINUTE_MS);
+  next(minute: number): Change | undefined {
+    const byRules = decide(this.#setting, this.#state, this.#metrics, this.#startMs + minute * MINUTE_MS);
+    const decision = this.#amend ? this.#amend(byRules, minute) : byRules;
     if (!decision.scale) return undefined;
     const { cooldownReading } = this.#state;
     this.#state = { units: decision.to, lastScale: decision.scale, cooldownReading };
@@ -81,14 +106,14 @@ class SettingController implements Controller {
   }
 }
 
-function changeOf(decision: Decision): Change {
+export function changeOf(decision: Decision): Change {
   return {
     to: decision.to,
     describe: () => ({ profile: displayName(decision.profile as Profile), reason: explain(decision) }),
   };
 }
 
-function defaultUnits(profile: Profile | undefined): number {
+export function defaultUnits(profile: Profile | undefined): number {
   if (!profile) return 1;
   const { maximum, default: units } = profile.capacity;
   return Math.max(1, Math.min(sizeAtLeast(MESSAGING_UNITS, units), sizeAtMost(MESSAGING_UNITS, maximum)));

@@ -1,13 +1,21 @@
 /** Replays of one load, with what they cost, beside the best that any could do. */
 
+import { adaptivePolicy } from "../adaptive/adaptive-policy.ts";
 import { describeMeasure, describeThreshold, describeTime, displayName } from "../decision/explain.ts";
+import { DAYS_NEEDED } from "../forecast/forecaster.ts";
+import { isPredictive } from "../forecast/predictive.ts";
 import type { AssembledLoad, LoadFacts } from "../loads/assemble.ts";
 import type { Load } from "../loads/load.ts";
+import { isAdaptive } from "../setting/adaptive-tag.ts";
 import { type CooldownReading, cooldownReadingOf } from "../setting/cooldown-tag.ts";
 import type { SettingResource } from "../setting/setting.ts";
 import { type Policy, replay } from "./replay.ts";
 import { type Course, cheapestFixed, perfectForesight, type Score } from "./score.ts";
 import { type Assumptions, AZURE_DELAY_MINUTES, rulesWithoutData, settingPolicy } from "./setting-policy.ts";
+
+const ADAPTIVE_NOTE =
+  "Adaptive mode runs only on Busway. It starts knowing nothing, and learns as the load goes on.";
+const PREDICTIVE_NOTE = `Predictive scaling runs only on Busway, and acts after the load's first ${DAYS_NEEDED} days.`;
 
 /** Something that chooses units, with what a reader should know about how it was played. */
 export interface Contender {
@@ -90,6 +98,15 @@ export function contenderOf(
   assumptions: Assumptions,
 ): Contender {
   const { setting, tags } = resource;
+  if (isAdaptive(tags)) {
+    return {
+      name,
+      policy: adaptivePolicy(setting),
+      delayMinutes: 0,
+      rulesWithoutData: [],
+      notes: [ADAPTIVE_NOTE],
+    };
+  }
   const { delayMinutes = AZURE_DELAY_MINUTES, cooldownReading = cooldownReadingOf(tags) } = assumptions;
   const leftOut = rulesWithoutData(setting, load).map(
     ({ profile, rule: { metricTrigger, scaleAction } }) => ({
@@ -98,6 +115,7 @@ export function contenderOf(
     }),
   );
   const notes = leftOut.map(({ profile, rule }) => `Left out for lack of data, from '${profile}': ${rule}.`);
+  if (isPredictive(setting)) notes.push(PREDICTIVE_NOTE);
   if (!setting.enabled) notes.push("The setting is disabled, and was replayed as if it were enabled.");
   return {
     name,

@@ -18,13 +18,12 @@ import { inThresholdOf, type Recipe } from "./recipe.ts";
 const SATURATED_PERCENT = 97;
 
 export function composeSetting(frame: Frame, recipe: Recipe, floors: Uint8Array): Setting {
-  const { predictiveAutoscalePolicy: _refusedByAzure, ...present } = frame.present;
   const starts = startsOf(floors);
   const regular =
     starts.length === 0
       ? [composeProfile(frame, recipe, floors[0] as number)]
       : starts.map((start) => weeklyProfile(frame, recipe, start));
-  return { ...present, profiles: [...regular, ...frame.fixedDates] };
+  return { ...frame.present, profiles: [...regular, ...frame.fixedDates] };
 }
 
 export function composeProfile(frame: Frame, recipe: Recipe, minimum: number): Profile {

@@ -1,6 +1,7 @@
 /** Searches for a better setting on one period of a load, and judges it on another. */
 
 import { checkSetting } from "../check/check.ts";
+import { isPredictive } from "../forecast/predictive.ts";
 import { withoutAdaptive } from "../setting/adaptive-tag.ts";
 import type { Setting } from "../setting/setting.ts";
 import { MINUTE_MS } from "../setting/values.ts";
@@ -22,13 +23,14 @@ const DAYS_ADVISED = 14;
 /** The same request gives the same answer. Progress is a share from 0 to 1. */
 export function tune(request: TuneRequest, onProgress: (done: number) => void = () => {}): Tuning {
   const { present, load, options, nowMs } = request;
-  const frame = frameOf(present.setting, load, options);
+  const { predictiveAutoscalePolicy: _refusedByAzure, ...rulesOnly } = present.setting;
+  const frame = frameOf(rulesOnly, load, options);
   const { fitted, heldOut, isShortened } = split(load);
   const judge = (setting: Setting, part: Part) =>
     outcomeOf(part.load, frame, (assumptions) => settingPolicy(setting, assumptions), part.from);
 
   onProgress(0);
-  const presentFitted = judge(present.setting, fitted);
+  const presentFitted = judge(rulesOnly, fitted);
   const loss = lossFor(options, fitted, presentFitted);
   const search = new Search(frame, fitted.load);
   const losses = [...PRICES.map((price) => tradeAt(price, fitted)), loss];
@@ -40,7 +42,7 @@ export function tune(request: TuneRequest, onProgress: (done: number) => void = 
   const setting = composeSetting(frame, chosen.recipe, chosen.floors);
 
   const tunedFitted = judge(setting, fitted);
-  const [before, after] = [judge(present.setting, heldOut), judge(setting, heldOut)];
+  const [before, after] = [judge(rulesOnly, heldOut), judge(setting, heldOut)];
   const verdict = verdictOf(options, heldOut, before, after);
   const miss = missOf(options, [fitted, tunedFitted], [heldOut, after]);
   const days = (fitted.minutesWithData + heldOut.minutesWithData) / DAY_MINUTES;
@@ -68,10 +70,6 @@ export function tune(request: TuneRequest, onProgress: (done: number) => void = 
     notes: notes.filter((note) => note !== false),
     findings: checkSetting({ setting }, { nowMs }).findings,
   };
-}
-
-function isPredictive({ predictiveAutoscalePolicy }: Setting): boolean {
-  return (predictiveAutoscalePolicy?.scaleMode ?? "Disabled") !== "Disabled";
 }
 
 function verdictOf(goal: Goal, part: Part, before: Outcome, after: Outcome): Tuning["verdict"] {

@@ -11,17 +11,20 @@ import {
   describeTime,
   displayName,
 } from "../../autoscale/decision/explain.ts";
+import { isAdaptive } from "../../autoscale/setting/adaptive-tag.ts";
 import { readSettingResource } from "../../autoscale/setting/read-setting.ts";
 import type { Notification, Profile, Rule, ScaleAction } from "../../autoscale/setting/setting.ts";
 import { details, sentence, table } from "../layout.ts";
 
 export function describeSetting(view: AutoscaleView): string {
-  const { name, setting } = readSettingResource(view.resource);
+  const { name, tags, setting } = readSettingResource(view.resource);
   const destinations = setting.notifications.flatMap(destinationsOf);
   const facts = details({
     Setting: name,
     Namespace: view.namespace,
     State: view.enabled ? "enabled" : "disabled",
+    Mode: isAdaptive(tags) ? "adaptive, so rules are not read" : undefined,
+    Predictive: setting.predictiveAutoscalePolicy?.scaleMode,
     Units: view.units,
     Notifies: destinations.length > 0 ? destinations : undefined,
   });

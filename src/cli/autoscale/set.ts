@@ -17,6 +17,7 @@ interface Flags extends TemplateFlags {
   readonly min?: string;
   readonly max?: string;
   readonly default?: string;
+  readonly adaptive?: boolean;
 }
 
 export async function setSetting(
@@ -24,12 +25,17 @@ export async function setSetting(
   file: string | undefined,
   flags: Flags,
 ): Promise<AutoscaleView> {
-  const hasBounds = (flags.min ?? flags.max ?? flags.default) !== undefined;
+  const hasBounds = (flags.min ?? flags.max ?? flags.default ?? flags.adaptive) !== undefined;
   if (file === undefined ? flags.max === undefined : hasBounds) {
-    throw commandErrors.usage("Give either a file, or --max with perhaps --min and --default.");
+    throw commandErrors.usage("Give either a file, or --max with perhaps --min, --default and --adaptive.");
   }
   if (file === undefined) {
-    const bounds = { minimum: flags.min, maximum: flags.max, default: flags.default };
+    const bounds = {
+      minimum: flags.min,
+      maximum: flags.max,
+      default: flags.default,
+      adaptive: flags.adaptive,
+    };
     return client.call("PUT", `${namespacePath(flags.namespace)}/autoscale/advised`, bounds);
   }
 

@@ -2,11 +2,16 @@
 
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { sizesWithin } from "../../autoscale/check/sizes.ts";
+import { advisedResource } from "../../autoscale/setting/advised.ts";
 import type { CooldownReading } from "../../autoscale/setting/cooldown-tag.ts";
+import type { SettingResource } from "../../autoscale/setting/setting.ts";
 import { contenderOf, type Outcome, type Simulation, simulate } from "../../autoscale/simulate/simulate.ts";
 import { allNotes, describeLoad, summaryRows } from "../../autoscale/simulate/summary.ts";
+import { commandErrors } from "../../errors/host.ts";
 import { simulationErrors } from "../../errors/simulation.ts";
 import { templateErrors } from "../../errors/templates.ts";
+import { MESSAGING_UNITS } from "../../resources/namespace.ts";
 import { readPrices } from "../../resources/prices.ts";
 import { sentence, table } from "../layout.ts";
 import { type LoadFlags, loadFor } from "./load-source.ts";
@@ -17,6 +22,9 @@ interface Flags extends LoadFlags, TemplateFlags {
   readonly cooldownReading?: CooldownReading;
   readonly price?: string;
   readonly report?: string;
+  readonly adaptive?: boolean;
+  readonly min?: string;
+  readonly max?: string;
 }
 
 export async function simulateFiles(files: readonly string[], flags: Flags): Promise<Simulation> {
@@ -31,6 +39,7 @@ export async function simulateFiles(files: readonly string[], flags: Flags): Pro
   }
 
   const settings = await readSettingFiles(files, flags);
+  const adaptive = adaptiveFor(flags, settings);
   const assembled = await loadFor(
     flags,
     settings.map(({ resource }) => resource.setting),
@@ -38,6 +47,7 @@ export async function simulateFiles(files: readonly string[], flags: Flags): Pro
   const contenders = settings.map((each) =>
     contenderOf(nameOf(each, settings), each.resource, assembled.load, { delayMinutes, cooldownReading }),
   );
+  if (adaptive) contenders.unshift(contenderOf("Adaptive mode", adaptive, assembled.load, {}));
   const played = simulate(assembled, contenders, unitHour);
   if (report !== undefined) {
     const { renderReport } = await import("../../autoscale/simulate/report/report.ts");
@@ -46,6 +56,21 @@ export async function simulateFiles(files: readonly string[], flags: Flags): Pro
     });
   }
   return played.simulation;
+}
+
+/** Its bounds are the widest of the settings' profiles, unless the flags give others. */
+function adaptiveFor(flags: Flags, settings: readonly SettingInFile[]): SettingResource | undefined {
+  if (!flags.adaptive) {
+    if (settings.length === 0) throw commandErrors.usage("Give a file with a setting, or --adaptive.");
+    if ((flags.min ?? flags.max) !== undefined)
+      throw commandErrors.usage("--min and --max go with --adaptive.");
+    return undefined;
+  }
+  const profiles = settings.flatMap(({ resource }) => resource.setting.profiles);
+  const allowed = profiles.flatMap(({ capacity }) => sizesWithin(capacity));
+  const sizes = allowed.length > 0 ? allowed : MESSAGING_UNITS;
+  const bounds = { minimum: flags.min ?? Math.min(...sizes), maximum: flags.max ?? Math.max(...sizes) };
+  return advisedResource({ ...bounds, adaptive: true }, { name: "simulated" });
 }
 
 function nameOf(setting: SettingInFile, all: readonly SettingInFile[]): string {

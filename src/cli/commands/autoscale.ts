@@ -16,6 +16,7 @@ export function addAutoscaleCommands(program: Command): void {
   addTemplateOptions(commandInNamespace(group, "set [file]", summary))
     .option("--min <units>", "without a file: the fewest units, 1 if left out")
     .option("--max <units>", "without a file: the most units")
+    .option("--adaptive", "without a file: learn the load instead of following rules")
     .addOption(new Option("--default <units>", "without a file: the units when metrics are missing"))
     .action(async (file, options, command) => {
       const { setSetting } = await import("../autoscale/set.ts");

@@ -21,8 +21,12 @@ export function addSimulationCommands(group: Command): void {
       if (fails(result, options.failOn)) process.exitCode = 1;
     });
 
-  addLoadOptions(addTemplateOptions(group.command("simulate <file...>")))
+  addLoadOptions(addTemplateOptions(group.command("simulate [file...]")))
     .description("replay a load against settings, and report cost and overload; needs no server")
+    .optionsGroup("Adaptive mode:")
+    .option("--adaptive", "play it too, or alone if there is no file")
+    .option("--min <units>", "its fewest units, if not the files' or 1")
+    .option("--max <units>", "its most units, if not the files' or 16")
     .optionsGroup("The model:")
     .option("--metric-delay <minutes>", "how old metrics are: 5 as in Azure, 0 as in Busway", readDelay)
     .addOption(choice("--cooldown-reading <rule>", "whose cooldown counts", ["next-rule", "last-rule"]))
