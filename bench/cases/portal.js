@@ -19,8 +19,9 @@ const NAMESPACE = "/namespaces/bench";
 const CONNECTIONS_AT_ONCE = 100;
 /** Chromium shares the load generator's core, so opening and closing a tab must be over before a run. */
 const SETTLE_MS = 1000;
-/** Two of the slowest refreshes that a watched page makes. */
-const WATCH_MS = 10_000;
+/** Each window holds at least one refresh of every page that is watched. */
+const WINDOW_MS = 5000;
+const WINDOW_COUNT = 5;
 
 async function withBrowser(use) {
   const { chromium } = await import("playwright-core");
@@ -141,20 +142,24 @@ async function connect({ port, user, password }, connections) {
   await once(connection.open_sender(PROBE_QUEUE), "sendable", { signal: AbortSignal.timeout(30_000) });
 }
 
-/** A broker that is limited by its core loses this share of its rate. It is far below the noise of a rate. */
-async function coreShareFigure({ bench, browser, busway }, { name, path, text }) {
-  const { page } = await openView(browser, busway, path, text);
-  const watchMs = bench.scaled(WATCH_MS);
-  const beforeMs = busway.process.cpuMs();
-  await sleep(watchMs);
-  const measured = reading([((busway.process.cpuMs() - beforeMs) / watchMs) * 100]);
-  await page.close();
-  return figure({
-    label: `Share of the broker's core, with ${name} open on all that`,
-    unit: "%",
-    measured,
-    goal: goals.under(2),
-  });
+/**
+ * A broker that is limited by its core loses this share of its rate, which is far below the noise of a rate.
+ * It is the median of several windows: once a minute the idle connections cause a burst of work, portal or not.
+ */
+async function coreShareFigure({ bench, browser, busway }, views) {
+  const pages = [];
+  for (const { path, text } of views) pages.push((await openView(browser, busway, path, text)).page);
+  const windowMs = bench.scaled(WINDOW_MS);
+  const shares = [];
+  while (shares.length < WINDOW_COUNT) {
+    const beforeMs = busway.process.cpuMs();
+    await sleep(windowMs);
+    shares.push(((busway.process.cpuMs() - beforeMs) / windowMs) * 100);
+  }
+  for (const page of pages) await page.close();
+  console.error(`  Share of the core: ${shares.map((share) => share.toFixed(2)).join(", ")}%`);
+  const label = `Share of the broker's core, with the first ${views.length} of those open at once`;
+  return figure({ label, unit: "%", measured: reading(shares), goal: goals.under(2) });
 }
 
 export const portalAtScale = {
@@ -208,7 +213,7 @@ export const portalAtScale = {
             await viewFigure(setting, { ...view, label: `Opening ${view.name}`, goal: goals.under(1000) }),
           );
         }
-        for (const view of views) figures.push(await coreShareFigure(setting, view));
+        figures.push(await coreShareFigure(setting, views));
         const search = { path: `${backlog}?search=no-such-text`, text: "No message matches", rounds: 1 };
         return [
           ...figures,

@@ -49,8 +49,8 @@ export const TRAFFIC: Line[] = [
   { metric: "OutgoingMessages", label: "Outgoing", colour: COLOURS.violet },
 ];
 export const BACKLOG: Line[] = [
-  { metric: "ActiveMessages", label: "Active", colour: COLOURS.amber },
-  { metric: "DeadletteredMessages", label: "Dead letters", colour: COLOURS.red },
+  { metric: "ActiveMessages", label: "Active", read: "maximum", colour: COLOURS.amber },
+  { metric: "DeadletteredMessages", label: "Dead letters", read: "maximum", colour: COLOURS.red },
 ];
 
 interface Props {
