@@ -14,9 +14,15 @@ export interface Address {
 
 /** Ends the name of an entity that lasts only as long as some link, and so never past a restart. */
 export const NON_DURABLE_SUFFIX = "$ND";
+export const DURABLE_SUFFIX = "$D";
 
 const ADDRESS =
   /^(.*?)(\/\$transfer(?=\/\$deadletterqueue))?(\/\$deadletterqueue)?((?:^|\/)\$management)?$/is;
+
+/** A name that the broker made for a JMS client. No user may put a `$` in one. */
+export function isJmsName(name: string): boolean {
+  return name.endsWith(DURABLE_SUFFIX) || name.endsWith(NON_DURABLE_SUFFIX);
+}
 
 export function subscriptionPath(topicName: string, name: string): string {
   return `${topicName}/Subscriptions/${name}`;

@@ -26,6 +26,16 @@ describe("a subscription", () => {
     expect(await names(SUBSCRIPTIONS)).toEqual(["mine~2f1$app$D", "ours$$D"]);
   });
 
+  test("may have a longer name than users can give, as Qpid's own client ids make it", async () => {
+    const { newJms, names } = await useJms();
+    const clientId = "ID:7f70dfc4-70a4-4f22-b1bb-b8f75e17b6bc:1";
+    const jms = await newJms({ container_id: clientId });
+    await jms.subscriber("invoices-of-the-north", durable);
+    await jms.subscriber("nameless");
+    expect(await names(SUBSCRIPTIONS)).toHaveLength(2);
+    expect(await names(SUBSCRIPTIONS)).toContain(`invoices-of-the-north$${clientId}$D`);
+  });
+
   test("that is shared lasts until its last consumer goes, and has one selector", async () => {
     const { jms, newJms } = await useJms();
     const other = await newJms({ container_id: "other" });

@@ -10,7 +10,7 @@ import { durationMs } from "../duration.ts";
 import { isWholeGigabytes, MB, partitionSizeMb, tierSizesMb } from "../entity-sizes.ts";
 import { readAt } from "../fields.ts";
 import { wrongLength } from "../names.ts";
-import { entityPath } from "../paths.ts";
+import { entityPath, isJmsName } from "../paths.ts";
 import type { Quotas } from "./quotas.ts";
 import { QUOTAS } from "./table.ts";
 
@@ -21,7 +21,9 @@ export function checkEntityQuotas(
   next: EntityDescription,
   previous?: EntityDescription,
 ): void {
-  if (!previous) checkName(quotas, next.kind === "subscription" ? "nameLength" : "pathLength", next.name);
+  if (!previous && !isJmsName(next.name)) {
+    checkName(quotas, next.kind === "subscription" ? "nameLength" : "pathLength", next.name);
+  }
   checkEntitySettings(quotas, next, previous);
   checkKeys(quotas, keysOf(next), keysOf(previous), entityPath(next));
 }

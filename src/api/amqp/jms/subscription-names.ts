@@ -1,7 +1,7 @@
 /** A JMS subscription is known by its link's name, and stored under Azure's `name$clientId$D` or `...$ND`. */
 
 import { jmsErrors } from "../../../errors/jms.ts";
-import { NON_DURABLE_SUFFIX } from "../../../resources/paths.ts";
+import { DURABLE_SUFFIX, NON_DURABLE_SUFFIX } from "../../../resources/paths.ts";
 
 const PART_LENGTH_MAX = 256;
 
@@ -19,7 +19,7 @@ export function subscriptionNameOf(linkName: string): string {
 
 export function storedNameOf({ name, clientId, isDurable }: SubscriptionIdentity): string {
   const scope = clientId === undefined ? "" : escaped("client id", clientId);
-  return `${escaped("subscription name", name)}$${scope}${isDurable ? "$D" : NON_DURABLE_SUFFIX}`;
+  return `${escaped("subscription name", name)}$${scope}${isDurable ? DURABLE_SUFFIX : NON_DURABLE_SUFFIX}`;
 }
 
 /** JMS allows characters that would break a path, or pass for our delimiter. */
