@@ -4,6 +4,7 @@ import { readSetting } from "../../src/autoscale/setting/read-setting.ts";
 import { replay } from "../../src/autoscale/simulate/replay.ts";
 import { cheapestFixed, perfectForesight } from "../../src/autoscale/simulate/score.ts";
 import { rulesWithoutData, settingPolicy } from "../../src/autoscale/simulate/setting-policy.ts";
+import { useRig } from "./rig.ts";
 import { inIf, MINUTE, NOON, outIf, profile, URI } from "./support.ts";
 
 const CPU = [outIf("NamespaceCpuUsage > 75"), inIf("NamespaceCpuUsage < 25")];
@@ -78,4 +79,24 @@ test("a rule on one queue reads that queue's series, and never the total", () =>
   expect(lastUnits(onOrders, orders, other)).toBe(1);
   expect(lastUnits(outIf("ActiveMessages > 100"), orders, other)).toBe(2);
   expect(lastUnits(onOrders, series({ entityname: "orders" }, 101))).toBe(2);
+});
+
+test("with no delay, a replay takes the actions that the live loop took, at the same minutes", async () => {
+  const rules = [outIf("IncomingMessages/each > 80"), inIf("IncomingMessages/each < 30")];
+  const values = minutesOf([10, 12], [500, 25], [70, 20], [0, 20]);
+  const rig = await useRig({}, NOON);
+  await rig.put([profile(rules)]);
+  for (const count of values) {
+    rig.host.namespaces.get("busway").metrics.add("IncomingMessages", count, { EntityName: "orders" });
+    await rig.pass(1);
+  }
+  const scaled = await rig.history("?outcome=scaled");
+  const live = scaled.map(({ time, to }) => [Math.floor(rig.minuteOf(time)), to]);
+
+  const load = {
+    ...loadOf([0, values.length]),
+    recorded: [{ metric: "IncomingMessages", dimensions: {}, values }],
+  };
+  expect(movesOf(replay(load, settingPolicy(settingOf(rules), { delayMinutes: 0 })))).toEqual(live);
+  expect(live.map(([, to]) => to)).toEqual([2, 4, 8, 4, 2, 1]);
 });

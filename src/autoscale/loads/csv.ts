@@ -53,7 +53,9 @@ function parseRows(
     data.length = 0;
     if (rowsMax > 0 && rowCount >= rowsMax) parser.abort();
   };
-  Papa.parse(text, { delimiter, newline: "\n", chunkSize: CHUNK_CHARACTERS, chunk } as Papa.ParseConfig);
+  // Its "fast mode" splits twice, and takes half as long again.
+  const config = { delimiter, newline: "\n", fastMode: false, chunkSize: CHUNK_CHARACTERS, chunk };
+  Papa.parse(text, config as Papa.ParseConfig);
 }
 
 /** The parser's own guess is misled by title rows and decimal commas, so only lines with a time or a number count. */
