@@ -9,11 +9,13 @@ export const START_MS = Date.parse("2030-01-01T00:00:00Z");
 const ROUNDS = 3;
 const WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"];
 
-function rule(isOut, timeWindow) {
+/** Each reads a resource of its own, so that no two share a window. */
+function rule(index, timeWindow) {
+  const isOut = index % 2 === 0;
   return {
     metricTrigger: {
       metricName: "NamespaceCpuUsage",
-      metricResourceUri: "/providers/Microsoft.ServiceBus/namespaces/bench",
+      metricResourceUri: `/providers/Microsoft.ServiceBus/namespaces/bench-${index}`,
       timeGrain: "PT1M",
       statistic: "Average",
       timeWindow,
@@ -35,7 +37,7 @@ export function weeklyProfiles(profileCount, ruleCount, timeWindow) {
     return {
       name: `${index}`,
       capacity: { minimum: 1, maximum: 16, default: 2 },
-      rules: several(ruleCount, (each) => rule(each % 2 === 0, timeWindow)),
+      rules: several(ruleCount, (each) => rule(each, timeWindow)),
       recurrence: { frequency: "Week", schedule },
     };
   });

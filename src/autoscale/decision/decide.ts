@@ -18,7 +18,10 @@ export function decide(setting: Setting, state: ScaleState, metrics: Metrics, no
 
   const endMs = windowEndMs(nowMs, metrics.delayMs);
   const observed: number[] = [];
-  for (const rule of planned.rules) observed.push(observe(rule, metrics, endMs, units));
+  for (const rule of planned.rules) {
+    const isKnown = rule.sameValueAs < rule.index;
+    observed.push(isKnown ? (observed[rule.sameValueAs] as number) : observe(rule, metrics, endMs, units));
+  }
   return new Evaluation(planned, state, observed, nowMs).decide();
 }
 

@@ -29,6 +29,7 @@ export function explainFailure(decision: Decision, cause: string): string {
 
 /** The portal names a profile's companion in JSON, and shows the name inside. */
 export function displayName({ name }: Pick<Profile, "name">): string {
+  if (!name.includes("{")) return name;
   try {
     const parsed = JSON.parse(name);
     return typeof parsed.name === "string" && typeof parsed.for === "string" ? parsed.name : name;
@@ -41,8 +42,16 @@ export function countUnits(units: number): string {
   return units === 1 ? "1 unit" : `${units} units`;
 }
 
+/** A replay explains thousands of actions by the same few rules. */
+const measures = new WeakMap<MetricTrigger, string>();
+
 /** As in "average NamespaceCpuUsage over 10 minutes". */
 export function describeMeasure(trigger: MetricTrigger): string {
+  if (!measures.has(trigger)) measures.set(trigger, wordMeasure(trigger));
+  return measures.get(trigger) as string;
+}
+
+function wordMeasure(trigger: MetricTrigger): string {
   const { metricName, statistic, timeAggregation, dimensions, dividePerInstance, timeWindow } = trigger;
   const filters = dimensions.map(
     ({ DimensionName, Operator, Values }) =>

@@ -13,6 +13,8 @@ export interface PlannedRule {
   readonly grainMinutes: number;
   readonly windowMinutes: number;
   readonly cooldownMs: number;
+  /** The first rule that watches the same value, which may be this one. */
+  readonly sameValueAs: number;
 }
 
 export interface PlannedProfile {
@@ -50,6 +52,9 @@ export function wholeMinutes(ms: number): number {
 }
 
 function planProfile(profile: Profile): PlannedProfile {
+  const measures = profile.rules.map(({ metricTrigger: { operator, threshold, ...measure } }) =>
+    JSON.stringify(measure),
+  );
   const rules = profile.rules.map(({ metricTrigger, scaleAction }, index) => ({
     index,
     trigger: metricTrigger,
@@ -57,6 +62,7 @@ function planProfile(profile: Profile): PlannedProfile {
     grainMinutes: wholeMinutes(durationMs(metricTrigger.timeGrain)),
     windowMinutes: wholeMinutes(durationMs(metricTrigger.timeWindow)),
     cooldownMs: durationMs(scaleAction.cooldown),
+    sameValueAs: measures.indexOf(measures[index] as string),
   }));
   return {
     profile,
