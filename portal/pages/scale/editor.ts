@@ -5,6 +5,7 @@ import { createContext, useContext, useMemo } from "react";
 import type { EditorView } from "../../../src/api/host/autoscale-editor.ts";
 import type { AutoscaleView } from "../../../src/api/host/autoscale-routes.ts";
 import type { CheckResult } from "../../../src/autoscale/check/check.ts";
+import { isAdaptive } from "../../../src/autoscale/setting/adaptive-tag.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { createStore } from "../../store.ts";
@@ -55,6 +56,7 @@ export function useEditorState(choices: EditorView, saved: AutoscaleView | null)
     draft,
     resource,
     edit,
+    isAdaptive: isAdaptive(resource.tags),
     isDirty: pending !== undefined,
     isSettingChanged: !isSame(resource, savedResource),
     isChangedElsewhere: !isSame(origin, savedResource),

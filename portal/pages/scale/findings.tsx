@@ -15,13 +15,15 @@ export interface PlacedFinding extends Finding {
 }
 
 export function useFindings(): PlacedFinding[] {
-  const { conditions } = useEditor().draft;
+  const { draft, isAdaptive } = useEditor();
   const { findings = [], profiles = [] } = useCheck().data ?? {};
-  const placed = findings.map((finding) => {
+  // Adaptive mode keeps the rules for Azure's sake, and neither uses nor shows them.
+  const isShown = ({ code, path }: Finding) => !isAdaptive || code === "invalid" || !path.includes("rules");
+  const placed = findings.filter(isShown).map((finding) => {
     const [section, index] = finding.path;
     const profile = section === "profiles" ? profiles[Number(index)] : undefined;
     const words = { message: inPageWords(finding.message), fix: inPageWords(finding.fix) };
-    return { ...finding, ...words, conditionId: profile && conditionOf(profile, conditions)?.id };
+    return { ...finding, ...words, conditionId: profile && conditionOf(profile, draft.conditions)?.id };
   });
   // Each companion repeats the findings of the condition that it copies.
   return [...new Map(placed.map((each) => [`${each.conditionId} ${each.message}`, each])).values()];

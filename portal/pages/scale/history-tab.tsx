@@ -1,8 +1,9 @@
 import { HistoryIcon } from "@primer/octicons-react";
 import type { HistoryEntry } from "../../../src/autoscale/contract.ts";
+import { isAdaptive } from "../../../src/autoscale/setting/adaptive-tag.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { useGet } from "../../api/queries.ts";
-import { formatTime, plural } from "../../format.ts";
+import { formatPercent, formatTime, plural } from "../../format.ts";
 import { COLOURS } from "../../ui/chart.tsx";
 import { Choices } from "../../ui/fields.tsx";
 import { Card } from "../../ui/page.tsx";
@@ -21,6 +22,10 @@ const PAGE_SIZE = 50;
 const UNITS: Line[] = [
   { metric: "MessagingUnits", label: "Units", read: "maximum", style: "steps", colour: COLOURS.violet },
 ];
+const LOAD: Line[] = [
+  { metric: "NamespaceCpuUsage", label: "CPU" },
+  { metric: "NamespaceMemoryUsage", label: "Memory" },
+];
 const KINDS = [
   { value: "", label: "All" },
   { value: "scaled,failed", label: "Actions" },
@@ -32,6 +37,7 @@ const HOLDS: Partial<Record<HistoryEntry["reason"], string>> = {
   flapping: "would flap",
   limit: "at the limit",
   missing: "no data",
+  forecast: "forecast",
 };
 
 const COLUMNS: Column<HistoryEntry>[] = [
@@ -88,19 +94,23 @@ function groupRules(rules: readonly RuleJson[]) {
 export function HistoryTab() {
   const { saved } = useEditor();
   const period = useChartPeriod();
-  const groups = groupRules(saved?.resource.properties.profiles.flatMap(({ rules }) => rules) ?? []);
+  // Adaptive mode reads the load itself, so the rules' thresholds would mislead.
+  const adapts = saved !== null && isAdaptive(saved.resource.tags);
+  const profiles = adapts ? [] : (saved?.resource.properties.profiles ?? []);
+  const groups = groupRules(profiles.flatMap(({ rules }) => rules));
   return (
     <>
       <PeriodPicker />
-      <div className={groups.length % 2 === 1 ? "halves" : "halves first-wide"}>
+      <div className={adapts || groups.length % 2 === 1 ? "halves" : "halves first-wide"}>
         <MetricChart title="Messaging units" lines={UNITS} empty="Busway was not running in this period." />
+        {adapts && <MetricChart title="CPU and memory" lines={LOAD} reach={100} format={formatPercent} />}
         {groups.map(([key, rules]) => (
           <Card key={key} title={describeSubject(rules[0].metricTrigger)}>
             <RuleChart rules={rules} period={period} showsUnits />
           </Card>
         ))}
       </div>
-      {groups.length === 0 && (
+      {groups.length === 0 && !adapts && (
         <p className="muted">
           No metric is charted, because {saved ? "the setting has no rules" : "there is no setting"}.
         </p>

@@ -12,16 +12,20 @@ import { Card, Page, Tabs } from "../../ui/page.tsx";
 import { Badge, Empty, Loaded } from "../../ui/states.tsx";
 import { ConfigureTab } from "./configure/configure-tab.tsx";
 import { EditorContext, useEditorState } from "./editor.ts";
+import { ForecastTab } from "./forecast-tab.tsx";
 import { HistoryTab } from "./history-tab.tsx";
 import { JsonTab } from "./json-tab.tsx";
 import { NotifyTab } from "./notify-tab.tsx";
 import { SaveBar } from "./save-bar.tsx";
+import { TuneTab } from "./tune-tab.tsx";
 
 const TABS = [
   { path: "", label: "Configure", tab: ConfigureTab },
   { path: "/history", label: "Run history", tab: HistoryTab },
   { path: "/json", label: "JSON", tab: JsonTab },
   { path: "/notify", label: "Notify", tab: NotifyTab },
+  { path: "/forecast", label: "Forecast", tab: ForecastTab },
+  { path: "/tune", label: "Tune", tab: TuneTab },
 ];
 
 export default function ScalePage() {

@@ -15,6 +15,7 @@ const MODES = [
   { value: "metric", label: "Scale based on a metric" },
   { value: "units", label: "Scale to specific messaging units" },
 ];
+const ADAPTIVE_MODES = MODES.with(0, { value: "metric", label: "Adapt to the load" });
 const LIMITS = [
   ["minimum", "Minimum"],
   ["maximum", "Maximum"],
@@ -29,7 +30,7 @@ export interface ConditionProps {
 }
 
 export function ConditionCard({ condition, findings }: ConditionProps) {
-  const { choices, editCondition } = useEditor();
+  const { choices, isAdaptive, editCondition } = useEditor();
   const { id, capacity, units } = condition;
   const set = (changes: Partial<Condition>) => editCondition(id, changes);
   const sizes = choices.sizes.map(String);
@@ -42,12 +43,12 @@ export function ConditionCard({ condition, findings }: ConditionProps) {
         <Choices
           label="Scale mode"
           isLabelHidden
-          options={MODES}
+          options={isAdaptive ? ADAPTIVE_MODES : MODES}
           value={units === undefined ? "metric" : "units"}
           onChange={(mode) => set({ units: mode === "units" ? capacity.default : undefined })}
         />
       </Part>
-      {units === undefined && (
+      {units === undefined && !isAdaptive && (
         <Part name="Rules">
           <RuleList condition={condition} />
         </Part>

@@ -1,4 +1,5 @@
 import { PlusIcon, TrashIcon } from "@primer/octicons-react";
+import { withAdaptive, withoutAdaptive } from "../../../../src/autoscale/setting/adaptive-tag.ts";
 import { api } from "../../../api/client.ts";
 import { useNamespace } from "../../../api/namespace.ts";
 import { formatTime, plural } from "../../../format.ts";
@@ -10,6 +11,7 @@ import { Card, Facts } from "../../../ui/page.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, useFindings } from "../findings.tsx";
 import { type Condition, isDefault } from "../model/conditions.ts";
+import { withProperties } from "../model/draft.ts";
 import { inPageWords } from "../model/wording.ts";
 import { ConditionCard } from "./condition-card.tsx";
 import { newWeekly } from "./schedule-fields.tsx";
@@ -18,19 +20,29 @@ import { WeekCalendar } from "./week-calendar.tsx";
 const MODES = [
   { value: "manual", label: "Manual scale", hint: "Keep a fixed number of messaging units." },
   { value: "custom", label: "Custom autoscale", hint: "Scale on any schedule, based on any metric." },
+  { value: "adaptive", label: "Adaptive", hint: "Learns the load. Needs only a minimum and a maximum." },
 ];
 
 export function ConfigureTab() {
-  const { resource, editProperties } = useEditor();
-  const { enabled } = resource.properties;
+  const { draft, isAdaptive, edit } = useEditor();
+  const { enabled } = draft.resource.properties;
+  const automatic = isAdaptive ? "adaptive" : "custom";
+
+  function setMode(mode: string): void {
+    const resource = withProperties(draft.resource, { enabled: mode !== "manual" });
+    const retag = mode === "adaptive" ? withAdaptive : withoutAdaptive;
+    const isRetagged = mode !== "manual" && mode !== automatic;
+    edit({ resource: isRetagged ? { ...resource, tags: retag(resource.tags) } : resource });
+  }
+
   return (
     <>
       <Card>
         <Choices
           label="Choose how to scale"
           options={MODES}
-          value={enabled ? "custom" : "manual"}
-          onChange={(mode) => editProperties({ enabled: mode === "custom" })}
+          value={enabled ? automatic : "manual"}
+          onChange={setMode}
         />
         {enabled ? <SettingFacts /> : <ManualScale />}
       </Card>
