@@ -94,6 +94,9 @@ export const loadErrors = {
       "A double quote is not closed, or has text after it. Close it, and write one within a cell twice.",
     ),
 
+  endlessRow: (place: Place) =>
+    at(place, "The row runs on for more than 256 KiB. Look for a double quote that is not closed."),
+
   longRow: (place: Place, width: number) =>
     at(
       place,

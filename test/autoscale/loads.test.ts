@@ -54,6 +54,8 @@ describe("CSV", () => {
     ["t,v\n2030-01-31 13:00,1\n2030-01-31 13:01,-1", /row 3: '-1' is negative/],
     ['t,v\n2030-01-31 13:00,1\n"2030-01-31 13:01,1', /row 3: A double quote/],
     ["t,v\n2030-01-31 13:00,1\n2130-01-31 13:01,1", /may last 5 years/],
+    [`t,v\n"${"2030-01-31 13:00,1\n".repeat(30_000)}`, /row 2: The row runs on/],
+    [`${"/".repeat(200)}\nt,v\n1,1`, /No column of times/],
     ["t,v\n", /It has no values/],
     ["t,v\nsoon,1", /No column of times/],
     [Buffer.from("\uFEFFt,v", "utf16le"), /UTF-8/],

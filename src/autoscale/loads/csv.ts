@@ -9,6 +9,7 @@ import { TableReader } from "./table.ts";
 /** The comma comes last, since it is also found in numbers and dates. */
 const DELIMITERS = ["\t", ";", "|", ","];
 const CHUNK_CHARACTERS = 64 * 1024;
+const CHUNKS_IN_ROW_MAX = 4;
 const HEAD_ROWS = 1000;
 
 export function readCsv(file: string, written: string, options: ReadingOptions): Series[] {
@@ -43,10 +44,13 @@ function parseRows(
 ): void {
   const hasPaddedQuotes = text.includes(' "');
   let rowCount = 0;
+  let chunksInRow = 0;
   const chunk = ({ data, errors }: Papa.ParseResult<string[]>, parser: Papa.Parser) => {
     // A chunk's unfinished last row is parsed again with the next.
     const fault = errors.find(({ type, row = 0 }) => type === "Quotes" && row < data.length);
     if (fault) throw loadErrors.badQuotes({ file, row: rowCount + (fault.row ?? 0) + 1 });
+    chunksInRow = data.length === 0 ? chunksInRow + 1 : 0;
+    if (chunksInRow > CHUNKS_IN_ROW_MAX) throw loadErrors.endlessRow({ file, row: rowCount + 1 });
     visit(hasPaddedQuotes ? data.map((row) => row.map(unquoted)) : data);
     rowCount += data.length;
     // The parser recurses from chunk to chunk, and would keep each one's rows until the end.

@@ -38,7 +38,7 @@ async function readFormat(file: string, bytes: Buffer, options: ReadingOptions):
 
   // Times and numbers are ASCII, so another code page can spoil only a heading.
   const text = new TextDecoder().decode(bytes);
-  const isJson = /^\s*(?:\/\/.*\s*)*(?:\{|\[\s*[{\]])/.test(text.slice(0, 4096));
+  const isJson = /^\s*(?:\/\/.*[\r\n]\s*)*(?:\{|\[\s*[{\]])/.test(text.slice(0, 4096));
   if (isJson) return (await import("./azure-json.ts")).readAzureJson(file, text, options);
   if (!/\d/.test(text)) throw loadErrors.noValues(file);
   return (await import("./csv.ts")).readCsv(file, text, options);
