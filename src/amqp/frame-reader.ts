@@ -7,7 +7,12 @@ import { SpareBuffers } from "./spare-buffers.ts";
 export const HEADER_BYTES = 8;
 
 const SPARE_BYTES_MIN = 16 * 1024;
-const spares = new SpareBuffers(limits.frameBytesMax, 8);
+/** In several sizes, since a transaction or a waiting send keeps the whole buffer, and counts only its message. */
+const SPARES = [8, 4, 2, 1].map((share) => new SpareBuffers(limits.frameBytesMax / share, 8));
+
+function sparesFor(byteCount: number): SpareBuffers | undefined {
+  return byteCount < SPARE_BYTES_MIN ? undefined : SPARES.find(({ size }) => size >= byteCount);
+}
 
 export interface FrameSink {
   /** What must come next. With "nothing", input waits for `resume`. */
@@ -73,7 +78,7 @@ export class FrameReader {
 
     const size = this.#unitSize(partial, 0);
     if (size > partial.length) {
-      this.#spare = size >= SPARE_BYTES_MIN ? spares.take() : undefined;
+      this.#spare = sparesFor(size)?.take();
       this.#partial = this.#spare?.subarray(0, size) ?? Buffer.allocUnsafe(size);
       partial.copy(this.#partial);
     } else {
@@ -82,7 +87,7 @@ export class FrameReader {
       const spare = this.#spare;
       this.#spare = undefined;
       const isFree = this.#sink.consume(partial, 0, size);
-      if (spare && isFree) spares.giveBack(spare);
+      if (spare && isFree) sparesFor(size)?.giveBack(spare);
     }
     return taken;
   }

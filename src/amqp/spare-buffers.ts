@@ -3,18 +3,18 @@
  * stream of those with full collections. One that is never given back is simply collected.
  */
 export class SpareBuffers {
-  readonly #size: number;
+  readonly size: number;
   readonly #countMax: number;
   readonly #spare: Buffer[] = [];
 
   constructor(size: number, countMax: number) {
-    this.#size = size;
+    this.size = size;
     this.#countMax = countMax;
   }
 
   /** Its content is left over from its last use. */
   take(): Buffer {
-    return this.#spare.pop() ?? Buffer.allocUnsafeSlow(this.#size);
+    return this.#spare.pop() ?? Buffer.allocUnsafeSlow(this.size);
   }
 
   /** Nothing may refer to the buffer any more. */

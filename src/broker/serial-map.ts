@@ -1,4 +1,7 @@
 const SLOTS_MIN = 16;
+/** A larger table shrinks once it is nearly empty, so that a burst leaves nothing behind. */
+const KEPT_SLOTS_MAX = 4096;
+const SLOTS_PER_ITEM_MAX = 64;
 
 /**
  * A map for items whose ids rise one by one and which mostly leave in that order.
@@ -11,22 +14,28 @@ export class SerialMap<Item extends { readonly id: number }> {
   /** Those that stayed until a later id needed their place. */
   #stragglers: Map<number, Item> | undefined;
 
+  get slotCount(): number {
+    return this.#slots.length;
+  }
+
   get(id: number): Item | undefined {
-    const item = this.#slots[id & (this.#slots.length - 1)];
+    const item = this.#slots[id & (this.slotCount - 1)];
     return item?.id === id ? item : this.#stragglers?.get(id);
   }
 
   add(item: Item): void {
-    if (++this.size > this.#slots.length) this.#resize(Math.max(this.#slots.length * 4, SLOTS_MIN));
+    if (++this.size > this.slotCount) this.#resize(Math.max(this.slotCount * 4, SLOTS_MIN));
     this.#place(item);
   }
 
   /** The item must be in the map. */
   delete(item: Item): void {
-    const at = item.id & (this.#slots.length - 1);
+    const { slotCount } = this;
+    const at = item.id & (slotCount - 1);
     if (this.#slots[at] === item) this.#slots[at] = undefined;
     else this.#stragglers?.delete(item.id);
     this.size--;
+    if (slotCount > KEPT_SLOTS_MAX && this.size * SLOTS_PER_ITEM_MAX < slotCount) this.#resize(slotCount / 4);
   }
 
   /** In no particular order. */
@@ -35,14 +44,8 @@ export class SerialMap<Item extends { readonly id: number }> {
     return [...this.#slots.filter((item) => item !== undefined), ...(this.#stragglers?.values() ?? [])];
   }
 
-  clear(): void {
-    this.size = 0;
-    this.#slots = [];
-    this.#stragglers = undefined;
-  }
-
   #place(item: Item): void {
-    const at = item.id & (this.#slots.length - 1);
+    const at = item.id & (this.slotCount - 1);
     const earlier = this.#slots[at];
     this.#slots[at] = item;
     if (!earlier) return;
@@ -52,7 +55,7 @@ export class SerialMap<Item extends { readonly id: number }> {
 
   #resize(slotCount: number): void {
     const items = this.values();
-    this.#slots = Array.from({ length: slotCount }, () => undefined);
+    this.#slots = new Array(slotCount).fill(undefined);
     this.#stragglers = undefined;
     for (const item of items) this.#place(item);
   }

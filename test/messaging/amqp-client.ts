@@ -10,6 +10,8 @@ import { onTestFinished, vi } from "vitest";
 const { types } = rhea;
 const Code = { coordinator: 0x30, declare: 0x31, discharge: 0x32, declared: 0x33, transactional: 0x34 };
 const AMQP_VALUE_SECTION = Buffer.from([0x00, 0x53, 0x77]);
+const BATCH_FORMAT = 0x80013700;
+const TRANSFER_BYTES_MAX = 128;
 const TRANSFER_STATE_FIELD = 7;
 const OUTCOMES = { 36: "accepted", 37: "rejected", 38: "released", 39: "modified" };
 
@@ -58,20 +60,21 @@ async function opened(link) {
   return link;
 }
 
-/** One connection with one session. */
-export async function useAmqp({ bus, connectionString }) {
+/** One connection with one session. The options are rhea's. */
+export async function useAmqp({ bus, connectionString }, options = {}) {
   passTransactionTypes();
   const { sharedAccessKeyName: username, sharedAccessKey: password } =
     parseServiceBusConnectionString(connectionString);
-  const connection = rhea
-    .create_container()
-    .connect({ host: "localhost", port: bus.port, username, password, reconnect: false, tcp_no_delay: true });
+  const defaults = { host: "localhost", port: bus.port, username, password, reconnect: false };
+  const connection = rhea.create_container().connect({ ...defaults, tcp_no_delay: true, ...options });
   connection.on("disconnected", () => {}).on("connection_error", () => {});
   onTestFinished(() => connection.close());
   await once(connection, "connection_open");
-  const session = connection.create_session();
+  const session = connection.create_session(options.session_buffer_size);
   session.begin();
 
+  // rhea leaves no room in a full frame for the state that names a transaction.
+  session.outgoing.compute_max_payload = () => connection.max_frame_size - TRANSFER_BYTES_MAX;
   const transactionOfTag = new Map();
   const output = session.output.bind(session);
   session.output = (frame, payload) => {
@@ -81,16 +84,23 @@ export async function useAmqp({ bus, connectionString }) {
     output(frame, payload);
   };
 
-  function transfer(link, message, transactionId) {
+  function transfer(link, message, transactionId, format = Buffer.isBuffer(message) ? 0 : undefined) {
     const tag = randomUUID().slice(0, 18);
     transactionOfTag.set(tag, transactionId);
-    const format = Buffer.isBuffer(message) ? 0 : undefined;
     return answerTo(link.send(message, Buffer.from(tag), format));
   }
 
   async function sender(address, properties = undefined) {
     const link = await opened(session.open_sender({ target: { address }, properties }));
-    return { link, send: (message, transactionId = undefined) => transfer(link, message, transactionId) };
+    function sendBatch(messages) {
+      const body = rhea.message.data_sections(messages.map((one) => rhea.message.encode(one)));
+      return transfer(link, rhea.message.encode({ body }), undefined, BATCH_FORMAT);
+    }
+    return {
+      link,
+      sendBatch,
+      send: (message, transactionId = undefined) => transfer(link, message, transactionId),
+    };
   }
 
   async function receiver(address, options = {}) {
