@@ -163,6 +163,24 @@ describe("predictive scaling", () => {
     ]);
   });
 
+  test("Resource Manager gives the forecast as a setting's predictive metrics", async () => {
+    const rig = await rigWithHistory();
+    const { resourceGroup, resource } = await rig.put([profile(RULES)]);
+    const id = `/subscriptions/s/resourceGroups/${resourceGroup}/providers/${resource.type}/${resource.name}`;
+    const query =
+      "api-version=2022-10-01&timespan=2030-01-15T00:00:00Z/PT1H&interval=PT30M&aggregation=Total";
+    const reply = await fetch(`http://127.0.0.1:${rig.host.port}${id}/predictiveMetrics?${query}`, {
+      headers: { authorization: `Bearer ${rig.host.adminToken.current}` },
+    });
+    expect(await reply.json()).toMatchObject({
+      metricName: "NamespaceCpuUsage",
+      data: [
+        { value: expect.closeTo(16, 0) },
+        { timeStamp: "2030-01-15T00:30:00.000Z", value: expect.closeTo(280, -1) },
+      ],
+    });
+  });
+
   test("there is no forecast without a week of history", async () => {
     const { isReady, points } = await (await useRig()).ask("GET", "/autoscale/forecast");
     expect([isReady, points.filter(({ forecast }) => forecast !== null)]).toEqual([false, []]);

@@ -19,7 +19,7 @@ import { temporaryFolder } from "../auth/support.ts";
 import { commandFor } from "../support/command.ts";
 import { DAY, loadOf, MONDAY, noise, office, restless } from "./loads.ts";
 import { useRig } from "./rig.ts";
-import { inIf, MINUTE, outIf, profile, URI } from "./support.ts";
+import { inIf, MINUTE, outIf, profile, URI, uriOf } from "./support.ts";
 
 const CPU_RULES = [
   outIf("NamespaceCpuUsage > 75"),
@@ -122,6 +122,12 @@ test("a setting that fails on the data held out is not recommended", () => {
   expect(result).toMatchObject({ verdict: "present-is-better", meetsGoal: false });
 });
 
+test("a rule on another namespace's CPU is kept", () => {
+  const foreign = outIf("NamespaceCpuUsage > 90", "next", { metricResourceUri: uriOf("other") });
+  const { setting } = readSettingResource(settingOf([profile([...CPU_RULES, foreign])]));
+  expect(frameOf(setting, loadOf(1, office), {}).commonRules.at(-1)).toEqual(setting.profiles[0].rules[2]);
+});
+
 test("what cannot be tuned is refused", () => {
   expect(() => tuned(loadOf(0.5, office))).toThrow(/too little data/);
   expect(() => tuned(loadOf(2, office), {}, settingOf([profile([], [2, 2])]))).toThrow(/--min, --max/);
@@ -131,6 +137,15 @@ test("what cannot be tuned is refused", () => {
     tolerance: 0.5,
     timeZone: "W. Europe Standard Time",
   });
+});
+
+test.each([
+  ["utc", "UTC"],
+  ["europe/berlin", "W. Europe Standard Time"],
+  ["tokyo standard time", "Tokyo Standard Time"],
+  ["+05:30", "India Standard Time"],
+])("the zone %s becomes one that Azure knows", (timeZone, id) => {
+  expect(readTuneOptions({ timeZone }, 1).timeZone).toBe(id);
 });
 
 test("the command writes a setting that check passes", async () => {

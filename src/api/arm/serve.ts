@@ -14,6 +14,7 @@ import { readJsonBody } from "./body.ts";
 import type { Answer, ArmHost, Call, Operation, Route } from "./call.ts";
 import { DEPLOYMENT_ROUTES } from "./deployment-routes.ts";
 import { DIRECTORY_ROUTES } from "./directory-routes.ts";
+import { FORECAST_ROUTES } from "./forecast-routes.ts";
 import { GROUP_ROUTES } from "./group-routes.ts";
 import { METRIC_ROUTES } from "./metric-routes.ts";
 import { codeOf } from "./refusal.ts";
@@ -27,6 +28,7 @@ const WARNINGS_MAX = 20;
 const ROUTES = [
   ...ACTIVITY_ROUTES,
   ...METRIC_ROUTES,
+  ...FORECAST_ROUTES,
   ...DEPLOYMENT_ROUTES,
   ...DIRECTORY_ROUTES,
   ...GROUP_ROUTES,

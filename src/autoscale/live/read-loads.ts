@@ -6,8 +6,8 @@ import type { DimensionFilter } from "../../metrics/query.ts";
 import { demandWhenFull } from "../adaptive/demand.ts";
 import { MINUTE_MS } from "../setting/values.ts";
 
-/** A namespace that is being paced reads a little under 100. */
-const FULL_PERCENT = 95;
+/** A namespace that is being paced can read as low as 92, and stay there. */
+const FULL_PERCENT = 90;
 const FOR_CPU: DimensionFilter = { dimension: "MessagingErrorSubCode", operator: "Equals", values: ["CPU"] };
 
 export class LoadReader {

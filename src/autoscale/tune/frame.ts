@@ -6,6 +6,7 @@ import { findMetric, METRICS } from "../../metrics/catalogue.ts";
 import { checkAction, sizesWithin } from "../check/sizes.ts";
 import type { Load } from "../loads/load.ts";
 import { advisedRules } from "../setting/advised.ts";
+import { parseBusUri } from "../setting/resource-uri.ts";
 import type { Capacity, Profile, Rule, Setting } from "../setting/setting.ts";
 import { hasData } from "../simulate/replayed-metrics.ts";
 
@@ -49,7 +50,7 @@ export function frameOf(present: Setting, load: Load, options: FrameOptions): Fr
   const uri = present.targetResourceUri ?? rules[0]?.metricTrigger.metricResourceUri;
   if (uri === undefined) throw tuningErrors.noTarget();
   const advised = advisedRules(uri);
-  const kept = distinct(rules.filter((rule) => !isReplaced(rule, load)));
+  const kept = distinct(rules.filter((rule) => !isReplaced(rule, load, uri)));
   const covers = (wanted: Rule) => (rule: Rule) =>
     isOnMemory(rule) && rule.scaleAction.direction === wanted.scaleAction.direction;
   const memoryRules = advised
@@ -90,8 +91,10 @@ function capacityOf(profiles: readonly Profile[], options: FrameOptions): Capaci
   };
 }
 
-/** Only CPU and memory answer to the units in a replay, so only their rules can be judged. */
-function isReplaced(rule: Rule, load: Load): boolean {
+/** Only the target's CPU and memory answer to its units, so only their rules can be judged. */
+function isReplaced(rule: Rule, load: Load, targetUri: string): boolean {
+  const nameIn = (uri: string) => parseBusUri(uri)?.namespaceName.toLowerCase();
+  if (nameIn(rule.metricTrigger.metricResourceUri) !== nameIn(targetUri)) return false;
   const isOnCpu = findMetric(rule.metricTrigger.metricName) === METRICS.NamespaceCpuUsage;
   return (isOnCpu || isOnMemory(rule)) && hasData(rule.metricTrigger, load);
 }

@@ -5,8 +5,11 @@ import { resourceErrors } from "../../errors/resources.ts";
 import { tuningErrors } from "../../errors/tuning.ts";
 import { readChoice } from "../../resources/fields.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
-import { readTimeZone } from "../setting/time-zones.ts";
+import { zoneNamed } from "../loads/zone.ts";
+import { ianaNameOf, TIME_ZONES } from "../setting/time-zones.ts";
 import type { TuneOptions } from "./tuning.ts";
+
+const MONTHS_MS = Array.from({ length: 12 }, (_, month) => Date.UTC(2030, month, 20));
 
 type OptionName = "minimum" | "maximum" | "budget" | "maxOverload" | "timeZone";
 
@@ -23,8 +26,18 @@ export function readTuneOptions(
     maximum: read("maximum", readSize),
     budget: read("budget", (name, value) => readBudget(name, value) / unitHourPrice),
     tolerance: read("maxOverload", readPercent),
-    timeZone: read("timeZone", (name, value) => readTimeZone(name, findWindows(String(value))[0] ?? value)),
+    timeZone: read("timeZone", (_name, value) => windowsIdOf(String(value))),
   };
+}
+
+/** A zone that Windows has no id for gets one whose clocks show the same all year. */
+function windowsIdOf(name: string): string {
+  const zone = zoneNamed(name);
+  const isAlike = (id: string) => MONTHS_MS.every((atMs) => zoneNamed(id).offset(atMs) === zone.offset(atMs));
+  const named = TIME_ZONES.find((id) =>
+    [id, ianaNameOf(id)].some((each) => each.toLowerCase() === name.trim().toLowerCase()),
+  );
+  return named ?? findWindows(zone.name)[0] ?? TIME_ZONES.find(isAlike) ?? "UTC";
 }
 
 function readSize(name: string, value: unknown): number {

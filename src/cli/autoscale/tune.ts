@@ -31,7 +31,7 @@ export async function tuneFile(file: string, flags: Flags, showsProgress: boolea
   if (out !== undefined && inputs.some((input) => input !== undefined && resolve(input) === resolve(out))) {
     throw tuningErrors.outOverInput(out);
   }
-  const timeZone = flags.scheduleZone ?? (/\d/.test(flags.timeZone ?? "") ? undefined : flags.timeZone);
+  const timeZone = flags.scheduleZone ?? flags.timeZone;
   const options = readTuneOptions({ ...flags, minimum: flags.min, maximum: flags.max, timeZone }, unitHour);
 
   const settings = await readSettingFiles([file], flags);
@@ -43,7 +43,10 @@ export async function tuneFile(file: string, flags: Flags, showsProgress: boolea
     showsProgress ? showProgress : undefined,
   );
 
-  const view = viewTuning(tuning, unitHour, notes);
+  const isPlaceholder = present.setting.targetResourceUri?.includes("<") ?? false;
+  const unnamed =
+    "The target's name is a parameter with no value. Pass it with --param before deploying to Azure.";
+  const view = viewTuning(tuning, unitHour, isPlaceholder ? [...notes, unnamed] : notes);
   if (out !== undefined) {
     await writeFile(out, `${JSON.stringify(view.resource, undefined, 2)}\n`).catch((error) => {
       throw templateErrors.cannotWrite(out, String(error.code));
