@@ -27,14 +27,15 @@ function newJournal() {
 }
 
 test("a lone client's commit waits for no company", async () => {
-  const { commitSizes, writeOneEachTurn } = newJournal();
+  const { commitSizes, write, writeOneEachTurn } = newJournal();
+  await Promise.all([write(), write(), write()]);
   await writeOneEachTurn(3);
-  expect(commitSizes).toEqual([1, 1, 1]);
+  expect(commitSizes).toEqual([3, 1, 1, 1]);
 });
 
 test("after a shared commit, the next gathers while turns bring more, but not for long", async () => {
   const { commitSizes, write, writeOneEachTurn } = newJournal();
-  await Promise.all([write(), write()]);
+  await Promise.all([write(), write(), write(), write()]);
   await writeOneEachTurn(6);
-  expect(commitSizes).toEqual([2, 4, 2]);
+  expect(commitSizes).toEqual([4, 4, 2]);
 });

@@ -9,6 +9,8 @@ import { View } from "./view.ts";
 const UNHURRIED_MS = 2;
 const EARLY_COMMIT_BYTES = 192 * 1024;
 const GATHERING_TURNS_MAX = 3;
+/** Its send, its settlement, and the timing of the send. */
+const LONE_CLIENT_WAITERS_MAX = 3;
 
 /** Something in memory that is written once a commit, however often it changed. */
 export interface Flushable {
@@ -50,7 +52,7 @@ export class Journal {
   #inFlight: Batch | undefined;
   #isScheduled = false;
   #isEarlyScheduled = false;
-  /** More than one waited for the last commit. */
+  /** More than one client waited for the last commit. */
   #wasShared = false;
   #unhurried: Timer | undefined;
   #stoppedBy: BuswayError | undefined;
@@ -208,7 +210,7 @@ export class Journal {
 
   #finish(batch: Batch): void {
     this.#inFlight = undefined;
-    this.#wasShared = batch.callbacks.length > 1;
+    this.#wasShared = batch.callbacks.length > LONE_CLIENT_WAITERS_MAX;
     // Senders hear first, so that their next messages are on the way while these are delivered.
     for (const callback of batch.callbacks) callback();
     for (const flushable of batch.changed) flushable.committed?.();
