@@ -30,6 +30,8 @@ describe("CSV", () => {
     "start,end,load\n(UTC),(UTC),(1/s)\n2030/01/31 13:00,2030/01/31 13:01,1250.5\nstart,end,load\n2030/01/31 13:01,2030/01/31 13:02,20",
     "t,v\n2030-01-31 13:00:00,1000\n2030-01-31 13:00:30,1501\n2030-01-31 13:01:00,20\n2030-01-31 13:02:00,n/a",
     "time,value,total,average,count\n2030-01-31T13:00Z,1250.5,1,2,3\n2030-01-31T13:01Z,20,1,2,3",
+    Buffer.from("\uFEFFt\tv\r\n2030-01-31 13:00\t1250.5\r\n2030-01-31 13:01\t20", "utf16le"),
+    Buffer.from("\uFEFFt,v\n2030-01-31 13:00,1250.5\n2030-01-31 13:01,20", "utf16le").swap16(),
   ])("spelling %# gives the same load", async (text) => {
     const { load } = await read(text);
     expect([load.startMs, ...load.cpu]).toEqual([START, 1250.5, 20]);
@@ -58,8 +60,13 @@ describe("CSV", () => {
     [`${"/".repeat(200)}\nt,v\n1,1`, /No column of times/],
     ["t,v\n", /It has no values/],
     ["t,v\nsoon,1", /No column of times/],
-    [Buffer.from("\uFEFFt,v", "utf16le"), /UTF-8/],
+    [Buffer.from("t,v", "utf16le"), /UTF-8/],
   ])("doubt or fault %# is named", async (text, message) => expect(await refusalOf(text)).toMatch(message));
+
+  test("the last of uneven rows does not run into another hour", async () => {
+    const text = "t,v\n2030-01-31 13:00,1\n2030-01-31 13:30,3\n2030-01-31 14:10,2\n2030-01-31 15:59,2";
+    expect(await valuesOf(text)).toHaveLength(180);
+  });
 
   test("each flag settles its doubt", async () => {
     const text = "t;a;b\n01/02/2030 00:00;7;1,250";

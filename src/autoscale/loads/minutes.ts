@@ -89,7 +89,10 @@ export class Readings {
   #endOf(index: number): number {
     const minute = this.#minutes[index] as number;
     const next = index + 1 < this.#minutes.length ? (this.#minutes[index + 1] as number) : undefined;
-    return next !== undefined && next - minute <= this.#holdMinutes ? next : minute + this.stepMinutes;
+    if (next !== undefined && next - minute <= this.#holdMinutes) return next;
+    const end = minute + this.stepMinutes;
+    // Uneven rows have no true step, so a guess at one must not add an hour to the bill.
+    return this.isEven ? end : Math.min(end, (Math.floor(minute / 60) + 1) * 60);
   }
 }
 

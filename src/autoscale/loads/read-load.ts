@@ -10,6 +10,8 @@ import { zoneNamed } from "./zone.ts";
 const SIZE_MIB_MAX = 128;
 const ZIP = "504b0304";
 const OLD_EXCEL = "d0cf11e0";
+/** Excel's "Unicode text" is UTF-16, and so is what Windows PowerShell redirects to a file. */
+const UTF16_MARKS: Readonly<Record<string, string>> = { fffe: "utf-16le", feff: "utf-16be" };
 
 export type LoadOptions = ReadingOptions & AssemblyOptions;
 
@@ -34,10 +36,11 @@ async function readFormat(file: string, bytes: Buffer, options: ReadingOptions):
   const signature = bytes.toString("hex", 0, 4);
   if (signature === OLD_EXCEL) throw loadErrors.badWorkbook(file);
   if (signature === ZIP) return (await import("./workbook.ts")).readWorkbook(file, bytes, options);
-  if (bytes.subarray(0, 64).includes(0)) throw configFileErrors.notUtf8(file);
+  const utf16 = UTF16_MARKS[signature.slice(0, 4)];
+  if (!utf16 && bytes.subarray(0, 64).includes(0)) throw configFileErrors.notUtf8(file);
 
   // Times and numbers are ASCII, so another code page can spoil only a heading.
-  const text = new TextDecoder().decode(bytes);
+  const text = new TextDecoder(utf16).decode(bytes);
   const isJson = /^\s*(?:\/\/.*[\r\n]\s*)*(?:\{|\[\s*[{\]])/.test(text.slice(0, 4096));
   if (isJson) return (await import("./azure-json.ts")).readAzureJson(file, text, options);
   if (!/\d/.test(text)) throw loadErrors.noValues(file);

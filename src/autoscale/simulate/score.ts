@@ -36,7 +36,11 @@ export function score(load: Load, units: Uint8Array, from = 0): Score {
 /** The smallest size that never overloads, or the largest if every size does. */
 export function cheapestFixed(load: Load, from = 0, sizes: readonly number[] = MESSAGING_UNITS): Course {
   const need = needOf(load);
-  const units = new Uint8Array(need.length).fill(sizeFor(need, from, need.length, sizes));
+  let size = sizes[0] as number;
+  forEachHour(load, from, (start, end) => {
+    size = Math.max(size, sizeFor(need, start, end, sizes));
+  });
+  const units = new Uint8Array(need.length).fill(size);
   return { units, ...score(load, units, from) };
 }
 
