@@ -103,6 +103,22 @@ test("check gives each finding's line, and fails on errors, or on warnings if as
   ]);
 });
 
+test("check reads a template's tier, and sees that it leaves out enabled", async () => {
+  const main = templateOf([profile(RULES)]);
+  const namespace = {
+    type: "Microsoft.ServiceBus/namespaces",
+    apiVersion: "2021-11-01",
+    name: "[parameters('name')]",
+    sku: { name: "standard" },
+  };
+  const cwd = folderWith({ "main.json": { ...main, resources: [...main.resources, namespace] } });
+  const { code, stdout } = await runBusway(["autoscale", "check", "main.json", "--json"], { cwd });
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout).findings.map((finding) => finding.code)).toEqual(
+    expect.arrayContaining(["not-premium", "enabled-not-given"]),
+  );
+});
+
 test("a running namespace's history is the load, with the metrics that the rules read", async () => {
   const rig = await useRig();
   await rig.ask("PATCH", "", { units: 4 });

@@ -52,6 +52,24 @@ test.each([
   expect(find(capacity, values)[0].resource.setting.profiles[0].capacity).toMatchObject(expected);
 });
 
+test("a name that is cut short needs no parameter, and nothing is decided by it", () => {
+  const name = "substring(take(concat('sb-', parameters('bus')), 50), 0, 20)";
+  const findWith = (maximum, sku) => {
+    const more = { name: `[${name}]`, targetResourceUri: `[resourceId('${NAMESPACES}', ${name})]` };
+    const resources = [
+      { ...namespace(`[${name}]`), sku },
+      setting(`[${name}]`, "", { minimum: 1, maximum, default: 1 }, more),
+    ];
+    const content = JSON.stringify(template(resources, { parameters }));
+    return findAutoscaleSettings({ template: { name: "main.json", content } })[0];
+  };
+  const found = findWith(4, { name: "Basic" });
+  expect(found.namespace).toEqual({ name: "sb-<bus>", tier: "Basic" });
+  expect(found.resource.setting.name).toBeUndefined();
+  expect(findWith(4, { name: "[parameters('stage')]" }).namespace).toBeUndefined();
+  expect(() => findWith(`[length(${name})]`, {})).toThrow("No value is given for 'bus'");
+});
+
 test("a setting is found inside a module", () => {
   const capacity = { minimum: 1, maximum: "[parameters('most')]", default: 1 };
   const inner = template([setting("scale", "", capacity, { targetResourceUri })], {

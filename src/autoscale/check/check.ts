@@ -18,6 +18,8 @@ export interface CheckOptions {
   readonly nowMs: number;
   /** The one that the setting is meant for, if that is known. */
   readonly namespace?: Pick<NamespaceDescription, "name" | "tier">;
+  /** The target as the setting's own template declares it, perhaps for Azure. */
+  readonly declared?: CheckOptions["namespace"];
 }
 
 export interface CheckResult {
@@ -91,9 +93,10 @@ function otherTarget(): Finding {
   );
 }
 
-function* checkWhole(setting: Setting, { namespace }: CheckOptions): Iterable<Finding> {
-  if (namespace && namespace.tier !== "Premium") {
-    const message = `Only Premium namespaces scale, and ${shown(namespace.name)} is ${namespace.tier}.`;
+function* checkWhole(setting: Setting, { namespace, declared }: CheckOptions): Iterable<Finding> {
+  const target = namespace ?? declared;
+  if (target && target.tier !== "Premium") {
+    const message = `Only Premium namespaces scale, and ${shown(target.name)} is ${target.tier}.`;
     yield error("not-premium", ["targetResourceUri"], message, "Make it Premium.");
   }
   if (!namespace && setting.targetResourceUri === undefined) {

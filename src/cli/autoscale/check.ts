@@ -51,8 +51,8 @@ async function checkFile(file: string, flags: TemplateFlags): Promise<Checked[]>
   }
 }
 
-function checkOne(file: string, { json, locate }: Draft): Checked {
-  const { findings, schedule } = checkDraft(json, { nowMs: Date.now() });
+function checkOne(file: string, { json, locate, namespace }: Draft): Checked {
+  const { findings, schedule } = checkDraft(json, { nowMs: Date.now(), declared: namespace });
   return { file, schedule, findings: findings.map((each) => ({ ...each, file, ...locate(each.path) })) };
 }
 

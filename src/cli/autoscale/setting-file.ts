@@ -13,6 +13,7 @@ import { pathInFile } from "../../templates/emulator-config.ts";
 import { readTemplateFiles } from "../../templates/files.ts";
 import { parseJson } from "../../templates/json-file.ts";
 import { member } from "../../templates/language/values.ts";
+import type { FoundSetting } from "../../templates/offline.ts";
 import { readPairs } from "../commands/support.ts";
 
 export interface TemplateFlags {
@@ -25,6 +26,7 @@ export interface TemplateFlags {
 export interface Draft {
   /** As it is written, or as a template evaluates it. */
   readonly json: unknown;
+  readonly namespace?: FoundSetting["namespace"];
   /** The path starts inside the resource's `properties`. */
   locate(path: InputPath): Position | undefined;
 }
@@ -57,11 +59,10 @@ export async function openSettingFile(file: string, flags: TemplateFlags): Promi
   const values = readPairs("--param", flags.param);
   return async () => {
     const { findAutoscaleSettings } = await import("../../templates/offline.ts");
-    const { writeSettingResource } = await import("../../autoscale/setting/write-setting.ts");
     const found = findAutoscaleSettings({ template, parameters, values }, flags);
     return forServiceBus(
       file,
-      found.map(({ resource, path }) => draft(writeSettingResource(resource), path)),
+      found.map(({ json, path, namespace }) => ({ ...draft(json, path), namespace })),
     );
   };
 }

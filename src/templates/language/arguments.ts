@@ -24,6 +24,14 @@ export function carries(min: number, max: number, apply: TemplateFunction["apply
   return { min, max, apply, carriesText: true };
 }
 
+/** It shortens its first argument. Text with a stand-in is left whole, so that it is still known for one. */
+export function cuts(min: number, max: number, apply: TemplateFunction["apply"]): TemplateFunction {
+  return carries(min, max, (args) => {
+    const isKnown = args.frame.names.run.standInWithin(args.peek(0)) === undefined;
+    return isKnown ? apply(args) : args.any(0);
+  });
+}
+
 /** The same functions, each charged so many more steps a call. */
 export function costing(steps: number, functions: Functions): Functions {
   const charged = Object.entries(functions).map(([name, definition]) => {

@@ -1,7 +1,7 @@
 /** Functions of lists and objects. Several take text too. */
 
 import { isObject } from "../../../resources/fields.ts";
-import { type Arguments, carries, checkKnown, type Functions, takes } from "../arguments.ts";
+import { type Arguments, carries, checkKnown, cuts, type Functions, takes } from "../arguments.ts";
 import {
   areEqual,
   fingerprint,
@@ -136,7 +136,7 @@ export const collectionFunctions: Functions = {
   first: takes(1, 1, (args) => itemAt(args, 0)),
   last: takes(1, 1, (args) => itemAt(args, -1)),
   skip: takes(2, 2, (args) => args.sequence(0).slice(Math.max(0, args.integer(1)))),
-  take: takes(2, 2, (args) => args.sequence(0).slice(0, Math.max(0, args.integer(1)))),
+  take: cuts(2, 2, (args) => args.sequence(0).slice(0, Math.max(0, args.integer(1)))),
   tryGet: carries(2, Infinity, (args) => follow(args.peek(0), args, 1)),
   indexFromEnd: takes(2, 2, (args) => args.list(0).at(-args.integer(1, 1, args.list(0).length))),
   tryIndexFromEnd: takes(2, Infinity, (args) => {

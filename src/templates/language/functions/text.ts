@@ -2,7 +2,7 @@
 
 import { BuswayError } from "../../../errors/busway-error.ts";
 import { parseJson } from "../../json-file.ts";
-import { type Arguments, carries, type Functions, takes } from "../arguments.ts";
+import { type Arguments, carries, cuts, type Functions, takes } from "../arguments.ts";
 import { checkSize, LIMITS } from "../limits.ts";
 import { toText } from "../values.ts";
 
@@ -75,7 +75,7 @@ export const textFunctions: Functions = {
     if (args.text(1) === "") args.refuse(1, "text that is not empty");
     return joined(args.text(0).split(args.text(1)), args.text(2));
   }),
-  substring: takes(1, 3, (args) => {
+  substring: cuts(1, 3, (args) => {
     const text = args.text(0);
     const start = args.has(1) ? args.integer(1, 0, text.length) : 0;
     return text.slice(start, args.has(2) ? start + args.integer(2, 0, text.length - start) : undefined);
