@@ -64,3 +64,19 @@ test("the forecast is charted once there is history, and predictive and adaptive
   await see("CPU and memory");
   await see("adaptive mode saw");
 });
+
+test("adaptive scaling from no setting saves the command line's rules in each condition that adapts", async () => {
+  const { rig, open, choose, button, field, save, stored } = await useScalePage();
+  await open();
+  await choose("Adaptive");
+  await field("Maximum").selectOption("8");
+  await button("Add a scale condition").click();
+  await choose("Adapt to the load");
+  await save();
+  const { profiles } = (await stored()).properties;
+
+  await rig.ask("PUT", "/autoscale/advised", { maximum: 8, adaptive: true });
+  const [{ rules }] = (await stored()).properties.profiles;
+  expect(rules).toHaveLength(4);
+  expect(profiles.map((each) => each.rules)).toEqual([rules, rules]);
+});

@@ -6,7 +6,7 @@ import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { Badge } from "../../../ui/states.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, refusalAt } from "../findings.tsx";
-import { type Condition, displayName, isDefault } from "../model/conditions.ts";
+import { type Condition, displayName, isDefault, withFallbackRules } from "../model/conditions.ts";
 import { RuleList } from "./rule-list.tsx";
 import { ScheduleFields } from "./schedule-fields.tsx";
 import { colourOf } from "./week-calendar.tsx";
@@ -36,6 +36,12 @@ export function ConditionCard({ condition, findings }: ConditionProps) {
   const sizes = choices.sizes.map(String);
   const isBesideField = ({ code, path }: Finding) =>
     code === "invalid" && FIELDS.includes(String(path.at(-1)));
+
+  function setMode(mode: string): void {
+    const next = { ...condition, units: mode === "units" ? capacity.default : undefined };
+    set(isAdaptive ? withFallbackRules(next, choices.advised) : next);
+  }
+
   return (
     <section className="card condition" aria-label={`Condition: ${displayName(condition)}`}>
       <Heading condition={condition} findings={findings} />
@@ -45,7 +51,7 @@ export function ConditionCard({ condition, findings }: ConditionProps) {
           isLabelHidden
           options={isAdaptive ? ADAPTIVE_MODES : MODES}
           value={units === undefined ? "metric" : "units"}
-          onChange={(mode) => set({ units: mode === "units" ? capacity.default : undefined })}
+          onChange={setMode}
         />
       </Part>
       {units === undefined && !isAdaptive && (

@@ -10,7 +10,7 @@ import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { Card, Facts } from "../../../ui/page.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, useFindings } from "../findings.tsx";
-import { type Condition, isDefault } from "../model/conditions.ts";
+import { type Condition, isDefault, withFallbackRules } from "../model/conditions.ts";
 import { withProperties } from "../model/draft.ts";
 import { inPageWords } from "../model/wording.ts";
 import { ConditionCard } from "./condition-card.tsx";
@@ -24,7 +24,7 @@ const MODES = [
 ];
 
 export function ConfigureTab() {
-  const { draft, isAdaptive, edit } = useEditor();
+  const { draft, choices, isAdaptive, edit } = useEditor();
   const { enabled } = draft.resource.properties;
   const automatic = isAdaptive ? "adaptive" : "custom";
 
@@ -32,7 +32,10 @@ export function ConfigureTab() {
     const resource = withProperties(draft.resource, { enabled: mode !== "manual" });
     const retag = mode === "adaptive" ? withAdaptive : withoutAdaptive;
     const isRetagged = mode !== "manual" && mode !== automatic;
-    edit({ resource: isRetagged ? { ...resource, tags: retag(resource.tags) } : resource });
+    const conditions = draft.conditions.map((condition) =>
+      mode === "adaptive" ? withFallbackRules(condition, choices.advised) : condition,
+    );
+    edit({ conditions, resource: isRetagged ? { ...resource, tags: retag(resource.tags) } : resource });
   }
 
   return (

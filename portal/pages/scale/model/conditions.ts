@@ -78,6 +78,12 @@ export function toProfile({ name, capacity, rules, units, fixedDate, weekly }: C
   return { ...profile, recurrence: { frequency: "Week", schedule } };
 }
 
+/** Azure has no adaptive mode and follows the rules, so a condition that adapts is given some if it has none. */
+export function withFallbackRules(condition: Condition, advised: ResourceJson): Condition {
+  if (condition.units !== undefined || condition.rules.length > 0) return condition;
+  return { ...condition, rules: advised.properties.profiles.flatMap(({ rules }) => rules) };
+}
+
 /** The condition whose limits and rules a profile carries. */
 export function conditionOf(profile: ProfileJson, conditions: readonly Condition[]): Condition | undefined {
   return (
