@@ -1,4 +1,4 @@
-import { request } from "../api/client.ts";
+import { ApiError, request } from "../api/client.ts";
 import { session, signIn, tokenInLink } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { TextField } from "../ui/fields.tsx";
@@ -6,9 +6,14 @@ import { Form, useForm } from "../ui/form.tsx";
 import { Notice } from "../ui/states.tsx";
 import { Logo } from "./logo.tsx";
 
+const WRONG_TOKEN = "This is not the server's admin token.";
+
 async function checkToken(typed: string): Promise<string> {
   const token = tokenInLink(typed.trim()) ?? typed.trim();
-  await request("GET", "/namespaces?top=1", { token });
+  await request("GET", "/namespaces?top=1", { token }).catch((error: ApiError) => {
+    // The server's own advice is for the command line.
+    throw error.code === "unauthorized" ? new ApiError({ code: error.code, message: WRONG_TOKEN }) : error;
+  });
   return token;
 }
 

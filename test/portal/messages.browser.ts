@@ -9,6 +9,8 @@ test("sends and schedules, pages and searches, shows every body as it is, and pu
   const { page, open, button, field, submit, see, rowsOf, dialog, client } = await usePortal({
     queues: [{ name: "orders" }],
   });
+  // As on a page that is served over plain HTTP.
+  await page.addInitScript(() => delete Crypto.prototype.randomUUID);
   await open("/namespaces/busway/queues/orders");
   await button("Send message").click();
   await field("Body").fill('{"id":9007199254740993');
@@ -18,6 +20,11 @@ test("sends and schedules, pages and searches, shows every body as it is, and pu
   await field("Subject").fill(MARKUP);
   await button("Add property").click();
   await field("Name of property 1").fill(MARKUP);
+  await field("Type of property 1").selectOption("number");
+  await field("Value of property 1").fill("9007199254740993");
+  await submit("Send");
+  await see("would lose digits");
+  await field("Type of property 1").selectOption("string");
   await field("Value of property 1").fill("5");
   await expectAccessible(page, "send");
   await submit("Send");

@@ -156,3 +156,32 @@ test("notifications are saved and tested, and manual scale keeps the setting", a
   await link("Run history").click();
   await see("No metric is charted, because there is no setting.");
 });
+
+test("a refused name is marked, the default follows its limits, and the save bar hides no focused field", async () => {
+  const { page, open, choose, button, field, save, stored } = await useScalePage(
+    {},
+    { viewport: { width: 1280, height: 600 } },
+  );
+  await open();
+  await choose("Custom autoscale");
+  const name = field("Autoscale setting name");
+  await name.fill("a/b");
+  await expect.poll(() => name.getAttribute("aria-invalid")).toBe("true");
+  expect(await page.getByText("cannot name an autoscale setting").count()).toBe(1);
+  await name.fill("orders");
+
+  await field("Minimum").evaluate((select) => scrollBy(0, select.getBoundingClientRect().top - 550));
+  await field("Minimum").focus();
+  const [focused, bar] = await Promise.all([field("Minimum").boundingBox(), button("Save").boundingBox()]);
+  expect(focused.y + focused.height).toBeLessThan(bar.y);
+
+  await field("Minimum").selectOption("8");
+  expect(await field("Default").inputValue()).toBe("8");
+  await field("Minimum").selectOption("2");
+  await field("Maximum").selectOption("4");
+  await save();
+  expect(await stored()).toMatchObject({
+    name: "orders",
+    properties: { profiles: [{ capacity: { minimum: "2", maximum: "4", default: "4" } }] },
+  });
+});

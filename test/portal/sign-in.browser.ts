@@ -9,6 +9,7 @@ test("shows no data without the token, and goes to the view that was asked for o
   await page.keyboard.press("Enter");
   await expect.poll(() => field("Admin token").getAttribute("aria-invalid")).toBe("true");
   expect(await field("Admin token").inputValue()).toBe("not-the-token");
+  await see("This is not the server's admin token.");
   expect(await page.content()).not.toContain("Endpoint=sb://");
   await expectAccessible(page, "sign-in");
 

@@ -77,7 +77,7 @@ export function messageOf(draft: Draft): object {
   const fault = format === "JSON" && body !== "" ? jsonFault(body) : undefined;
   if (fault) throw refusal("body", `This is not JSON: ${fault}. Mend it, or send it as text.`);
   return {
-    messageId: crypto.randomUUID(),
+    messageId: newMessageId(),
     contentType: format === "JSON" && body !== "" ? "application/json" : undefined,
     ...Object.fromEntries(
       MESSAGE_TEXT_FIELDS.filter((name) => draft[name] !== "").map((name) => [name, draft[name]]),
@@ -90,11 +90,23 @@ export function messageOf(draft: Draft): object {
   };
 }
 
+/** Not `randomUUID`, which a page lacks when a proxy serves it over plain HTTP. */
+function newMessageId(): string {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 function typedValue({ name, type, value }: Row): string | number | boolean | null {
   if (type === "string") return value;
   if (type === "null") return null;
   const text = value.trim().toLowerCase();
   if (type === "boolean" && (text === "true" || text === "false")) return text === "true";
+  if (type === "number" && /^[+-]?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) {
+    throw refusal(
+      "applicationProperties",
+      `The value of '${name}' would lose digits as a number. Make it a string.`,
+    );
+  }
   if (type === "number" && text !== "" && Number.isFinite(Number(text))) return Number(text);
   const expected = type === "number" ? "a number, such as 42 or 1.5" : "true or false";
   throw refusal("applicationProperties", `The value of '${name}' must be ${expected}.`);

@@ -6,7 +6,7 @@ import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { Badge } from "../../../ui/states.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, refusalAt } from "../findings.tsx";
-import { type Condition, displayName, isDefault, withFallbackRules } from "../model/conditions.ts";
+import { type Condition, displayName, isDefault, withFallbackRules, withLimit } from "../model/conditions.ts";
 import { RuleList } from "./rule-list.tsx";
 import { ScheduleFields } from "./schedule-fields.tsx";
 import { colourOf } from "./week-calendar.tsx";
@@ -69,7 +69,7 @@ export function ConditionCard({ condition, findings }: ConditionProps) {
                 options={sizes}
                 value={capacity[key]}
                 error={refusalAt(findings, key)}
-                onChange={(value) => set({ capacity: { ...capacity, [key]: value } })}
+                onChange={(value) => set({ capacity: withLimit(capacity, key, value) })}
               />
             ))
           ) : (

@@ -1,4 +1,5 @@
 import { PlusIcon, TrashIcon } from "@primer/octicons-react";
+import type { Finding } from "../../../../src/autoscale/check/finding.ts";
 import { withAdaptive, withoutAdaptive } from "../../../../src/autoscale/setting/adaptive-tag.ts";
 import { api } from "../../../api/client.ts";
 import { useNamespace } from "../../../api/namespace.ts";
@@ -9,7 +10,7 @@ import { DialogButton } from "../../../ui/dialog-button.tsx";
 import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { Card, Facts } from "../../../ui/page.tsx";
 import { useEditor } from "../editor.ts";
-import { Findings, useFindings } from "../findings.tsx";
+import { Findings, refusalAt, useFindings } from "../findings.tsx";
 import { type Condition, isDefault, withFallbackRules } from "../model/conditions.ts";
 import { withProperties } from "../model/draft.ts";
 import { inPageWords } from "../model/wording.ts";
@@ -22,6 +23,9 @@ const MODES = [
   { value: "custom", label: "Custom autoscale", hint: "Scale on any schedule, based on any metric." },
   { value: "adaptive", label: "Adaptive", hint: "Learns the load. Needs only a minimum and a maximum." },
 ];
+
+/** The setting's own name, whose refusal is shown beside its field. */
+const isAboutName = ({ code, path }: Finding) => code === "invalid" && path.join() === "name";
 
 export function ConfigureTab() {
   const { draft, choices, isAdaptive, edit } = useEditor();
@@ -99,12 +103,14 @@ function DeleteSetting() {
 
 function SettingFacts() {
   const { saved, draft, edit } = useEditor();
+  const nameRefusal = refusalAt(useFindings().filter(isAboutName), "name");
   if (!saved) {
     return (
       <div className="halves">
         <TextField
           label="Autoscale setting name"
           value={draft.resource.name ?? ""}
+          error={nameRefusal}
           onChange={(name) => edit({ resource: { ...draft.resource, name } })}
         />
       </div>
@@ -130,7 +136,7 @@ function SettingFacts() {
 function Conditions() {
   const { draft, choices, units, edit } = useEditor();
   const { conditions } = draft;
-  const findings = useFindings();
+  const findings = useFindings().filter((finding) => !isAboutName(finding));
 
   function add(): void {
     const id = Math.max(...conditions.map((each) => each.id)) + 1;

@@ -78,6 +78,15 @@ export function toProfile({ name, capacity, rules, units, fixedDate, weekly }: C
   return { ...profile, recurrence: { frequency: "Week", schedule } };
 }
 
+type Capacity = Condition["capacity"];
+
+/** A minimum or a maximum that passes the default takes it along. */
+export function withLimit(capacity: Capacity, key: keyof Capacity, value: string): Capacity {
+  const lead = Number(value) - Number(capacity.default);
+  const isPassed = key === "minimum" ? lead > 0 : lead < 0;
+  return { ...capacity, default: isPassed ? value : capacity.default, [key]: value };
+}
+
 /** Azure has no adaptive mode and follows the rules, so a condition that adapts is given some if it has none. */
 export function withFallbackRules(condition: Condition, advised: ResourceJson): Condition {
   if (condition.units !== undefined || condition.rules.length > 0) return condition;
