@@ -133,6 +133,9 @@ test("notifications are saved and tested, and manual scale keeps the setting", a
 
   await field("Email administrators").check();
   await button("Add address").click();
+  await field("Address 1").fill("ops@example.com; dev@example.com");
+  await expect.poll(() => field("Address 1").getAttribute("aria-invalid")).toBe("true");
+  await see("This must be one address an entry");
   await field("Address 1").fill("ops@example.com");
   await button("Add webhook").click();
   await field("Webhook 1").fill("not a url");

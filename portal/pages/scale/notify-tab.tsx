@@ -78,7 +78,8 @@ function Recipients({ index, notification: { email = NO_EMAIL, webhooks }, onCha
           items={email.customEmails}
           textOf={(address) => address}
           withText={(text) => text}
-          errorAt={(at) => refusalAt(findings, "customEmails", at)}
+          // A refusal's path ends with the property that it names, which for a bare entry is the list's.
+          errorAt={(at) => refusalAt(findings, "customEmails", at, "customEmails")}
           onChange={(customEmails) => setEmail({ customEmails })}
         />
       </Card>
