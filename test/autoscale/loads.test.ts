@@ -68,6 +68,13 @@ describe("CSV", () => {
     expect(await valuesOf(text)).toHaveLength(180);
   });
 
+  test.each([".", ","])("numbers with the mark '%s' are rounded as JavaScript rounds them", async (mark) => {
+    const numbers = Array.from({ length: 300 }, (_, row) => (Math.PI * 1.07 ** row).toFixed((row + 1) % 13));
+    const rows = numbers.map((text, row) => `${START + row * 60_000};${text.replace(".", mark)}`);
+    const [{ values }] = await readSeries("f", Buffer.from(["t;v", ...rows].join("\n")), {});
+    expect([...values]).toEqual(numbers.map(Number));
+  });
+
   test("each flag settles its doubt", async () => {
     const text = "t;a;b\n01/02/2030 00:00;7;1,250";
     const { load } = await read(text, {

@@ -8,6 +8,9 @@ type Mark = NonNullable<ReadingOptions["decimalMark"]>;
 const NUMBER_CHARACTERS_MAX = 64;
 const MISSING = /^(?:|-+|[–—?]|#?n\/?a|null|nil|nan|none|undefined|missing|no data|\\n)$/i;
 const SPACING = /[\s'’%]/g;
+/** A double holds so many digits exactly, so that one division rounds as `Number` does. */
+const EXACT_DIGITS = 15;
+const ZERO = "0".charCodeAt(0);
 const PLAIN = /^\d+(?:\.\d+)?$/;
 const WHOLE = /^\d+$/;
 const SPELLINGS: Readonly<Record<Mark, RegExp>> = {
@@ -97,10 +100,31 @@ export class NumberColumn {
 
 function readNumber(cell: string, mark: Mark): number {
   if (cell.length > NUMBER_CHARACTERS_MAX) return Number.NaN;
+  const plain = readPlain(cell, mark === "point" ? "." : ",");
+  if (plain >= 0) return plain;
   if (mark === "point" && PLAIN.test(cell)) return Number(cell);
   const text = cell.normalize("NFKC").replace(SPACING, "");
   if (!SPELLINGS[mark].test(text)) return Number.NaN;
   return Number(mark === "point" ? text.replaceAll(",", "") : text.replaceAll(".", "").replace(",", "."));
+}
+
+/** Digits with at most one mark among them, as nearly every cell is, or else -1. */
+function readPlain(cell: string, mark: string): number {
+  if (cell.length === 0 || cell.length > EXACT_DIGITS) return -1;
+  let digits = 0;
+  let scale = 0;
+  for (let index = 0; index < cell.length; index++) {
+    const digit = cell.charCodeAt(index) - ZERO;
+    if (digit >= 0 && digit <= 9) {
+      digits = digits * 10 + digit;
+      scale *= 10;
+    } else if (cell[index] === mark && scale === 0 && index > 0) {
+      scale = 1;
+    } else {
+      return -1;
+    }
+  }
+  return digits / (scale || 1);
 }
 
 function marksOf(cell: string): Mark[] {
