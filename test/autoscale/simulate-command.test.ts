@@ -82,6 +82,15 @@ test("a template and a bare setting are compared, and names stay text in the rep
   expect(page).not.toMatch(/<script|src=|href=|NaN/);
 });
 
+test("a rule without data is named once, however many profiles have it", async () => {
+  const fixedDate = { timeZone: "UTC", start: "2030-12-24T00:00:00", end: "2030-12-26T00:00:00" };
+  const profiles = [profile(RULES), profile(RULES, [2, 4], { name: "holiday", fixedDate })];
+  const cwd = folderWith({ "s.json": { profiles }, "load.csv": LOAD });
+  const flags = ["--load", "load.csv", "--unit-capacity", "50"];
+  const { stdout } = await runBusway(["autoscale", "simulate", "s.json", ...flags], { cwd });
+  expect(stdout.match(/Left out.*/g)).toEqual([expect.stringMatching(/from 2 profiles: .*MemoryUsage/)]);
+});
+
 test("check gives each finding's line, and fails on errors, or on warnings if asked", async () => {
   const cwd = folderWith({
     "warned.json": { enabled: true, targetResourceUri: URI, profiles: [profile(RULES)] },

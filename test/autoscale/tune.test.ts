@@ -196,3 +196,14 @@ test("the host tunes on a namespace's own history, and saves nothing", async () 
   expect((await rig.ask("GET", "/autoscale")).resource.properties.profiles).toMatchObject([{ name: "main" }]);
   await rig.ask("PUT", "/autoscale", result.resource);
 });
+
+test("a cheaper setting that is passed over for its near misses is pointed out, and a tolerance finds it", () => {
+  const load = loadOf(4, (minute) => (minute % DAY < 720 ? 390 : 195));
+  const json = settingOf([profile([], [8, 8])]);
+  const bounds = { minimum: 1, maximum: 8 };
+  const usual = tuned(load, bounds, json);
+  expect(usual.notes.join()).toMatch(/costs \d+% less overloaded no more.*tolerance for overload of 0%/);
+  const least = tuned(load, { ...bounds, tolerance: 0 }, json);
+  expect(least.fitted.tuned.unitHours).toBeLessThan(usual.fitted.tuned.unitHours);
+  expect(least.notes.join()).not.toContain("overloaded no more");
+});

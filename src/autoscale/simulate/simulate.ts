@@ -114,7 +114,11 @@ export function contenderOf(
       rule: `${scaleAction.direction} if ${describeMeasure(metricTrigger)} is ${describeThreshold(metricTrigger)}`,
     }),
   );
-  const notes = leftOut.map(({ profile, rule }) => `Left out for lack of data, from '${profile}': ${rule}.`);
+  const notes = leftOut.map(({ rule }) => {
+    const profiles = new Set(leftOut.filter((each) => each.rule === rule).map(({ profile }) => profile));
+    const place = profiles.size === 1 ? `'${[...profiles]}'` : `${profiles.size} profiles`;
+    return `Left out for lack of data, from ${place}: ${rule}.`;
+  });
   if (isPredictive(setting)) notes.push(PREDICTIVE_NOTE);
   if (!setting.enabled) notes.push("The setting is disabled, and was replayed as if it were enabled.");
   return {

@@ -48,8 +48,10 @@ export function tune(request: TuneRequest, onProgress: (done: number) => void = 
   const days = (fitted.minutesWithData + heldOut.minutesWithData) / DAY_MINUTES;
   const tags = withoutAdaptive(present.tags);
   const isRulesOnly = tags === present.tags && !isPredictive(present.setting);
+  const tradeOff = tradeOffOf(search.frontier(), { ...chosen, ...tunedFitted }, fitted);
   const notes = [
     miss,
+    headroomOf(tradeOff),
     Math.round(days) < DAYS_ADVISED &&
       `There is too little data to rely on: ${days.toFixed(1)} days, where ${DAYS_ADVISED} would show each weekday twice.`,
     isShortened && `Only the last ${DAYS_MAX} days of the load were used.`,
@@ -65,7 +67,7 @@ export function tune(request: TuneRequest, onProgress: (done: number) => void = 
     meetsGoal: miss === false,
     fitted: periodOf(fitted, presentFitted, tunedFitted),
     heldOut: periodOf(heldOut, before, after),
-    tradeOff: tradeOffOf(search.frontier(), { ...chosen, ...tunedFitted }, fitted),
+    tradeOff,
     settingsTried: search.trialCount,
     notes: notes.filter((note) => note !== false),
     findings: checkSetting({ setting }, { nowMs }).findings,
@@ -88,6 +90,20 @@ function missOf(goal: Goal, fitted: [Part, Outcome], heldOut: [Part, Outcome]): 
   return (
     misses(heldOut) &&
     `The setting meets the ${limit} on the data that it was fitted to, but not on the rest.`
+  );
+}
+
+/** The table alone would make the choice look like a mistake. */
+function headroomOf(rows: Tuning["tradeOff"]): string | false {
+  const chosen = rows.find(({ isChosen }) => isChosen) as Figures;
+  const cheaper = rows.find(
+    ({ overloadedMinutes }) => overloadedMinutes <= chosen.overloadedMinutes,
+  ) as Figures;
+  const saving = Math.round(100 * (1 - cheaper.unitHours / chosen.unitHours));
+  return (
+    saving > 0 &&
+    `A setting that costs ${saving}% less overloaded no more on the fitted data, but leaves less room for a busier week. ` +
+      `For the least cost, give a tolerance for overload of ${chosen.overloadedPercent}%.`
   );
 }
 
