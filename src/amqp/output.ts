@@ -8,7 +8,8 @@ export const FrameType = { amqp: 0, sasl: 1 } as const;
 /** From this size a payload is passed on as a view, since a copy would cost more than one more buffer. */
 const SHARED_BYTES_MIN = 8 * 1024;
 const BUFFER_BYTES_MIN = 1024;
-const spares = new SpareBuffers(64 * 1024, 32);
+const smallSpares = new SpareBuffers(4 * 1024, 256);
+const largeSpares = new SpareBuffers(64 * 1024, 32);
 /** Starting a frame with less room than this would probably copy the buffer to grow it. */
 const ROOM_BYTES_MIN = SHARED_BYTES_MIN + 1024;
 
@@ -34,8 +35,10 @@ export class Output {
   #unfinishedAt = NO_FRAME;
   #finished: Buffer[] = [];
   #finishedBytes = 0;
-  #largeBuffers: Buffer[] = [];
+  #borrowed: Buffer[] = [];
   #takenBuffers: Buffer[] = [];
+  /** Otherwise a small spare would be lost at each write, which costs more than a slice of Node's own pool. */
+  #doesGiveBack = false;
   #wasBusy = false;
   #isAnnounced = false;
   readonly #owner: OutputOwner;
@@ -62,7 +65,8 @@ export class Output {
     this.announce();
     this.dropUnfinishedFrame();
     const { encoder } = this;
-    if (this.#isBusy && encoder.capacity - encoder.length < ROOM_BYTES_MIN) this.#startLargeBuffer();
+    if (this.#isBusy && encoder.capacity - encoder.length < ROOM_BYTES_MIN) this.#borrow(largeSpares);
+    else if (encoder.capacity === 0 && this.#doesGiveBack) this.#borrow(smallSpares);
     const mark = encoder.extend(HEADER_BYTES);
     encoder.setUint32(mark + 4, (2 << 24) | (type << 16) | channel); // data offset, type, channel
     this.#unfinishedAt = mark;
@@ -113,8 +117,9 @@ export class Output {
     // An idle connection keeps no buffer.
     encoder.release();
     this.#wasBusy = this.#finishedBytes > ROOM_BYTES_MIN;
-    this.#takenBuffers = this.#largeBuffers;
-    this.#largeBuffers = [];
+    this.#takenBuffers = this.#borrowed;
+    this.#borrowed = [];
+    this.#doesGiveBack = false;
     const taken = this.#finished;
     this.#finished = [];
     this.#finishedBytes = 0;
@@ -124,19 +129,21 @@ export class Output {
 
   /** What was last taken has been copied elsewhere, so its memory may be used again. */
   reuseTaken(): void {
-    for (let buffer = this.#takenBuffers.pop(); buffer; buffer = this.#takenBuffers.pop())
-      spares.giveBack(buffer);
+    this.#doesGiveBack = true;
+    for (let buffer = this.#takenBuffers.pop(); buffer; buffer = this.#takenBuffers.pop()) {
+      (buffer.length === smallSpares.size ? smallSpares : largeSpares).giveBack(buffer);
+    }
   }
 
   get #isBusy(): boolean {
     return this.#wasBusy || this.encoder.length > ROOM_BYTES_MIN;
   }
 
-  #startLargeBuffer(): void {
+  #borrow(spares: SpareBuffers): void {
     const buffer = spares.take();
     this.#finish(this.encoder.view());
     this.encoder.use(buffer);
-    this.#largeBuffers.push(buffer);
+    this.#borrowed.push(buffer);
   }
 
   #finish(bytes: Buffer): void {

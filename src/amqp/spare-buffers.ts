@@ -1,5 +1,5 @@
 /**
- * Large buffers that connections use again. Each new one is memory outside the heap, and V8 answers a
+ * Buffers that connections use again. Each new one is memory outside the heap, and V8 answers a
  * stream of those with full collections. One that is never given back is simply collected.
  */
 export class SpareBuffers {
