@@ -221,7 +221,8 @@ export const portalAtScale = {
         ];
       });
     } finally {
-      for (const connection of connections) connection.socket?.destroy();
+      // Only an error makes rhea stop its heartbeats, which would keep this process alive.
+      for (const connection of connections) connection.socket?.destroy(new Error("The case has ended."));
     }
   },
 };
