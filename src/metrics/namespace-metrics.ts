@@ -3,6 +3,7 @@
 import type { Log } from "../log.ts";
 import type { Keyspace } from "../store/store.ts";
 import type { Clock } from "../time/clock.ts";
+import { MINUTE_MS } from "../time/units.ts";
 import { type Dimensions, isByEntity, METRICS, type Metric, type NameOfKind } from "./catalogue.ts";
 import { DAYS_KEPT, History } from "./history.ts";
 import { Lifetime } from "./lifetime.ts";
@@ -11,7 +12,7 @@ import { type MetricQuery, type MetricResult, metricNamed, Selection } from "./q
 import { Recorders } from "./recorders.ts";
 import { Reduction } from "./reduction.ts";
 import { Levels } from "./running-minute.ts";
-import { MINUTE_MS, minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
+import { minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
 import { Timeline } from "./timeline.ts";
 
 export interface MetricsOptions {

@@ -1,9 +1,10 @@
 /** Turns rows, in order of time, into a query's points. */
 
 import { metricErrors } from "../errors/metrics.ts";
+import { MINUTE_MS } from "../time/units.ts";
 import type { Dimensions, Metric } from "./catalogue.ts";
 import type { MetricQuery, Point, Selection, TimeSeries } from "./query.ts";
-import { getOrAdd, MINUTE_MS, minuteOf, type Row, type SeriesKey, type Summary, Tally } from "./series.ts";
+import { getOrAdd, minuteOf, type Row, type SeriesKey, type Summary, Tally } from "./series.ts";
 
 export const POINTS_MAX = 200_000;
 

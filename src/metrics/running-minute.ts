@@ -1,10 +1,10 @@
 /** What one metric has recorded in the minute that is running, and the rows that this will become. */
 
+import { MINUTE_MS } from "../time/units.ts";
 import { isByEntity, type Metric } from "./catalogue.ts";
 import {
   getOrAdd,
   isOfSubscription,
-  MINUTE_MS,
   type Row,
   rounded,
   type SeriesKey,

@@ -1,8 +1,7 @@
 /** A series is one metric with one value for each dimension. Its history is a row for each minute with news. */
 
+import { MINUTE_MS } from "../time/units.ts";
 import { type Dimensions, type Metric, NAMESPACE_ONLY } from "./catalogue.ts";
-
-export const MINUTE_MS = 60_000;
 
 /** The values of the metric's dimensions, in their order. A namespace's total has an empty `EntityName`. */
 export type SeriesKey = string;

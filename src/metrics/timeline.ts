@@ -2,7 +2,7 @@
 
 import { setImmediate } from "node:timers/promises";
 import type { Clock, Timer } from "../time/clock.ts";
-import { MINUTE_MS } from "./series.ts";
+import { MINUTE_MS } from "../time/units.ts";
 
 /** Divides a minute, so that a collection never spans two. */
 const COLLECTION_MS = 5_000;

@@ -1,6 +1,7 @@
+import { MINUTE_MS } from "../time/units.ts";
 import type { NamespaceMetrics } from "./namespace-metrics.ts";
 import type { DimensionFilter, MetricQuery, MetricResult, TimeSeries } from "./query.ts";
-import { MINUTE_MS, minuteOf } from "./series.ts";
+import { minuteOf } from "./series.ts";
 
 type Measure = (series: TimeSeries) => number;
 

@@ -1,12 +1,12 @@
 /** Durations as .NET reads them from XML: ISO 8601, with years of 365 days and months of 30. */
 
 import { resourceErrors } from "../errors/resources.ts";
+import { DAY_MS } from "../time/units.ts";
 import type { Duration } from "./descriptions.ts";
 
 /** .NET's `TimeSpan.MaxValue`, which Azure uses for "never". */
 export const MAX_DURATION: Duration = "P10675199DT2H48M5.4775807S";
 
-const DAY_MS = 86_400_000;
 const MAX_DURATION_MS = 922_337_203_685_477;
 /** SDKs and templates round the maximum, some by a whole day. */
 const UNLIMITED_FROM_MS = 10_675_198 * DAY_MS;

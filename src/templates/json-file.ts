@@ -139,7 +139,3 @@ export function parseJson(file: string, written: string, options: JsonOptions = 
   const position = (offset: number) => positionOf(text, offset);
   return { value: parse(file, parsed, position), locate: (path) => position(offsetOf(parsed, path)) };
 }
-
-export async function readJsonFile(file: string, options?: JsonOptions): Promise<JsonFile> {
-  return parseJson(file, await readTextFile(file), options);
-}

@@ -2,9 +2,9 @@
 
 import { metricErrors } from "../../errors/metrics.ts";
 import type { DimensionFilter, MetricQuery } from "../../metrics/query.ts";
-import { MINUTE_MS } from "../../metrics/series.ts";
 import { parseDuration } from "../../resources/duration.ts";
 import { type Fields, readText } from "../../resources/fields.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 
 const UNIT_MS: Readonly<Record<string, number>> = {
   s: 1000,

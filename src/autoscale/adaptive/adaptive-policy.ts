@@ -1,9 +1,9 @@
 /** Adaptive mode in a replay. It sees each minute as that ends, and what exceeds the capacity as a backlog. */
 
+import { MINUTE_MS } from "../../time/units.ts";
 import { activeProfile } from "../decision/plan.ts";
 import { needOf, UNIT_PERCENT } from "../loads/load.ts";
 import type { Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Policy } from "../simulate/replay.ts";
 import { changeOf, defaultUnits } from "../simulate/setting-policy.ts";
 import { decideAdaptively } from "./decide-adaptively.ts";

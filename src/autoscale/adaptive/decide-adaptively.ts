@@ -1,11 +1,11 @@
 /** Adaptive mode as a decision. The active profile gives the bounds, and its rules are not read. */
 
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { Decision, Reason } from "../decision/decision.ts";
 import { activeProfile } from "../decision/plan.ts";
 import { sizeAtLeast } from "../decision/steps.ts";
 import type { Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Planner } from "./planner.ts";
 
 const NOTHING_OBSERVED: readonly number[] = [];

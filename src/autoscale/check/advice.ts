@@ -1,9 +1,9 @@
 /** Microsoft's advice on scaling a namespace, applied to a profile that has rules and room to move. */
 
 import { findMetric, METRICS } from "../../metrics/catalogue.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { describeDuration } from "../decision/explain.ts";
 import type { PlannedProfile, PlannedRule } from "../decision/plan.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { type Finding, warning } from "./finding.ts";
 import { firesHigh, isLevel } from "./triggers.ts";
 

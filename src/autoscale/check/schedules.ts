@@ -1,9 +1,9 @@
 /** Profiles that never apply, overlap, or apply for longer than they seem to. */
 
 import { shown } from "../../errors/resources.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { displayName } from "../decision/explain.ts";
 import type { Profile } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { checkCompanions, endedBy, nameOf } from "./companions.ts";
 import { error, type Finding, info, warning, within } from "./finding.ts";
 import { WEEK_MINUTES, type Week, type WeekSchedule } from "./week.ts";

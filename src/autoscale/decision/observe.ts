@@ -1,7 +1,7 @@
 /** A rule's value: each grain of its window reduced by the statistic, and the grains by the aggregation. */
 
+import { MINUTE_MS } from "../../time/units.ts";
 import type { MetricTrigger, Statistic } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Metrics, Minutes } from "./decision.ts";
 import { type PlannedRule, wholeMinutes } from "./plan.ts";
 

@@ -1,8 +1,8 @@
 /** A setting with its durations parsed and its schedule indexed, which is done once for each setting. */
 
 import { durationMs } from "../../resources/duration.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { MetricTrigger, Profile, ScaleAction, Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { ProfileSchedule } from "./schedule.ts";
 
 export interface PlannedRule {

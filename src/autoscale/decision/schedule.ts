@@ -1,10 +1,9 @@
 /** Which profile applies when. */
 
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import { DAYS, type Profile } from "../setting/setting.ts";
 import { fixedInstant, instantOf } from "../setting/time-zones.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
-const DAY_MS = 1440 * MINUTE_MS;
 const WEEK_MS = 7 * DAY_MS;
 const FIRST_SUNDAY_MS = 3 * DAY_MS;
 

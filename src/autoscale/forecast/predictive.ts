@@ -3,13 +3,13 @@
 import { findMetric, METRICS } from "../../metrics/catalogue.ts";
 import { durationMs } from "../../resources/duration.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { Decision } from "../decision/decision.ts";
 import { fires } from "../decision/observe.ts";
 import { activeProfile, type PlannedProfile, type PlannedRule } from "../decision/plan.ts";
 import { sizeAtMost, stepOf } from "../decision/steps.ts";
 import { UNIT_PERCENT } from "../loads/load.ts";
 import type { Rule, Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { blockOf } from "./blocks.ts";
 import type { Forecaster } from "./forecaster.ts";
 

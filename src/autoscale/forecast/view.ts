@@ -1,6 +1,6 @@
 /** A forecast as JSON, to be charted. */
 
-import { MINUTE_MS } from "../setting/values.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { BLOCK_MINUTES, blockOf, DAY_BLOCKS } from "./blocks.ts";
 import { DAYS_NEEDED, type Forecaster } from "./forecaster.ts";
 

@@ -5,6 +5,7 @@ import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { hostErrors } from "../../errors/host.ts";
 import type { Timer } from "../../time/clock.ts";
 import { OneAtATime } from "../../time/one-at-a-time.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type {
   AutoscaleContext,
   DeliveryReport,
@@ -22,7 +23,6 @@ import { type ForecastView, viewForecast } from "../forecast/view.ts";
 import { testNoticesOf } from "../notifications/notices.ts";
 import { Outbox } from "../notifications/outbox.ts";
 import { checkFit } from "../setting/fit.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { adopt } from "./adopt.ts";
 import { Learning } from "./learning.ts";
 import { type Records, SETTING_KEY, STATE_KEY } from "./records.ts";

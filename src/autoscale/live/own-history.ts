@@ -1,9 +1,9 @@
 /** A namespace's own metrics, for the reader of loads. */
 
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { windowEndMs } from "../decision/observe.ts";
 import type { History } from "../loads/history.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
 /** Whole minutes only, and none from before the namespace was known. */
 export function historyOf(metrics: NamespaceMetrics, lengthMs: number): History {

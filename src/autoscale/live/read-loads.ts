@@ -3,8 +3,8 @@
 import type { MetricName } from "../../metrics/catalogue.ts";
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
 import type { DimensionFilter } from "../../metrics/query.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { demandWhenFull } from "../adaptive/demand.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
 /** A namespace that is being paced can read as low as 92, and stay there. */
 const FULL_PERCENT = 90;

@@ -2,6 +2,7 @@
 
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
 import { pathKey } from "../../resources/paths.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { AutoscaleContext } from "../contract.ts";
 import type { Metrics, Minutes } from "../decision/decision.ts";
 import { windowEndMs } from "../decision/observe.ts";
@@ -9,7 +10,6 @@ import { activeProfile, type PlannedRule } from "../decision/plan.ts";
 import { filtersOf } from "../setting/filters.ts";
 import { parseBusUri, targetNamespace } from "../setting/resource-uri.ts";
 import type { MetricTrigger, Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
 export async function readMetrics(
   setting: Setting,

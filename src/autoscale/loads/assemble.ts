@@ -3,7 +3,7 @@
 import { finerExport, loadErrors } from "../../errors/loads.ts";
 import { shown } from "../../errors/resources.ts";
 import { findMetric } from "../../metrics/catalogue.ts";
-import { MINUTE_MS } from "../setting/values.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { type Choices, choose, placeOf } from "./choose.ts";
 import { type Load, type RecordedMetric, UNIT_PERCENT } from "./load.ts";
 import { CPU, UNITS } from "./measures.ts";

@@ -4,8 +4,8 @@ import { type ParseError, parse as parseLeniently, printParseErrorCode } from "j
 import { configFileErrors } from "../../errors/config-file.ts";
 import { loadErrors, type Place } from "../../errors/loads.ts";
 import { parseDuration } from "../../resources/duration.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { member } from "../setting/member.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { textOf } from "./layout.ts";
 import { measureOf, UNITS } from "./measures.ts";
 import { NumberColumn } from "./numbers.ts";

@@ -1,10 +1,10 @@
 /** Finds the table among a sheet's rows: its heading, its times, and which columns hold numbers. */
 
 import { loadErrors } from "../../errors/loads.ts";
+import { DAY_MS } from "../../time/units.ts";
 import { isMissing, isNumber } from "./numbers.ts";
 import type { Cell, Row } from "./recording.ts";
 import { clockText, isDate, readCounted } from "./times.ts";
-import { DAY_MS } from "./zone.ts";
 
 const SAMPLES = 64;
 const COLUMNS_MAX = 1000;

@@ -1,6 +1,6 @@
 /** A load, minute by minute, ready to be replayed. In every array NaN is a gap: missing data, not zero. */
 
-import { MINUTE_MS } from "../setting/values.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 
 /** What one messaging unit carries. */
 export const UNIT_PERCENT = 100;

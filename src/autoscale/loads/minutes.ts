@@ -1,6 +1,6 @@
 /** A series as one value for each minute. */
 
-import { MINUTE_MS } from "../setting/values.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { Series } from "./recording.ts";
 
 /** Evenly spaced rows that stop for longer than this have an outage, and not a steady value. */

@@ -1,5 +1,6 @@
 /** One thing that was measured, with all of its series: each aggregation, entity and file. */
 
+import { groupBy } from "../../group-by.ts";
 import { findMetric } from "../../metrics/catalogue.ts";
 import { isColumnNamed } from "./layout.ts";
 import { Readings } from "./minutes.ts";
@@ -97,15 +98,4 @@ export class Quantity {
       return count === 0 ? Number.NaN : total / (isPercent && !isPeak ? count : 1);
     });
   }
-}
-
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }

@@ -1,9 +1,8 @@
 /** One time, in whichever spelling it has. */
 
-import { MINUTE_MS } from "../setting/values.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import { type Readings, readDate } from "./dates.ts";
 import type { Cell } from "./recording.ts";
-import { DAY_MS } from "./zone.ts";
 
 const TIME_CHARACTERS_MAX = 80;
 const CLOCK_START =

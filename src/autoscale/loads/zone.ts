@@ -2,10 +2,9 @@
 
 import { Info, type Zone } from "luxon";
 import { loadErrors } from "../../errors/loads.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import { ianaNameOf, TIME_ZONES } from "../setting/time-zones.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
-export const DAY_MS = 1440 * MINUTE_MS;
 /** No zone's clocks change and change back within this. */
 const STRETCH_MS = 7 * DAY_MS;
 

@@ -3,6 +3,7 @@ import { resourceErrors } from "../../errors/resources.ts";
 import type { Duration } from "../../resources/descriptions.ts";
 import { durationMs } from "../../resources/duration.ts";
 import { readAt, readBoolean, readChoice, Shape } from "../../resources/fields.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import {
   ACTION_TYPES,
   AGGREGATIONS,
@@ -16,7 +17,6 @@ import {
   STATISTICS,
 } from "./setting.ts";
 import {
-  MINUTE_MS,
   optional,
   readBoundedList,
   readDuration,

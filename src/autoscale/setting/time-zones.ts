@@ -4,10 +4,10 @@ import { DateTime, IANAZone } from "luxon";
 import { findWindows, WINDOWS_TO_IANA_MAP } from "windows-iana";
 import { resourceErrors } from "../../errors/resources.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
-import { MINUTE_MS, readShortText } from "./values.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
+import { readShortText } from "./values.ts";
 
 const WHOLE_WORLD = "001";
-const DAY_MS = 1440 * MINUTE_MS;
 
 const IANA_NAMES = new Map<string, string>([
   ...WINDOWS_TO_IANA_MAP.filter(({ territory }) => territory === WHOLE_WORLD).map(

@@ -8,8 +8,6 @@ import { isObject, readAt, readInteger, readList, readText } from "../../resourc
 import { suggestDuration } from "../../resources/suggestions.ts";
 import type { TextMap } from "./setting.ts";
 
-export const MINUTE_MS = 60_000;
-
 const TEXT_CHARACTERS_MAX = 2048;
 
 export function readShortText(property: string, value: unknown): string {

@@ -1,7 +1,7 @@
 /** Plays a load, minute by minute, against anything that chooses units. */
 
+import { MINUTE_MS } from "../../time/units.ts";
 import { type Load, UNIT_PERCENT } from "../loads/load.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import { type Course, score } from "./score.ts";
 
 /** What the namespace has reported. Only the minutes before the present one are filled. */

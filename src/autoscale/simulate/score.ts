@@ -1,9 +1,9 @@
 /** What a course of units costs and how often it falls short, and the two courses that it is measured against. */
 
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { sizeAtLeast } from "../decision/steps.ts";
 import { type Load, needOf, UNIT_PERCENT } from "../loads/load.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 
 export interface Score {
   /** Each clock hour counts in full, at its peak. */

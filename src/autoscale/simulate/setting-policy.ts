@@ -1,6 +1,7 @@
 /** An autoscale setting as a policy for a replay: the live loop's `decide`, once a minute. */
 
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { decide } from "../decision/decide.ts";
 import type { Decision, ScaleState } from "../decision/decision.ts";
 import { displayName, explain } from "../decision/explain.ts";
@@ -11,7 +12,6 @@ import { isPredictive, Predictor } from "../forecast/predictive.ts";
 import type { Load } from "../loads/load.ts";
 import type { CooldownReading } from "../setting/cooldown-tag.ts";
 import type { Profile, Rule, Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Change, Controller, Past, Policy } from "./replay.ts";
 import { hasData, ReplayedMetrics } from "./replayed-metrics.ts";
 

@@ -1,10 +1,10 @@
 /** A weekly schedule of minimums, one for each local hour from Sunday 00:00, learned from a load. */
 
 import { IANAZone } from "luxon";
+import { MINUTE_MS } from "../../time/units.ts";
 import { sizeAtLeast } from "../decision/steps.ts";
 import { type Load, needOf, UNIT_PERCENT } from "../loads/load.ts";
 import { ianaNameOf } from "../setting/time-zones.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Recipe } from "./recipe.ts";
 
 const WEEK_HOURS = 168;

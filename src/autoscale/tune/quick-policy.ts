@@ -1,11 +1,11 @@
 /** Plays a recipe many times faster than its setting, by asking `decide` only when something can happen. */
 
+import { MINUTE_MS } from "../../time/units.ts";
 import { decide } from "../decision/decide.ts";
 import type { ScaleState } from "../decision/decision.ts";
 import { type PlannedRule, planOf } from "../decision/plan.ts";
 import type { Load } from "../loads/load.ts";
 import type { Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Change, Controller, Past, Policy } from "../simulate/replay.ts";
 import { hasData, ReplayedMetrics } from "../simulate/replayed-metrics.ts";
 import type { Assumptions } from "../simulate/setting-policy.ts";

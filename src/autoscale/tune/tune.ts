@@ -1,10 +1,10 @@
 /** Searches for a better setting on one period of a load, and judges it on another. */
 
+import { MINUTE_MS } from "../../time/units.ts";
 import { checkSetting } from "../check/check.ts";
 import { isPredictive } from "../forecast/predictive.ts";
 import { withoutAdaptive } from "../setting/adaptive-tag.ts";
 import type { Setting } from "../setting/setting.ts";
-import { MINUTE_MS } from "../setting/values.ts";
 import type { Score } from "../simulate/score.ts";
 import { settingPolicy } from "../simulate/setting-policy.ts";
 import { composeSetting } from "./compose.ts";

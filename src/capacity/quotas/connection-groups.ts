@@ -1,5 +1,6 @@
 /** Sorts connections by who holds them, so that a leak stands out. */
 
+import { groupBy } from "../../group-by.ts";
 import type { Holder } from "./connections.ts";
 
 /**
@@ -9,24 +10,13 @@ import type { Holder } from "./connections.ts";
 export function groupConnections<Connection extends Holder>(
   connections: readonly Connection[],
 ): Connection[][] {
-  const clients = grouped(connections, ({ address }) => address).flatMap((atAddress) =>
-    grouped(atAddress, ({ library }) => library),
+  const clients = groupBy(connections, ({ address }) => address).flatMap((atAddress) =>
+    groupBy(atAddress, ({ library }) => library),
   );
   const groups = clients.flatMap((client) => {
-    const named = grouped(client, ({ container }) => container);
+    const named = groupBy(client, ({ container }) => container);
     const processes = new Set(named.filter((group) => group.length > 1).map(([holder]) => holder?.container));
-    return grouped(client, ({ container }) => processes.has(container) && container);
+    return groupBy(client, ({ container }) => processes.has(container) && container);
   });
   return groups.sort((left, right) => right.length - left.length);
-}
-
-function grouped<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
-  const groups = new Map<unknown, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }

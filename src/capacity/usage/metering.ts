@@ -3,10 +3,9 @@
 import type { MetricName } from "../../metrics/catalogue.ts";
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
 import type { Point } from "../../metrics/query.ts";
-import { MINUTE_MS } from "../../metrics/series.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import { TIER_LEVELS } from "./plan.ts";
 
-export const DAY_MS = 24 * 60 * MINUTE_MS;
 /** Connections are averaged over intervals of this length, so that a brief peak costs little. */
 const INTERVAL_MINUTES = 5;
 const INTERVALS_PER_HOUR = 60 / INTERVAL_MINUTES;

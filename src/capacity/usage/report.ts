@@ -4,8 +4,9 @@ import { metricErrors } from "../../errors/metrics.ts";
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { type Prices, readPrices } from "../../resources/prices.ts";
+import { DAY_MS } from "../../time/units.ts";
 import { type Costs, cheapest, comparePacks, overageOf, type PackCost, priceDays } from "./bill.ts";
-import { DAY_MS, highest, type MeteredDay, meterDays, sum } from "./metering.ts";
+import { highest, type MeteredDay, meterDays, sum } from "./metering.ts";
 
 export interface Usage {
   readonly unitHours: number;

@@ -5,8 +5,8 @@ import type { AssembledLoad } from "../../autoscale/loads/assemble.ts";
 import type { History } from "../../autoscale/loads/history.ts";
 import { type LoadOptions, readLoad } from "../../autoscale/loads/read-load.ts";
 import type { Setting } from "../../autoscale/setting/setting.ts";
-import { MINUTE_MS } from "../../autoscale/setting/values.ts";
 import { simulationErrors } from "../../errors/simulation.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import { connect, namespacePath, withQuery } from "../commands/support.ts";
 
 const HISTORY_KEPT = "30d";

@@ -13,8 +13,6 @@ function offsetIn(timeZone: string, atMs: number): number {
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
-export type Zones = ReturnType<typeof zonesOf>;
-
 export function zonesOf({ timeZones, now }: Pick<EditorView, "timeZones" | "now">) {
   const offsetOf = (id: string, atMs = Date.parse(now)) =>
     offsetIn(timeZones.find((zone) => zone.id === id)?.iana ?? "UTC", atMs);
