@@ -14,7 +14,7 @@ const LAYERS = [
   ["cli", "index.ts"],
   ["host"],
   ["api"],
-  ["broker", "capacity", "autoscale", "templates", "auth"],
+  ["broker", "capacity", "autoscale", "templates", "auth", "relay"],
   ["message", "resources", "store", "metrics"],
   ["rules"],
   ["amqp"],

@@ -5,15 +5,28 @@ import { portalUrl } from "./api/portal/portal-url.ts";
 import { hostErrors } from "./errors/host.ts";
 import { startHost } from "./host/host.ts";
 import type { StartOptions } from "./host/options.ts";
-import type { ConnectionSettingsInput, EntitiesInput, NamespaceInput } from "./resources/inputs.ts";
+import type {
+  ConnectionSettingsInput,
+  EntitiesInput,
+  HybridConnectionInput,
+  NamespaceInput,
+} from "./resources/inputs.ts";
 import { ManualClock } from "./time/manual-clock.ts";
 
 export { BuswayError, type ErrorKind } from "./errors/busway-error.ts";
 export type { Log } from "./log.ts";
-export type { QueueInput, RuleInput, SubscriptionInput, TopicInput } from "./resources/inputs.ts";
+export type {
+  HybridConnectionInput,
+  QueueInput,
+  RuleInput,
+  SubscriptionInput,
+  TopicInput,
+} from "./resources/inputs.ts";
 export type { NamespaceView, StartOptions };
 
 export interface NewNamespace extends NamespaceInput, ConnectionSettingsInput, EntitiesInput {
+  /** They make it a Relay namespace, which has no queues or topics. */
+  readonly hybridConnections?: readonly HybridConnectionInput[];
   /** Its own port. Left out, a free one is chosen. */
   readonly port?: number;
 }

@@ -3,6 +3,7 @@ import type { Broker } from "../broker/broker.ts";
 import type { Connections } from "../capacity/quotas/connections.ts";
 import type { Budget } from "../capacity/units/budget.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
+import type { HybridConnections } from "../relay/hybrid-connections.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
 
@@ -16,6 +17,8 @@ export interface ServedNamespace {
   readonly connections: Connections;
   readonly metrics: NamespaceMetrics;
   readonly budget: Budget;
+  /** Only a Relay namespace has any. */
+  readonly hybridConnections: HybridConnections;
   /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
   readonly broker: Broker;
 }

@@ -12,6 +12,7 @@ import type { Broker } from "../broker/broker.ts";
 import { Connections } from "../capacity/quotas/connections.ts";
 import { Budget, type BudgetServices } from "../capacity/units/budget.ts";
 import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
+import { HybridConnections } from "../relay/hybrid-connections.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
 import { countNetworkRules } from "../resources/network.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
@@ -47,6 +48,7 @@ export class HostedNamespace implements ManagedNamespace {
   readonly connections: Connections;
   readonly metrics: NamespaceMetrics;
   readonly autoscale: Autoscale;
+  readonly hybridConnections: HybridConnections;
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<ServedConnection>();
   readonly #store: BrokerServices["store"];
@@ -61,6 +63,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.#record = record;
     this.quotas = new Quotas(record.description, services);
     this.connections = new Connections(this.quotas);
+    this.hybridConnections = new HybridConnections(this.quotas, services);
     this.isDefault = isDefault;
     this.#store = services.store;
     this.metrics = new NamespaceMetrics({
@@ -144,6 +147,7 @@ export class HostedNamespace implements ManagedNamespace {
     await this.metrics.open(await this.#store.open(this.record.keyspaceId));
     meterNamespace(this);
     await this.#keeper.open();
+    await this.hybridConnections.open(await this.#store.open(this.record.keyspaceId));
     await this.autoscale.open(await this.#store.open(this.record.keyspaceId));
   }
 
@@ -162,6 +166,7 @@ export class HostedNamespace implements ManagedNamespace {
     for (const client of this.clients) client.prepareToClose();
     this.budget.close();
     await this.autoscale.close();
+    await this.hybridConnections.close();
     await this.#keeper.finishCommits();
     for (const client of this.clients) client.close();
     this.metrics.collect();
@@ -172,9 +177,11 @@ export class HostedNamespace implements ManagedNamespace {
   /** At once, since a receiver that has credit goes on getting messages without sending a byte. */
   #reviewClaims(): void {
     for (const client of this.clients) client.reviewClaims();
+    this.hybridConnections.tellWatchers();
   }
 
   #entityRules(path: string): readonly AuthorizationRule[] {
+    if (this.description.kind === "Relay") return this.hybridConnections.find(path)?.authorizationRules ?? [];
     const description = this.broker.admin.find(path)?.description;
     return description && description.kind !== "subscription" ? description.authorizationRules : [];
   }

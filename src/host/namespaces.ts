@@ -15,6 +15,10 @@ import type {
   NamespaceDescription,
 } from "../resources/descriptions.ts";
 import { Shape } from "../resources/fields.ts";
+import {
+  describeHybridConnections,
+  type HybridConnectionDescription,
+} from "../resources/hybrid-connection.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
@@ -29,6 +33,7 @@ import { unmetered } from "./unmetered.ts";
 
 const NEW_NAMESPACE = new Shape("a namespace", [
   "name",
+  "kind",
   "tier",
   "units",
   "tags",
@@ -37,6 +42,7 @@ const NEW_NAMESPACE = new Shape("a namespace", [
   "port",
   "queues",
   "topics",
+  "hybridConnections",
 ]);
 
 export class Namespaces implements NamespaceDirectory {
@@ -89,12 +95,14 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   async create(input: unknown): Promise<HostedNamespace> {
-    const { port = ANY_PORT, queues, topics, ...properties } = NEW_NAMESPACE.read(input);
+    const { port = ANY_PORT, queues, topics, hybridConnections, ...properties } = NEW_NAMESPACE.read(input);
+    if (hybridConnections) properties.kind ??= "Relay";
     const description = describeNamespace(withConnectionTags(properties), newKey);
     const options = { newKey, namespaceName: description.name, quotas: new Quotas(description) };
     const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
+    const relayed = describeHybridConnections(hybridConnections, newKey);
     const wantedPort = readPort(port);
-    return this.#change(() => this.#create(description, entities, wantedPort));
+    return this.#change(() => this.#create(description, entities, wantedPort, relayed));
   }
 
   /** As `create`, for what is described already. */
@@ -172,7 +180,12 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   /** The record is saved last, so a failure or a crash leaves no half-made namespace. */
-  async #create(description: NamespaceDescription, entities: readonly EntityDeclaration[], port: number) {
+  async #create(
+    description: NamespaceDescription,
+    entities: readonly EntityDeclaration[],
+    port: number,
+    hybridConnections: readonly HybridConnectionDescription[] = [],
+  ) {
     if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
     this.#checkRoom();
     this.pool.check(description);
@@ -181,6 +194,7 @@ export class Namespaces implements NamespaceDirectory {
       namespace.moveTo(await this.#listen(port, namespace));
       await namespace.open();
       await unmetered([namespace], () => namespace.broker.admin.apply(entities));
+      await namespace.hybridConnections.put(hybridConnections);
       await this.#services.registry.save([namespace.record]);
     } catch (error) {
       await namespace.close();

@@ -6,6 +6,7 @@ import type { Placement } from "./placement.ts";
 /** An ISO 8601 duration, such as `PT1M`. */
 export type Duration = string;
 export type Tier = "Basic" | "Standard" | "Premium";
+export type NamespaceKind = "ServiceBus" | "Relay";
 export type Right = "Send" | "Listen" | "Manage";
 export type EntityStatus = "Active" | "Disabled" | "SendDisabled" | "ReceiveDisabled";
 
@@ -20,6 +21,8 @@ export type Tags = Readonly<Record<string, string>>;
 
 export interface NamespaceDescription extends Placement {
   readonly name: string;
+  /** A Relay namespace holds hybrid connections and nothing else. Left out, it is one of Service Bus. */
+  readonly kind?: "Relay";
   readonly tier: Tier;
   /** Messaging units; only Premium has them. */
   readonly units?: number;

@@ -103,19 +103,23 @@ function readForwardTarget(fields: EntityFields, property: PropertyName): string
   return barePath(readText(property, fields[property] ?? "").trim());
 }
 
-function readCommonProperties(fields: EntityFields, kind: EntityKind, tier: Tier) {
-  const userMetadata = readText("userMetadata", fields.userMetadata ?? "");
+export function readUserMetadata(value: unknown): { userMetadata?: string } {
+  const userMetadata = readText("userMetadata", value ?? "");
   if (userMetadata.length > USER_METADATA_LENGTH_MAX) {
     const expected = `at most ${USER_METADATA_LENGTH_MAX} characters long`;
     throw resourceErrors.invalidValue("userMetadata", userMetadata, expected);
   }
+  return userMetadata ? { userMetadata } : {};
+}
+
+function readCommonProperties(fields: EntityFields, kind: EntityKind, tier: Tier) {
   const timeToLive = tier === "Basic" ? BASIC_TIME_TO_LIVE : MAX_DURATION;
   return {
     status: readChoice("status", fields.status ?? "Active", ENTITY_STATUSES[kind]),
     defaultMessageTimeToLive: readDuration(fields, "defaultMessageTimeToLive", timeToLive),
     autoDeleteOnIdle: readDuration(fields, "autoDeleteOnIdle", MAX_DURATION),
     enableBatchedOperations: readFlag(fields, "enableBatchedOperations", true),
-    ...(userMetadata && { userMetadata }),
+    ...readUserMetadata(fields.userMetadata),
   };
 }
 

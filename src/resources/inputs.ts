@@ -3,6 +3,7 @@
 import type { CorrelationFilter, RuleValue } from "../rules/description.ts";
 import type {
   AuthorizationRule,
+  NamespaceKind,
   QueueDescription,
   SubscriptionDescription,
   Tier,
@@ -18,6 +19,8 @@ export type AuthorizationRuleInput = Pick<AuthorizationRule, "name" | "rights"> 
 
 export interface NamespaceInput {
   readonly name: string;
+  /** Left out, it is Relay if the namespace is given hybrid connections, and otherwise Service Bus. */
+  readonly kind?: NamespaceKind | Lowercase<NamespaceKind>;
   readonly tier?: Tier | Lowercase<Tier>;
   readonly units?: number;
   readonly tags?: Readonly<Record<string, string | number>>;
@@ -66,6 +69,14 @@ export interface SubscriptionInput extends Settings<SubscriptionDescription> {
 export interface TopicInput extends Settings<TopicDescription> {
   readonly authorizationRules?: readonly AuthorizationRuleInput[];
   readonly subscriptions?: readonly SubscriptionInput[];
+}
+
+export interface HybridConnectionInput {
+  readonly name: string;
+  /** False lets anyone send. Left out, it is true. */
+  readonly requiresClientAuthorization?: boolean;
+  readonly userMetadata?: string;
+  readonly authorizationRules?: readonly AuthorizationRuleInput[];
 }
 
 export interface EntitiesInput {

@@ -1,8 +1,9 @@
 /** A namespace's defaults and validation. */
 
+import { relayResourceErrors } from "../errors/relay-resources.ts";
 import { oneOf, resourceErrors } from "../errors/resources.ts";
 import { RIGHTS, readAuthorizationRules } from "./authorization-rules.ts";
-import type { AuthorizationRule, NamespaceDescription, Tier } from "./descriptions.ts";
+import type { AuthorizationRule, NamespaceDescription, NamespaceKind, Tier } from "./descriptions.ts";
 import { readAt, readChoice, readInteger, Shape } from "./fields.ts";
 import { readNamespaceName } from "./names.ts";
 import { pathKey } from "./paths.ts";
@@ -13,6 +14,7 @@ import { checkQuotaTags } from "./quotas/limits.ts";
 import { Quotas } from "./quotas/quotas.ts";
 import { readTags } from "./tags.ts";
 
+export const NAMESPACE_KINDS: readonly NamespaceKind[] = ["ServiceBus", "Relay"];
 export const TIERS: readonly Tier[] = ["Basic", "Standard", "Premium"];
 export const DEFAULT_TIER: Tier = "Premium";
 export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];
@@ -21,6 +23,7 @@ export const ROOT_RULE_NAME = "RootManageSharedAccessKey";
 const DEFAULT_UNITS = 16;
 const NAMESPACE = new Shape("a namespace", [
   "name",
+  "kind",
   "tier",
   "units",
   "tags",
@@ -54,7 +57,9 @@ function withRootRule(rules: AuthorizationRule[], newKey: () => string): Authori
 function readNamespace(input: unknown, newKey: () => string): NamespaceDescription {
   const fields = NAMESPACE.read(input);
   const name = readNamespaceName(NAMESPACE.required(fields, "name"));
-  const tier = readChoice("tier", fields.tier ?? DEFAULT_TIER, TIERS);
+  const isRelay = readChoice("kind", fields.kind ?? "ServiceBus", NAMESPACE_KINDS) === "Relay";
+  const tier = readChoice("tier", fields.tier ?? (isRelay ? "Standard" : DEFAULT_TIER), TIERS);
+  if (isRelay && tier !== "Standard") throw relayResourceErrors.onlyStandard(tier);
   const labels = { ...readAt(["tags"], () => readNamespaceTags(fields.tags)), ...readPlacement(fields) };
   const authorizationRules = withRootRule(readAuthorizationRules(fields.authorizationRules, newKey), newKey);
 
@@ -62,7 +67,7 @@ function readNamespace(input: unknown, newKey: () => string): NamespaceDescripti
     return { name, tier, units: readUnits(fields.units ?? DEFAULT_UNITS), ...labels, authorizationRules };
   }
   if (fields.units !== undefined) throw resourceErrors.unitsWithoutPremium(tier, MESSAGING_UNITS);
-  return { name, tier, ...labels, authorizationRules };
+  return { name, ...(isRelay && { kind: "Relay" }), tier, ...labels, authorizationRules };
 }
 
 /**

@@ -1,10 +1,11 @@
-import type { Tags, Tier } from "../../resources/descriptions.ts";
+import type { NamespaceKind, Tags, Tier } from "../../resources/descriptions.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import { packOf, presetOf, type QuotaPreset } from "../../resources/quotas/packs.ts";
 import type { AdvertisedAddresses, ManagedNamespace } from "./contract.ts";
 
 export interface NamespaceView {
   readonly name: string;
+  readonly kind: NamespaceKind;
   readonly tier: Tier;
   /** Messaging units; null below Premium. */
   readonly units: number | null;
@@ -27,10 +28,11 @@ export interface NamespaceView {
 
 export function viewNamespace(namespace: ManagedNamespace, addresses: AdvertisedAddresses): NamespaceView {
   const { description, quotas } = namespace;
-  const { name, tier, units = null, tags = {} } = description;
+  const { name, kind = "ServiceBus", tier, units = null, tags = {} } = description;
   const { saved } = namespace.autoscale;
   return {
     name,
+    kind,
     tier,
     units,
     autoscale: saved ? (saved.setting.enabled ? "enabled" : "disabled") : null,

@@ -1,6 +1,7 @@
 /** The quotas that one entity or rule can exceed by itself. What it has already is never refused. */
 
 import { BuswayError } from "../../errors/busway-error.ts";
+import { relayResourceErrors } from "../../errors/relay-resources.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { ruleErrors } from "../../errors/rules.ts";
 import { parseRule } from "../../rules/check-rule.ts";
@@ -21,6 +22,7 @@ export function checkEntityQuotas(
   next: EntityDescription,
   previous?: EntityDescription,
 ): void {
+  if (quotas.plan.kind === "Relay") throw relayResourceErrors.notMessaging(quotas.plan.name ?? "");
   if (!previous && !isJmsName(next.name)) {
     checkName(quotas, next.kind === "subscription" ? "nameLength" : "pathLength", next.name);
   }
@@ -74,7 +76,7 @@ function keysOf(entity: EntityDescription | undefined): Rules {
   return entity && entity.kind !== "subscription" ? entity.authorizationRules : [];
 }
 
-function checkName(quotas: Quotas, quota: "pathLength" | "nameLength", name: string): void {
+export function checkName(quotas: Quotas, quota: "pathLength" | "nameLength", name: string): void {
   if (quotas.gauges[quota].admits(name.length)) return;
   throw quotas.refusal(quota, name.length, wrongLength("name", name, quotas.limits[quota]));
 }

@@ -21,6 +21,7 @@ export interface Excess {
 export interface NamedPlan extends Plan {
   /** Left out while a file is checked that belongs to no namespace yet. */
   readonly name?: string;
+  readonly kind?: "Relay";
   /** Azure's own figures, which no command changes. */
   readonly isFixed?: true;
 }
