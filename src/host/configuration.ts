@@ -24,6 +24,7 @@ export interface Declared {
   readonly entities: readonly EntityDeclaration[];
   /** What it starts with if it is new, when that is not the usual. */
   readonly units?: number;
+  readonly kind?: "Relay";
 }
 
 export interface Configuration {
@@ -60,8 +61,8 @@ export async function readConfiguration(sources: Sources): Promise<Configuration
 
   const declared = files.flatMap(({ source, content }): Declared[] => {
     if (Array.isArray(content)) return content.map((namespace) => ({ source, ...namespace }));
-    return (templates?.namespacesOf(content) ?? []).map(({ name, isDeclared }) => {
-      return { source, name, entities: [], units: isDeclared ? 1 : undefined };
+    return (templates?.namespacesOf(content) ?? []).map(({ name, kind, isDeclared }) => {
+      return { source, name, kind, entities: [], units: isDeclared ? 1 : undefined };
     });
   });
   const entities = declareEntities(sources.entities, DEFAULT_TIER, { newKey });

@@ -38,8 +38,9 @@ export async function restoreNamespaces(
   const declaredNames = request.declared.flatMap(({ name }) => name ?? []);
   const defaultName = declaredNames[0] ?? former?.description.name ?? DEFAULT_NAME;
   const isDefault = (name: string) => pathKey(name) === pathKey(defaultName);
+  const isRelay = (name: string) => request.declared.some((one) => one.kind === "Relay" && one.name === name);
 
-  const isRenamed = givesUpItsName(former, stored, declaredNames);
+  const isRenamed = !isRelay(defaultName) && givesUpItsName(former, stored, declaredNames);
   for (const found of stored) {
     const record = isRenamed && found === former ? renamed(found, defaultName) : found;
     namespaces.add(new HostedNamespace(services, record, isDefault(record.description.name)));
@@ -50,7 +51,7 @@ export async function restoreNamespaces(
     const chosen = request.declared.find((one) => one.units && pathKey(one.name ?? "") === pathKey(name));
     // If nobody chose its units, it takes fewer when the pool has no more.
     const units = chosen?.units ?? namespaces.pool.largestFreeSize ?? 1;
-    const description = describeNamespace({ name, units }, newKey);
+    const description = describeNamespace(isRelay(name) ? { name, kind: "Relay" } : { name, units }, newKey);
     namespaces.pool.check(description);
     const namespace = await reserveNamespace(services, description, isDefault(name));
     namespaces.add(namespace);

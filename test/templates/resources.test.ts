@@ -5,6 +5,7 @@ import { ResourceManager } from "../../src/templates/arm/resource-manager.ts";
 
 const PROVIDERS = "/subscriptions/any/resourceGroups/retail/providers";
 const SHOP = `${PROVIDERS}/Microsoft.ServiceBus/namespaces/shop`;
+const EDGE = `${PROVIDERS}/Microsoft.Relay/namespaces/edge`;
 const rights = { properties: { rights: ["Send"] } };
 const profiles = [{ name: "always", capacity: { minimum: 1, maximum: 1, default: 1 }, rules: [] }];
 
@@ -15,6 +16,10 @@ const RESOURCES = [
   [`${SHOP}/ipFilterRules/office`, { properties: { ipMask: "10.0.0.0/8", action: "Accept" } }],
   [`${SHOP}/queues/eu~Orders`, { properties: { maxSizeInMegabytes: 0 } }],
   [`${SHOP}/queues/eu~Orders/authorizationRules/app`, rights],
+  [EDGE, {}],
+  [`${EDGE}/authorizationRules/app`, rights],
+  [`${EDGE}/hybridConnections/eu~Printer`, { properties: { userMetadata: "second floor" } }],
+  [`${EDGE}/hybridConnections/eu~Printer/authorizationRules/app`, rights],
   [`${SHOP}/topics/events`, {}],
   [`${SHOP}/topics/events/authorizationRules/app`, rights],
   [`${SHOP}/topics/events/subscriptions/all`, {}],

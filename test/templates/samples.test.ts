@@ -46,6 +46,21 @@ const TEMPLATES = [
     3,
     { serviceBusNamespaceName: "shop", serviceBusQueueName: "q", autoScaleSettingName: "s" },
   ],
+  [
+    "templates/quickstart-azure-relay-create-hybridconnection",
+    2,
+    { namespaceName: "edge", hybridConnectionName: "h" },
+  ],
+  [
+    "templates/quickstart-azure-relay-create-all-resources",
+    2,
+    { namespaceName: "edge", hybridConnectionName: "h", wcfRelayName: "w", wcfRelayType: "Http" },
+  ],
+  [
+    "templates/bicep-avm-relay-hybrid-connection",
+    4,
+    { namespaceName: "existing", name: "printer", userMetadata: "" },
+  ],
   ["autoscale/docs-multiprofile.template", 0],
   ["autoscale/quickstart-vmss.template", 0],
 ];
@@ -54,7 +69,9 @@ describe.skipIf(!existsSync(samples))("public templates", () => {
   test.each(TEMPLATES)(
     "%s deploys, and neither a second time nor its export changes anything",
     async (name, count, values) => {
-      const { deploy, whatIf, call } = await useDeployments();
+      const { deploy, whatIf, call, bus } = await useDeployments();
+      if (values?.namespaceName === "existing")
+        await bus.createNamespace({ name: "existing", kind: "Relay" });
       const file = `${name.replace(".template", "")}.parameters.json`;
       const parameters = existsSync(join(samples, file)) ? { content: read(file) } : undefined;
       const content = read(`${name}.json`);
@@ -64,13 +81,11 @@ describe.skipIf(!existsSync(samples))("public templates", () => {
     },
   );
 
-  test("every Service Bus template is listed above", () => {
+  test("every template is listed above", () => {
     const names = readdirSync(join(samples, "templates")).filter((name) =>
       /(?<!\.parameters)\.json$/.test(name),
     );
-    const ours = names
-      .filter((name) => !name.includes("relay"))
-      .map((name) => `templates/${name.slice(0, -5)}`);
+    const ours = names.map((name) => `templates/${name.slice(0, -5)}`);
     expect(TEMPLATES.map(([name]) => name)).toEqual(expect.arrayContaining(ours));
   });
 

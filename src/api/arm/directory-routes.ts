@@ -11,6 +11,7 @@ const TENANT_ID = DEFAULT_SUBSCRIPTION_ID;
 /** Every version is served alike. A tool that has none of its own takes one from here. */
 const PROVIDERS: Readonly<Record<string, string>> = {
   "Microsoft.ServiceBus": "2024-01-01",
+  "Microsoft.Relay": "2024-01-01",
   "Microsoft.Insights": "2022-10-01",
   "Microsoft.Resources": "2025-04-01",
 };

@@ -5,7 +5,7 @@ import { ArmError } from "../../errors/arm.ts";
 import { ResourceError, resourceErrors } from "../../errors/resources.ts";
 import { isObject, readChoice } from "../../resources/fields.ts";
 import { readNamespaceName } from "../../resources/names.ts";
-import { NAMESPACE_TYPE } from "../../templates/arm/kinds/kind.ts";
+import { NAMESPACE_TYPES } from "../../templates/arm/kinds/kind.ts";
 import { findKind } from "../../templates/arm/kinds/table.ts";
 import { parseResourceId } from "../../templates/arm/resource-id.ts";
 import { groupId, segmentsOf } from "../../templates/language/ids.ts";
@@ -23,6 +23,7 @@ const ALWAYS_EMPTY = [
   "migrationConfigurations",
   "privateEndpointConnections",
   "privateLinkResources",
+  "wcfRelays",
 ];
 
 const pathOf = ({ rest, name }: Parts) => `/providers/${rest}${name && `/authorizationRules/${name}`}`;
@@ -103,31 +104,38 @@ function listInSubscription(call: Call, type: string): Promise<Answer> {
   return pageOf(call, all, { keyOf: byId });
 }
 
-function listNothing(call: Call): Answer {
-  call.management.resources.get(resourceIdOf({ ...call, rest: `${NAMESPACE_TYPE}/${call.name}`, name: "" }));
+function listNothing(call: Call, namespaceType: string): Answer {
+  call.management.resources.get(resourceIdOf({ ...call, rest: `${namespaceType}/${call.name}`, name: "" }));
   return { body: { value: [] } };
 }
 
+function providerRoutes(namespaceType: string): Route[] {
+  const [provider] = namespaceType.split("/");
+  return [
+    ...ALWAYS_EMPTY.map(
+      (type): Route => ({
+        method: "GET",
+        pattern: `${GROUP}/providers/${namespaceType}/:name/${type}`,
+        answer: (call) => listNothing(call, namespaceType),
+      }),
+    ),
+    {
+      method: "POST",
+      pattern: `${SUBSCRIPTION}/providers/${provider}/checkNameAvailability`,
+      answer: (call) => ({ body: checkName(call) }),
+    },
+  ];
+}
+
 export const RESOURCE_ROUTES: readonly Route[] = [
-  ...[NAMESPACE_TYPE, SETTING_TYPE].map(
+  ...[...NAMESPACE_TYPES, SETTING_TYPE].map(
     (type): Route => ({
       method: "GET",
       pattern: `${SUBSCRIPTION}/providers/${type}`,
       answer: (call) => listInSubscription(call, type),
     }),
   ),
-  ...ALWAYS_EMPTY.map(
-    (type): Route => ({
-      method: "GET",
-      pattern: `${GROUP}/providers/${NAMESPACE_TYPE}/:name/${type}`,
-      answer: listNothing,
-    }),
-  ),
-  {
-    method: "POST",
-    pattern: `${SUBSCRIPTION}/providers/Microsoft.ServiceBus/checkNameAvailability`,
-    answer: (call) => ({ body: checkName(call) }),
-  },
+  ...NAMESPACE_TYPES.flatMap(providerRoutes),
   {
     method: "POST",
     pattern: `${KEY_RULE}/listKeys`,

@@ -5,6 +5,7 @@ import { checkCounts } from "../../broker/catalog-quotas.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { checkEntityChange } from "../../resources/entity-change.ts";
 import { readAt } from "../../resources/fields.ts";
+import { checkHybridConnectionCount } from "../../resources/hybrid-connection.ts";
 import { entityPath } from "../../resources/paths.ts";
 import type { Draft } from "./draft.ts";
 import { entityKindOf, pathOf } from "./kinds/entity.ts";
@@ -37,9 +38,12 @@ function changedNamespaces(draft: Draft): NamespaceDraft[] {
 /** What only the whole can exceed: the host's units and namespaces, and each namespace's counts. */
 export function checkRoom(draft: Draft): void {
   draft.estate.check(changedNamespaces(draft).map(({ description }) => description));
-  for (const { live, declarations, quotas } of draft.opened) {
+  for (const { live, declarations, hybridConnections, quotas } of draft.opened) {
     if (live) live.broker.admin.checkCounts(declarations, quotas);
     else checkCounts(quotas, declarations);
+    const held = live?.hybridConnections.size ?? 0;
+    const added = hybridConnections.filter(({ name }) => !live?.hybridConnections.find(name));
+    checkHybridConnectionCount(quotas, held, held + added.length);
   }
 }
 
@@ -85,7 +89,8 @@ export async function commitDraft(draft: Draft): Promise<void> {
       ({ live, declarations }) => declarations.length > 0 && live?.broker.admin.apply(declarations),
     ),
   );
-  for (const { description, setting, originalSetting } of namespaces) {
+  for (const { description, hybridConnections, setting, originalSetting } of namespaces) {
+    await draft.estate.find(description.name)?.hybridConnections.put(hybridConnections);
     if (setting && !isSame(setting, originalSetting))
       await draft.estate.find(description.name)?.autoscale.put(setting);
   }

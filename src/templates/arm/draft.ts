@@ -1,11 +1,13 @@
 /** The host's namespaces as they will be. Changes gather here, and touch nothing until they are committed. */
 
+import { relayResourceErrors } from "../../errors/relay-resources.ts";
 import { templateErrors } from "../../errors/templates.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { pathKey } from "../../resources/paths.ts";
 import { groupOf } from "../../resources/placement.ts";
 import { sameText } from "../language/values.ts";
 import type { Estate } from "./estate.ts";
+import { isWithin } from "./kinds/kind.ts";
 import { NamespaceDraft } from "./namespace-draft.ts";
 import type { ResourceRef } from "./resource-id.ts";
 
@@ -42,16 +44,20 @@ export class Draft {
   }
 
   /** The namespace that the resource is, or is in. */
-  namespaceOf({ names: [name = ""], resourceGroup }: ResourceRef): NamespaceDraft | undefined {
+  namespaceOf({ names: [name = ""], resourceGroup, type }: ResourceRef): NamespaceDraft | undefined {
     const namespace = this.find(name);
-    return namespace && sameText(groupOf(namespace.description), resourceGroup) ? namespace : undefined;
+    if (!namespace || !isWithin(namespace.description, type)) return undefined;
+    return sameText(groupOf(namespace.description), resourceGroup) ? namespace : undefined;
   }
 
-  /** As `namespaceOf`, for a change. A namespace of that name in another group is refused. */
+  /** As `namespaceOf`, for a change. A namespace of that name in another group, or of the other kind, is refused. */
   claim(ref: ResourceRef): NamespaceDraft | undefined {
     const namespace = this.find(ref.names[0] ?? "");
     if (!namespace || this.namespaceOf(ref)) return namespace;
-    throw templateErrors.inOtherGroup(namespace.description.name, groupOf(namespace.description));
+    const { description } = namespace;
+    if (isWithin(description, ref.type))
+      throw templateErrors.inOtherGroup(description.name, groupOf(description));
+    throw relayResourceErrors.otherKind(description.name, description.kind ?? "Service Bus");
   }
 
   parentOf(ref: ResourceRef): NamespaceDraft {

@@ -3,6 +3,7 @@
 import type { NewSetting, SavedSetting } from "../../autoscale/contract.ts";
 import type { MailSettings } from "../../autoscale/notifications/mail-settings.ts";
 import type { Administration } from "../../broker/contract.ts";
+import type { HybridConnections } from "../../relay/hybrid-connections.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
 import type { Quotas } from "../../resources/quotas/quotas.ts";
 
@@ -12,6 +13,7 @@ export interface LiveNamespace {
   readonly updatedAtMs: number;
   readonly quotas: Quotas;
   readonly broker: { readonly admin: Administration };
+  readonly hybridConnections: HybridConnections;
   readonly autoscale: {
     readonly saved: SavedSetting | undefined;
     put(setting: NewSetting): Promise<unknown>;

@@ -7,6 +7,7 @@ import type {
   EntityDescription,
   NamespaceDescription,
 } from "../../resources/descriptions.ts";
+import { type HybridConnectionDescription, withoutTimes } from "../../resources/hybrid-connection.ts";
 import { entityPath, pathKey } from "../../resources/paths.ts";
 import { Quotas } from "../../resources/quotas/quotas.ts";
 import { retier } from "../../resources/retier.ts";
@@ -30,6 +31,7 @@ export class NamespaceDraft {
   readonly declaredDefaults = new Set<string>();
   readonly #entities = new Map<string, EntityDescription>();
   readonly #rules = new Map<string, Map<string, RuleDescription>>();
+  readonly #hybridConnections = new Map<string, HybridConnectionDescription>();
   #quotas: { of: NamespaceDescription; quotas: Quotas } | undefined;
 
   constructor(description: NamespaceDescription, live?: LiveNamespace) {
@@ -78,6 +80,20 @@ export class NamespaceDraft {
       this.putEntity(description);
       if (rules) this.#rules.set(pathKey(entityPath(description)), byName(rules));
     }
+  }
+
+  /** Those to be created or updated. */
+  get hybridConnections(): HybridConnectionDescription[] {
+    return [...this.#hybridConnections.values()];
+  }
+
+  hybridConnection(name: string): HybridConnectionDescription | undefined {
+    const stored = this.live?.hybridConnections.find(name);
+    return this.#hybridConnections.get(pathKey(name)) ?? (stored && withoutTimes(stored));
+  }
+
+  putHybridConnection(description: HybridConnectionDescription): void {
+    this.#hybridConnections.set(pathKey(description.name), description);
   }
 
   /** Takes the place of the description, and fits what is planned to its tier. */

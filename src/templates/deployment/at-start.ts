@@ -9,7 +9,7 @@ import type { Change } from "../arm/changes.ts";
 import { commitDraft } from "../arm/commit.ts";
 import { Draft } from "../arm/draft.ts";
 import type { Estate } from "../arm/estate.ts";
-import { NAMESPACE_TYPE } from "../arm/kinds/kind.ts";
+import { NAMESPACE_TYPES, RELAY_TYPE } from "../arm/kinds/kind.ts";
 import { findKind } from "../arm/kinds/table.ts";
 import { parseResourceId } from "../arm/resource-id.ts";
 import { ifKnown } from "../language/evaluate.ts";
@@ -19,6 +19,7 @@ import { type Document, Source, type TemplateInput } from "./source.ts";
 
 export interface NamedNamespace {
   readonly name: string;
+  readonly kind: "Relay" | undefined;
   readonly resourceGroup: string;
   /** False if the template has only things within it. */
   readonly isDeclared: boolean;
@@ -33,15 +34,15 @@ export interface EarlierPlan {
 function namespacesOf(input: TemplateInput): NamedNamespace[] {
   const found = new Map<string, NamedNamespace>();
   visitOffline(input, { needs: () => false, allowsMissingParameters: false }, (resource) => {
-    const id = findKind(resource.type)?.type.startsWith(NAMESPACE_TYPE)
-      ? ifKnown(() => resource.id)
-      : undefined;
-    if (id === undefined) return;
+    const type = NAMESPACE_TYPES.find((one) => findKind(resource.type)?.type.startsWith(one));
+    const id = type && ifKnown(() => resource.id);
+    if (type === undefined || id === undefined) return;
+    const kind = type === RELAY_TYPE ? "Relay" : undefined;
     const { names, resourceGroup } = parseResourceId(id);
     const name = readNamespaceName(names[0]);
-    const isDeclared = resource.is(NAMESPACE_TYPE);
+    const isDeclared = resource.is(type);
     if (isDeclared || !found.has(pathKey(name)))
-      found.set(pathKey(name), { name, resourceGroup, isDeclared });
+      found.set(pathKey(name), { name, kind, resourceGroup, isDeclared });
   });
   return [...found.values()];
 }

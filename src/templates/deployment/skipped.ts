@@ -58,8 +58,9 @@ export function skippedAs(resource: Instance): Skipped | undefined {
   if (resource.is(SETTING_TYPE) && scalesAnotherService(resource))
     return skipped("It scales another service.");
   if (findKind(type)) return undefined;
+  if (/^Microsoft\.Relay\/namespaces\/wcfRelays(\/|$)/i.test(type))
+    return skipped("WCF Relay's protocol is closed. Use a hybrid connection.");
   checkSpelling(type);
-  return skipped(
-    /^Microsoft\.ServiceBus\//i.test(type) ? "Busway lacks this feature." : "It is not Service Bus.",
-  );
+  const isOurs = /^Microsoft\.(ServiceBus|Relay)\//i.test(type);
+  return skipped(isOurs ? "Busway lacks this feature." : "It is not Service Bus.");
 }

@@ -5,8 +5,8 @@ import { DEFAULT_RULE } from "../../rules/description.ts";
 import type { Draft } from "../arm/draft.ts";
 import { autoscaleSettingKind } from "../arm/kinds/autoscale-setting.ts";
 import { entityKindOf, pathOf } from "../arm/kinds/entity.ts";
-import { NAMESPACE_TYPE, type ResourceBody, type ResourceKind } from "../arm/kinds/kind.ts";
-import { namespaceKind } from "../arm/kinds/namespace.ts";
+import { NAMESPACE_TYPE, namespaceTypeOf, type ResourceBody, type ResourceKind } from "../arm/kinds/kind.ts";
+import { namespaceKind, relayNamespaceKind } from "../arm/kinds/namespace.ts";
 import { ipFilterRuleKind } from "../arm/kinds/network.ts";
 import { ruleKind, writeRule } from "../arm/kinds/rule.ts";
 import { KINDS } from "../arm/kinds/table.ts";
@@ -41,8 +41,8 @@ export class NamespaceExport {
 
     const { description, setting } = namespace;
     const group = { subscriptionId: DEFAULT_SUBSCRIPTION_ID, resourceGroup: groupOf(description) };
-    const ref = { ...group, type: NAMESPACE_TYPE, names: [description.name] };
-    this.#addTree({ kind: namespaceKind, ref }, []);
+    const ref = { ...group, type: namespaceTypeOf(description), names: [description.name] };
+    this.#addTree({ kind: description.kind === "Relay" ? relayNamespaceKind : namespaceKind, ref }, []);
     if (!setting) return;
     if (description.tier !== "Premium") {
       this.warnings.push(`The autoscale setting '${setting.name}' is left out, as only Premium scales.`);

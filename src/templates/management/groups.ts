@@ -10,7 +10,7 @@ import {
   readGroupName,
 } from "../../resources/placement.ts";
 import type { JsonRecords } from "../../store/json-records.ts";
-import { NAMESPACE_TYPE } from "../arm/kinds/kind.ts";
+import { NAMESPACE_TYPES } from "../arm/kinds/kind.ts";
 import type { ArmResource } from "../arm/reading.ts";
 import type { ResourceManager } from "../arm/resource-manager.ts";
 import { type Group, groupId } from "../language/ids.ts";
@@ -21,7 +21,7 @@ import { GROUPS, groupKey } from "./keys.ts";
 const GROUPS_MAX = 980;
 
 /** Settings come first, so that none scales a namespace that is being deleted. */
-const TOP_LEVEL_TYPES = [SETTING_TYPE, NAMESPACE_TYPE];
+const TOP_LEVEL_TYPES = [SETTING_TYPE, ...NAMESPACE_TYPES];
 
 export interface ResourceGroup {
   readonly name: string;

@@ -1,4 +1,4 @@
-/** The shared access keys of a namespace, queue or topic. */
+/** The shared access keys of a namespace, queue, topic or hybrid connection. */
 
 import { hostErrors } from "../../../errors/host.ts";
 import { ResourceError } from "../../../errors/resources.ts";
@@ -10,7 +10,13 @@ import { sameText } from "../../language/values.ts";
 import type { Draft } from "../draft.ts";
 import type { ResourceRef } from "../resource-id.ts";
 import { ENTITY_TYPES, findEntity, parentEntity, planEntity } from "./entity.ts";
-import { Form, NAMESPACE_TYPE, RESOURCE, type ResourceKind } from "./kind.ts";
+import {
+  findHybridConnection,
+  hybridConnectionKind,
+  parentHybridConnection,
+  planHybridConnection,
+} from "./hybrid-connection.ts";
+import { Form, NAMESPACE_TYPE, RELAY_TYPE, RESOURCE, type ResourceKind } from "./kind.ts";
 
 // Resource Manager once took keys here, and now ignores them.
 const PROPERTIES = new Form(
@@ -28,11 +34,20 @@ const PROPERTIES = new Form(
   ],
 );
 
-type Owner = "namespace" | "queue" | "topic";
 type Rules = readonly AuthorizationRule[];
 
+/** One type of resource that has keys. A ref is that of one of the keys. */
+interface Owner {
+  readonly type: string;
+  readonly isNamespace?: true;
+  find(draft: Draft, ref: ResourceRef): { name: string; authorizationRules: Rules } | undefined;
+  plan(draft: Draft, ref: ResourceRef, rules: Rules): void;
+  /** Takes effect at once. */
+  store(draft: Draft, ref: ResourceRef, revise: (rules: Rules) => Rules): Promise<unknown>;
+}
+
 export interface KeyKind extends ResourceKind {
-  /** With the name of the queue or topic that it opens. */
+  /** With the name of the entity that it opens. */
   find(draft: Draft, ref: ResourceRef): { rule: AuthorizationRule; entity: string | undefined } | undefined;
   /** Creates the rule, or changes it. A key of "" is made anew. */
   change(draft: Draft, ref: ResourceRef, changes: Fields<keyof AuthorizationRule>): void;
@@ -41,20 +56,62 @@ export interface KeyKind extends ResourceKind {
 const isNamedBy = (ref: ResourceRef) => (rule: AuthorizationRule) =>
   sameText(rule.name, ref.names.at(-1) ?? "");
 
+function namespaceOwner(type: string): Owner {
+  return {
+    type,
+    isNamespace: true,
+    find: (draft, ref) => draft.namespaceOf(ref)?.description,
+    plan(draft, ref, authorizationRules) {
+      const namespace = draft.parentOf(ref);
+      const { description, quotas } = namespace;
+      const input = { ...description, authorizationRules };
+      namespace.revise(describeNamespace(input, draft.estate.newKey, description, quotas));
+    },
+    store: (draft, ref, revise) =>
+      draft.estate.update(draft.parentOf(ref).description.name, (current) => ({
+        ...current,
+        authorizationRules: revise(current.authorizationRules),
+      })),
+  };
+}
+
+function entityOwner(kind: "queue" | "topic"): Owner {
+  return {
+    type: ENTITY_TYPES[kind],
+    find(draft, ref) {
+      const entity = findEntity(kind, draft, ref);
+      return entity?.kind === "subscription" ? undefined : entity;
+    },
+    plan(draft, ref, authorizationRules) {
+      planEntity(kind, { ...parentEntity(kind, draft, ref), authorizationRules }, draft.parentOf(ref));
+    },
+    async store(draft, ref, revise) {
+      const entity = parentEntity(kind, draft, ref);
+      if (entity.kind === "subscription") return;
+      const authorizationRules = revise(entity.authorizationRules);
+      await draft.parentOf(ref).live?.broker.admin.update({ ...entity, authorizationRules });
+    },
+  };
+}
+
+const hybridConnectionOwner: Owner = {
+  type: hybridConnectionKind.type,
+  find: findHybridConnection,
+  plan(draft, ref, authorizationRules) {
+    planHybridConnection(draft, ref, { ...parentHybridConnection(draft, ref), authorizationRules });
+  },
+  async store(draft, ref, revise) {
+    const current = parentHybridConnection(draft, ref);
+    const authorizationRules = revise(current.authorizationRules);
+    await draft.parentOf(ref).live?.hybridConnections.put([{ ...current, authorizationRules }]);
+  },
+};
+
 function keyKind(owner: Owner): KeyKind {
-  function holderOf(draft: Draft, ref: ResourceRef) {
-    const holder =
-      owner === "namespace" ? draft.namespaceOf(ref)?.description : findEntity(owner, draft, ref);
-    return holder && "authorizationRules" in holder ? holder : undefined;
-  }
+  const holderOf = owner.find;
 
   function plan(draft: Draft, ref: ResourceRef, revise: (rules: Rules) => Rules): void {
-    const namespace = draft.parentOf(ref);
-    const { description } = namespace;
-    const holder = owner === "namespace" ? description : parentEntity(owner, draft, ref);
-    const input = { ...holder, authorizationRules: revise(holderOf(draft, ref)?.authorizationRules ?? []) };
-    if (owner !== "namespace") planEntity(owner, input, namespace);
-    else namespace.revise(describeNamespace(input, draft.estate.newKey, description, namespace.quotas));
+    owner.plan(draft, ref, revise(holderOf(draft, ref)?.authorizationRules ?? []));
   }
 
   function readRule(input: Fields, draft: Draft): AuthorizationRule[] {
@@ -69,12 +126,12 @@ function keyKind(owner: Owner): KeyKind {
   }
 
   const kind: KeyKind = {
-    type: `${owner === "namespace" ? NAMESPACE_TYPE : ENTITY_TYPES[owner]}/authorizationRules`,
+    type: `${owner.type}/authorizationRules`,
 
     find(draft, ref) {
       const holder = holderOf(draft, ref);
       const rule = holder?.authorizationRules.find(isNamedBy(ref));
-      return rule && { rule, entity: owner === "namespace" ? undefined : holder?.name };
+      return rule && { rule, entity: owner.isNamespace ? undefined : holder?.name };
     },
 
     get(draft, ref) {
@@ -108,25 +165,19 @@ function keyKind(owner: Owner): KeyKind {
     },
 
     async delete(draft, ref) {
-      const without = (rules: Rules) => rules.filter((rule) => !isNamedBy(ref)(rule));
-      const { description, live } = draft.parentOf(ref);
-      if (owner === "namespace") {
-        if (sameText(ref.names.at(-1) ?? "", ROOT_RULE_NAME)) throw hostErrors.rootKeyStays(ROOT_RULE_NAME);
-        return draft.estate.update(description.name, (current) => ({
-          ...current,
-          authorizationRules: without(current.authorizationRules),
-        }));
+      if (owner.isNamespace && sameText(ref.names.at(-1) ?? "", ROOT_RULE_NAME)) {
+        throw hostErrors.rootKeyStays(ROOT_RULE_NAME);
       }
-      const entity = parentEntity(owner, draft, ref);
-      if (entity.kind === "subscription") return;
-      return live?.broker.admin.update({ ...entity, authorizationRules: without(entity.authorizationRules) });
+      await owner.store(draft, ref, (rules) => rules.filter((rule) => !isNamedBy(ref)(rule)));
     },
   };
   return kind;
 }
 
 export const KEY_KINDS = {
-  namespace: keyKind("namespace"),
-  queue: keyKind("queue"),
-  topic: keyKind("topic"),
+  namespace: keyKind(namespaceOwner(NAMESPACE_TYPE)),
+  queue: keyKind(entityOwner("queue")),
+  topic: keyKind(entityOwner("topic")),
+  relayNamespace: keyKind(namespaceOwner(RELAY_TYPE)),
+  hybridConnection: keyKind(hybridConnectionOwner),
 };

@@ -1,7 +1,7 @@
 /** Queues, topics and subscriptions. */
 
 import type { EntityInfo } from "../../../broker/contract.ts";
-import { ResourceError, resourceErrors } from "../../../errors/resources.ts";
+import { resourceErrors } from "../../../errors/resources.ts";
 import { templateErrors } from "../../../errors/templates.ts";
 import type { EntityDescription } from "../../../resources/descriptions.ts";
 import { readEntityForm } from "../../../resources/entity.ts";
@@ -12,7 +12,15 @@ import { checkEntityQuotas } from "../../../resources/quotas/declaration-checks.
 import type { Draft } from "../draft.ts";
 import { type NamespaceDraft, WHOLE_LIST } from "../namespace-draft.ts";
 import { fromEntityName, type ResourceRef, toEntityName } from "../resource-id.ts";
-import { Form, isoTime, NAMESPACE_TYPE, type Notes, RESOURCE, type ResourceKind } from "./kind.ts";
+import {
+  checkingProperties,
+  Form,
+  isoTime,
+  NAMESPACE_TYPE,
+  type Notes,
+  RESOURCE,
+  type ResourceKind,
+} from "./kind.ts";
 
 export const ENTITY_TYPES = {
   queue: `${NAMESPACE_TYPE}/queues`,
@@ -94,14 +102,11 @@ function readSettings(fields: Fields, notes: Notes): Fields {
 /** Checks the entity and puts it in the draft. What it has already stays, whatever the quotas have become. */
 export function planEntity(kind: EntityKind, input: Fields, namespace: NamespaceDraft): void {
   const { tier, name } = namespace.description;
-  try {
+  checkingProperties(() => {
     const entity = readEntityForm(kind, input, tier, { namespaceName: name });
     checkEntityQuotas(namespace.quotas, entity, namespace.entity(entityPath(entity)));
     namespace.putEntity(entity);
-  } catch (error) {
-    const isOfProperty = error instanceof ResourceError && error.path.length > 0 && error.path[0] !== "name";
-    throw isOfProperty ? error.within(["properties"]) : error;
-  }
+  });
 }
 
 /** Undefined for a resource that is no queue, topic or subscription. */

@@ -1,6 +1,7 @@
 /** How one resource type maps to and from what Busway holds. */
 
-import { resourceErrors, shown } from "../../../errors/resources.ts";
+import { ResourceError, resourceErrors, shown } from "../../../errors/resources.ts";
+import type { NamespaceDescription } from "../../../resources/descriptions.ts";
 import { type Fields, isObject } from "../../../resources/fields.ts";
 import { closestChoice } from "../../../resources/suggestions.ts";
 import { type JsonObject, sameText } from "../../language/values.ts";
@@ -41,6 +42,15 @@ export interface ResourceKind {
 }
 
 export const NAMESPACE_TYPE = "Microsoft.ServiceBus/namespaces";
+export const RELAY_TYPE = "Microsoft.Relay/namespaces";
+export const NAMESPACE_TYPES = [NAMESPACE_TYPE, RELAY_TYPE];
+
+export const namespaceTypeOf = ({ kind }: NamespaceDescription) =>
+  kind === "Relay" ? RELAY_TYPE : NAMESPACE_TYPE;
+
+/** Whether resources of this type, in its proper spelling, are or lie in such a namespace. */
+export const isWithin = (description: NamespaceDescription, type: string) =>
+  type.startsWith(namespaceTypeOf(description));
 
 /**
  * The keys of one object in a resource. Azure passes over a key that it does not know, and so templates have
@@ -86,6 +96,16 @@ export const RESOURCE = new Form(
   ["properties", "location", "tags", "sku", "identity", "apiVersion"],
   ["id", "name", "type", "kind", "systemData", "scale", "etag"],
 );
+
+/** Runs a check of a resource's name and properties together, and puts a refusal of the latter in its place. */
+export function checkingProperties(check: () => void): void {
+  try {
+    check();
+  } catch (error) {
+    const isOfProperty = error instanceof ResourceError && error.path.length > 0 && error.path[0] !== "name";
+    throw isOfProperty ? error.within(["properties"]) : error;
+  }
+}
 
 export const isoTime = (timeMs: number | undefined) =>
   timeMs === undefined ? undefined : new Date(timeMs).toISOString();

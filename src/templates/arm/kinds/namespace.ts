@@ -12,7 +12,16 @@ import { describeNamespace, MESSAGING_UNITS, TIERS } from "../../../resources/na
 import { DEFAULT_SUBSCRIPTION_ID, groupOf, locationOf } from "../../../resources/placement.ts";
 import { keepingOwnTags, readTags } from "../../../resources/tags.ts";
 import { type JsonObject, member, sameText } from "../../language/values.ts";
-import { Form, isoTime, NAMESPACE_TYPE, type Notes, RESOURCE, type ResourceKind } from "./kind.ts";
+import {
+  Form,
+  isoTime,
+  isWithin,
+  NAMESPACE_TYPE,
+  type Notes,
+  RELAY_TYPE,
+  RESOURCE,
+  type ResourceKind,
+} from "./kind.ts";
 
 const SKU = new Form("a SKU", ["name", "tier", "capacity"]);
 const PROPERTIES = new Form(
@@ -83,9 +92,14 @@ function readProperties(input: unknown, notes: Notes): JsonObject {
 }
 
 /** Without a capacity a new namespace gets one unit, and one that has units keeps them. */
-function readSku(input: unknown, current: NamespaceDescription | undefined, notes: Notes) {
+function readSku(
+  input: unknown,
+  tiers: readonly Tier[],
+  current: NamespaceDescription | undefined,
+  notes: Notes,
+) {
   const fields: Fields = SKU.read(input, notes);
-  const tier: Tier = readChoice("name", fields.name ?? fields.tier ?? current?.tier ?? "Standard", TIERS);
+  const tier: Tier = readChoice("name", fields.name ?? fields.tier ?? current?.tier ?? "Standard", tiers);
   if (fields.tier !== undefined) readChoice("tier", fields.tier, [tier]);
   // Other tiers have no units, but tools send a capacity all the same.
   if (tier !== "Premium") return { tier, units: undefined };
@@ -143,18 +157,25 @@ export const namespaceKind: ResourceKind = {
     };
   },
 
-  list(draft, { resourceGroup }) {
+  list(draft, { resourceGroup, type }) {
     const descriptions = draft.estate.list().map(({ description }) => description);
-    return descriptions.filter((one) => sameText(groupOf(one), resourceGroup)).map(({ name }) => name);
+    return descriptions
+      .filter((one) => isWithin(one, type) && sameText(groupOf(one), resourceGroup))
+      .map(({ name }) => name);
   },
 
   put(draft, ref, body, notes) {
     const namespace = draft.claim(ref);
     const current = namespace?.description;
     const fields = RESOURCE.read(body, notes);
+    const isRelay = ref.type === RELAY_TYPE;
     const input = {
-      ...(current ?? { name: ref.names[0], resourceGroup: ref.resourceGroup }),
-      ...readAt(["sku"], () => readSku(fields.sku ?? {}, current, notes)),
+      ...(current ?? {
+        name: ref.names[0],
+        kind: isRelay ? "Relay" : undefined,
+        resourceGroup: ref.resourceGroup,
+      }),
+      ...readAt(["sku"], () => readSku(fields.sku ?? {}, isRelay ? ["Standard"] : TIERS, current, notes)),
       location: fields.location ?? current?.location,
       tags: tagsOf(fields.tags, current, draft.isOfTemplate),
       azureProperties: readAzureProperties(fields, notes),
@@ -165,4 +186,18 @@ export const namespaceKind: ResourceKind = {
   },
 
   delete: (draft, ref) => draft.estate.delete(draft.parentOf(ref).description.name),
+};
+
+/** The same but for its one tier, and for Service Bus's properties, which it does not show unless they were set. */
+export const relayNamespaceKind: ResourceKind = {
+  ...namespaceKind,
+  type: RELAY_TYPE,
+
+  get(draft, ref) {
+    const body = namespaceKind.get(draft, ref);
+    if (!body) return undefined;
+    const isShown = ([key, value]: [string, unknown]) =>
+      key === "publicNetworkAccess" || value !== member(DEFAULT_NAMESPACE_PROPERTIES, key);
+    return { ...body, properties: Object.fromEntries(Object.entries(body.properties).filter(isShown)) };
+  },
 };

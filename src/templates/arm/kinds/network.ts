@@ -16,7 +16,7 @@ import { areEqual, member, sameText, toText } from "../../language/values.ts";
 import type { Draft } from "../draft.ts";
 import type { NamespaceDraft } from "../namespace-draft.ts";
 import type { ResourceRef } from "../resource-id.ts";
-import { Form, NAMESPACE_TYPE, type Notes, RESOURCE, type ResourceKind } from "./kind.ts";
+import { Form, NAMESPACE_TYPE, type Notes, RELAY_TYPE, RESOURCE, type ResourceKind } from "./kind.ts";
 import { readPublicAccess } from "./namespace.ts";
 
 const RULE_SET_NAME = "default";
@@ -129,6 +129,11 @@ export const networkRuleSetKind: ResourceKind = {
   },
 
   delete: (draft, ref) => storeNetwork(draft, ref, { ruleSet: OPEN }),
+};
+
+export const relayRuleSetKind: ResourceKind = {
+  ...networkRuleSetKind,
+  type: `${RELAY_TYPE}/networkRuleSets`,
 };
 
 function filterRulesOf(draft: Draft, ref: ResourceRef): readonly IpFilterRule[] | undefined {

@@ -3,9 +3,10 @@
 import { KEY_KINDS } from "./authorization-rule.ts";
 import { autoscaleSettingKind } from "./autoscale-setting.ts";
 import { queueKind, subscriptionKind, topicKind } from "./entity.ts";
+import { hybridConnectionKind } from "./hybrid-connection.ts";
 import type { ResourceKind } from "./kind.ts";
-import { namespaceKind } from "./namespace.ts";
-import { ipFilterRuleKind, networkRuleSetKind } from "./network.ts";
+import { namespaceKind, relayNamespaceKind } from "./namespace.ts";
+import { ipFilterRuleKind, networkRuleSetKind, relayRuleSetKind } from "./network.ts";
 import { ruleKind } from "./rule.ts";
 
 /** Each before its children. */
@@ -21,6 +22,11 @@ export const KINDS: readonly ResourceKind[] = [
   subscriptionKind,
   ruleKind,
   autoscaleSettingKind,
+  relayNamespaceKind,
+  KEY_KINDS.relayNamespace,
+  relayRuleSetKind,
+  hybridConnectionKind,
+  KEY_KINDS.hybridConnection,
 ];
 
 const BY_TYPE = new Map(KINDS.map((kind) => [kind.type.toLowerCase(), kind]));
