@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { BuswayError } from "../../src/errors/busway-error.ts";
+import { seededRandom } from "../support/random.ts";
 import { audit, MESSAGE_KEYS } from "./audit.ts";
 import { Clients, copiesOf, deadLettersOf, ENTITIES, HOMES, hasSessions, PATHS } from "./clients.ts";
 import { Ledger } from "./ledger.ts";
@@ -20,19 +21,6 @@ const REFUSALS = new Set([
   "notFound",
   "notAllowed",
 ]);
-
-function seededRandom(seed: number) {
-  let state = Math.imul(seed, 0x9e3779b1) | 1;
-  const below = (bound: number) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return Math.floor(((state >>> 0) / 2 ** 32) * bound);
-  };
-  const pick = (items) => items[below(items.length)];
-  const weighted = (choices) => pick(choices.flatMap(([weight, choice]) => Array(weight).fill(choice)));
-  return { below, pick, weighted };
-}
 
 class Simulation {
   readonly ledger = new Ledger();
