@@ -12,7 +12,7 @@ export function countRequest(namespace: ServedNamespace, address: string, refusa
 
 function entityNameAt(namespace: ServedNamespace, address: string): string | undefined {
   try {
-    return namespace.broker.meteredName(parseAddress(address).entity);
+    return namespace.broker.meteredName(parseAddress(namespace.respell(address)).entity);
   } catch {
     // The namespace is being loaded again, or the address cannot be read.
     return undefined;

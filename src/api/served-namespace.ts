@@ -21,4 +21,6 @@ export interface ServedNamespace {
   readonly hybridConnections: HybridConnections;
   /** Read it anew for each request: it is replaced after a failed commit, and throws until then. */
   readonly broker: Broker;
+  /** A client's address as the namespace spells it: under `--emulator`, with `/` for `~`. */
+  respell(address: string): string;
 }

@@ -13,6 +13,8 @@ export interface Grant {
 
 /** Checks credentials for one namespace. A bad one is rejected with an `unauthorized` error. */
 export interface Authenticator {
+  /** What a client that shows no credential may do, if anything. */
+  readonly anonymous?: Grant;
   /** A shared access signature or a bearer token, told apart by its text. */
   token(token: string): Promise<Grant>;
   /** SASL PLAIN: a rule's name and key, or `$jwt` and a bearer token. */

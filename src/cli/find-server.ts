@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { isLoopback } from "../auth/loopback.ts";
 import { systemCode } from "../errors/access.ts";
+import { emulatorErrors } from "../errors/emulator.ts";
 import { commandErrors } from "../errors/host.ts";
 import { readTokenFile } from "../host/admin-token.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../host/identity.ts";
@@ -16,11 +17,27 @@ export interface Server {
   readonly token: string;
 }
 
-export async function findServer(): Promise<Server> {
-  const { BUSWAY_URL: urlText, BUSWAY_TOKEN: token } = process.env;
+async function locate() {
+  const { BUSWAY_URL: urlText } = process.env;
   const url = urlText ? readUrl(urlText) : undefined;
   const candidates = readServerFiles().filter((record) => !url || isReachedAt(record, url));
-  const local = chooseAmong(await running(candidates));
+  return { url, local: chooseAmong(await running(candidates)) };
+}
+
+/** Resolves if the server is serving. It needs no token, and so no TLS. */
+export async function checkHealth(): Promise<void> {
+  const { url, local } = await locate();
+  const origin = local?.localUrl ?? url?.origin;
+  if (origin === undefined) throw commandErrors.noServer();
+  const { status } = await exchange(origin, { path: "/health", timeout: PROBE_MS_MAX }).catch((error) => {
+    throw commandErrors.unreachable(origin, error);
+  });
+  if (status !== 200) throw emulatorErrors.unhealthy(origin);
+}
+
+export async function findServer(): Promise<Server> {
+  const { BUSWAY_TOKEN: token } = process.env;
+  const { url, local } = await locate();
   if (local) return { url: local.localUrl, token: token?.trim() || (await tokenOf(local)) };
 
   if (!url) throw commandErrors.noServer();

@@ -9,6 +9,7 @@ import { commandErrors } from "../errors/host.ts";
 import { addAutoscaleCommands } from "./commands/autoscale.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
 import { addEntityCommands } from "./commands/entities.ts";
+import { addHealthCommand } from "./commands/health.ts";
 import { addKeyCommands } from "./commands/keys.ts";
 import { addMessageCommands } from "./commands/messages.ts";
 import { addMetricsCommand } from "./commands/metrics.ts";
@@ -42,6 +43,7 @@ const program = new Command("busway")
 
 addServeCommand(program);
 addPortalCommand(program);
+addHealthCommand(program);
 addNamespaceCommands(program);
 addKeyCommands(program);
 addEntityCommands(program);

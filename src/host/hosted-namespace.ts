@@ -6,6 +6,7 @@ import type { Authenticator } from "../auth/authenticator.ts";
 import { type BearerTokens, createBearerTokens } from "../auth/bearer/bearer-tokens.ts";
 import type { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { createAuthenticator } from "../auth/namespace-authenticator.ts";
+import { openAuthenticator } from "../auth/open-authenticator.ts";
 import { Autoscale } from "../autoscale/autoscale.ts";
 import type { AutoscaleServices } from "../autoscale/contract.ts";
 import type { Broker } from "../broker/broker.ts";
@@ -15,6 +16,7 @@ import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import { HybridConnections } from "../relay/hybrid-connections.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
 import { countNetworkRules } from "../resources/network.ts";
+import { slashesForTildes } from "../resources/paths.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
 import type { Clock } from "../time/clock.ts";
@@ -35,6 +37,7 @@ export interface NamespaceServices extends BudgetServices, BrokerServices {
   readonly metricsClock: Clock;
   readonly metricsBytesMax: number;
   readonly quotaPreset: QuotaPreset;
+  readonly isEmulator?: boolean;
   readonly openId: OpenIdIssuer | undefined;
   /** Opens a port for one namespace, or a shared one. */
   listen(port: number, owner?: HostedNamespace): Promise<OpenPort>;
@@ -43,6 +46,7 @@ export interface NamespaceServices extends BudgetServices, BrokerServices {
 export class HostedNamespace implements ManagedNamespace {
   readonly isDefault: boolean;
   readonly authenticator: Authenticator;
+  readonly respell: (address: string) => string;
   readonly bearer: BearerTokens;
   readonly quotas: Quotas;
   readonly connections: Connections;
@@ -99,7 +103,10 @@ export class HostedNamespace implements ManagedNamespace {
       realClock,
     });
     const entityRules = (path: string) => this.#entityRules(path);
-    this.authenticator = createAuthenticator({ namespace, entityRules, realClock, bearer: this.bearer });
+    this.respell = services.isEmulator ? slashesForTildes : (address) => address;
+    this.authenticator = services.isEmulator
+      ? openAuthenticator
+      : createAuthenticator({ namespace, entityRules, realClock, bearer: this.bearer });
   }
 
   get record(): NamespaceRecord {

@@ -45,6 +45,11 @@ export function barePath(address: string): string {
   return segments.filter((segment) => segment !== "").join("/");
 }
 
+/** Azure's portal and Resource Manager write `a/b` as `a~b`, and names that were copied from there keep that form. */
+export function slashesForTildes(address: string): string {
+  return address.replace(/~|%7e/gi, "/");
+}
+
 export function parseAddress(address: string): Address {
   const [, entity = "", transfer, deadLetter, management] = ADDRESS.exec(barePath(address)) ?? [];
   let subqueue: Subqueue = "main";

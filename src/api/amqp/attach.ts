@@ -24,14 +24,17 @@ export interface AttachContext extends JmsContext {
 /** Finds what a link's address names, and hands the link to it. A refusal is thrown. */
 export function attachLink(client: AttachContext, link: AnyLink): void {
   const terminus = link instanceof IncomingLink ? link.remote.target : link.remote.source;
-  const text = addressOf(terminus);
-  if (text !== undefined && text.length > ADDRESS_LENGTH_MAX) throw addressRefusal();
+  const written = addressOf(terminus);
+  if (written !== undefined && written.length > ADDRESS_LENGTH_MAX) throw addressRefusal();
+  const text = written && client.respell(written);
   const path = barePath(text ?? "");
   client.quotas.checkLinkCount();
   if (path.toLowerCase() === "$cbs") {
     client.tokenLinks.attach(link, cbsNode(client, client.namespace.authenticator));
     return;
   }
+  const { anonymous } = client.namespace.authenticator;
+  if (anonymous) client.claims.putIfNone("", anonymous);
   client.quotas.admitLink(link);
   if (link instanceof IncomingLink && terminus?.kind === "coordinator") {
     client.transactions.attachCoordinator(link);

@@ -39,7 +39,7 @@ export function cbsNode(client: LinkContext, authenticator: Authenticator): Requ
       if (asText(properties.get("operation")) !== "put-token" || token === undefined) {
         throw messagingErrors.badRequest("$cbs takes only put-token, with the token as its body.");
       }
-      const path = barePath(audience.slice(0, AUDIENCE_LENGTH_MAX));
+      const path = barePath(client.respell(audience.slice(0, AUDIENCE_LENGTH_MAX)));
       client.checkAddress();
       const grant = await authenticator.token(token);
       // The rules may have changed while the token was checked.

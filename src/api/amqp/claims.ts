@@ -57,6 +57,10 @@ export class Claims {
     this.#reviewAt(grant.expiresAtMs);
   }
 
+  putIfNone(audience: string, grant: Grant): void {
+    if (!this.#grants.has(pathKey(audience))) this.put(audience, grant);
+  }
+
   allows(need: Need): boolean {
     return this.#meets(need);
   }

@@ -203,6 +203,10 @@ export class Client implements ConnectionHandler, LinkContext {
     }
   }
 
+  respell(address: string): string {
+    return this.namespace.respell(address);
+  }
+
   onAttach(link: AnyLink): void {
     const attach = () => {
       if (link.state !== "requested") return;

@@ -14,6 +14,8 @@ export interface LinkContext {
   readonly claims: Claims;
   readonly realClock: Clock;
   readonly transactions: Transactions;
+  /** A client's address as the namespace spells it. */
+  respell(address: string): string;
   /** Throws if the namespace's network rules shut the client out. */
   checkAddress(): void;
   /** Counts bytes received and not yet durable, for back-pressure. */

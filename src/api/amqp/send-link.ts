@@ -25,13 +25,13 @@ export function attachSender(
   reply: AttachReply = {},
 ): void {
   const destination = asText(asFields(link.remote.properties).get(TRANSFER_DESTINATION));
-  const paths = destination === undefined ? [path] : [path, barePath(destination)];
+  const paths = destination === undefined ? [path] : [path, barePath(client.respell(destination))];
   client.claims.guard(link, ...paths.map((one) => ({ path: one, rights: ["Send"] as const })));
 
   const { broker, transactions } = client;
   let sender = broker.sender(address, transactions.viaOf(link.session));
   const { target } = sender.route;
-  if (destination !== undefined) sender = broker.sender(parseAddress(destination), target);
+  if (destination !== undefined) sender = broker.sender(parseAddress(client.respell(destination)), target);
   transactions.noteEntity(link.session, target);
 
   const closeLink = (error: BuswayError) => link.close(error);

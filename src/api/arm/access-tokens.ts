@@ -26,8 +26,8 @@ export function issueToken({ adminToken, realClock }: ArmHost, tenantId: string,
 
 /** The name that the activity log gives the token's holder. */
 export async function callerOf(token: string, { adminToken, realClock }: ArmHost): Promise<string> {
-  if (token === "") throw armErrors.noToken();
   if (await adminToken.matches(token)) return "admin";
+  if (token === "") throw armErrors.noToken();
 
   // While the admin token's file is unusable, the token last seen there signs nothing.
   const { current } = adminToken;

@@ -12,7 +12,7 @@ import { deleteRule, getRule, listRules, putRule } from "./rules.ts";
 import { parseTarget, type Target } from "./target.ts";
 
 export async function administer(call: Call): Promise<Answer> {
-  const path = barePath(call.rawPath);
+  const path = barePath(call.namespace.respell(call.rawPath));
   requireRight(call.grant, path, "Manage");
   // A bad version must be refused before the change, not while its answer is written.
   apiVersion(call);

@@ -77,6 +77,11 @@ function readDescription(
     properties.maxMessageSizeInKilobytes ??= previousSender.maxMessageSizeInKilobytes;
   }
 
+  for (const property of ["forwardTo", "forwardDeadLetteredMessagesTo"] as const) {
+    const target = properties[property];
+    if (typeof target === "string") properties[property] = call.namespace.respell(target);
+  }
+
   const input = { ...properties, name, ...(topicName && { topicName }) };
   const { name: namespaceName, tier } = call.namespace.description;
   return readEntityForm(kind, input, tier, { namespaceName, newKey });

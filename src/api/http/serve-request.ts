@@ -81,8 +81,9 @@ async function authenticate(
   options: ServiceBusHttpOptions,
 ): Promise<Call> {
   const { authorization } = request.headers;
-  if (!authorization) throw httpErrors.noCredential();
-  const grant = await namespace.authenticator.token(authorization);
+  const { authenticator } = namespace;
+  const grant = authorization ? await authenticator.token(authorization) : authenticator.anonymous;
+  if (!grant) throw httpErrors.noCredential();
 
   const rawPath = pathOf(request);
   return {

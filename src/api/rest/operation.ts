@@ -27,10 +27,11 @@ const ROUTES: readonly (readonly [method: string, pattern: RegExp, kind: Operati
   ["POST", LOCK, "renew"],
 ];
 
-function matchRoute({ method, rawPath }: Call): Operation | undefined {
+function matchRoute({ method, rawPath, namespace }: Call): Operation | undefined {
   for (const [routeMethod, pattern, kind] of ROUTES) {
-    const [, entity, lockToken = ""] = (routeMethod === method && pattern.exec(rawPath)) || [];
-    if (entity === undefined) continue;
+    const [, written, lockToken = ""] = (routeMethod === method && pattern.exec(rawPath)) || [];
+    if (written === undefined) continue;
+    const entity = namespace.respell(written);
     return {
       kind,
       path: barePath(entity),
@@ -52,7 +53,7 @@ export function findOperation(call: Call): Operation | undefined {
   if (parseTarget(operation.path).kind === "subscriptions") return undefined;
 
   const { admin } = call.namespace.broker;
-  const wholePath = barePath(call.rawPath);
+  const wholePath = barePath(call.namespace.respell(call.rawPath));
   if (!admin.find(wholePath)) return operation;
   if (!admin.find(operation.address.entity)) return undefined;
 

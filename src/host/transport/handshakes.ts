@@ -9,7 +9,7 @@ import type { Clock } from "../../time/clock.ts";
 import { AMQP_TLS_HEADER, peek, recognize } from "./first-bytes.ts";
 import { canonicalAddress, type Peer } from "./peer.ts";
 import { parseProxyHeader } from "./proxy-protocol.ts";
-import { registerHttpSocket } from "./requests.ts";
+import { type HttpConnection, registerHttpSocket } from "./requests.ts";
 import { TrustedProxies } from "./trusted-proxies.ts";
 
 /** From the TCP connection until its protocol is known, a PROXY header and TLS included. */
@@ -23,6 +23,7 @@ export interface HandshakeOptions {
   readonly trustedProxies?: TrustedProxies;
   /** For `--emulator`: plain traffic is taken from anywhere. */
   readonly allowsPlainText?: boolean;
+  readonly isOwnPageHost?: HttpConnection["isOwnPageHost"];
   readonly handshakesMax?: number;
   readonly realClock: Clock;
   readonly log: Log;
@@ -91,7 +92,7 @@ export class Handshakes {
       this.#options.onAmqp(socket, peer);
       return;
     }
-    registerHttpSocket(socket, peer, this.#proxies);
+    registerHttpSocket(socket, { peer, proxies: this.#proxies, isOwnPageHost: this.#options.isOwnPageHost });
     this.#options.onHttp(socket, peer);
   }
 

@@ -11,15 +11,22 @@ import type { TrustedProxies } from "./trusted-proxies.ts";
 const HOST = /^(?:[\w.-]{1,253}|\[[\da-f:.]{2,45}\])(?::\d{1,5})?$/i;
 const SCHEME_AND_HOST = /^[a-z]+:\/\/[^/?]*\/?/i;
 
-const connections = new WeakMap<Socket, { peer: Peer; proxies: TrustedProxies }>();
+export interface HttpConnection {
+  readonly peer: Peer;
+  readonly proxies: TrustedProxies;
+  /** Whether a page that was loaded from this host is the server's own. Left out, any is. */
+  readonly isOwnPageHost?: (host: string) => boolean;
+}
+
+const connections = new WeakMap<Socket, HttpConnection>();
 
 export interface RequestPeer extends Peer {
   /** The host that the client asked for, with its port, in lower case. Absent if missing or not valid. */
   readonly host: string | undefined;
 }
 
-export function registerHttpSocket(socket: Socket, peer: Peer, proxies: TrustedProxies): void {
-  connections.set(socket, { peer, proxies });
+export function registerHttpSocket(socket: Socket, connection: HttpConnection): void {
+  connections.set(socket, connection);
 }
 
 /** The peer of the request's socket, corrected by the forwarded headers if that is a trusted proxy. */
@@ -59,8 +66,9 @@ export function hasForeignOrigin(request: IncomingMessage, allowedOrigins: reado
   const page = siteOf(origin);
   if (!page) return true;
   const { host } = requestPeer(request);
+  const isOwn = host && (connections.get(request.socket)?.isOwnPageHost?.(host) ?? true);
   // The scheme is the page's, because a proxy may have taken TLS off without saying so.
-  const ownUrls = host ? [`${new URL(origin).protocol}//${host}`] : [];
+  const ownUrls = isOwn ? [`${new URL(origin).protocol}//${host}`] : [];
   return ![...ownUrls, ...allowedOrigins].some((url) => siteOf(url) === page);
 }
 
