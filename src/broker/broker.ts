@@ -28,6 +28,9 @@ import { Sender } from "./sender.ts";
 import { SessionLister } from "./session-state.ts";
 import type { CommitCallback } from "./storage/journal.ts";
 import { type Budgets, Storage } from "./storage/storage.ts";
+import { Faults } from "./testing/faults.ts";
+import { History } from "./testing/history.ts";
+import { reset } from "./testing/reset.ts";
 import { Transaction } from "./transaction.ts";
 
 /** Past this much gathered for the next commit, senders are ahead of the disk. */
@@ -36,6 +39,11 @@ const SATURATED_BYTES = 16 * 1024 * 1024;
 const ENTRY_BYTES = 256;
 const ENTITY_BYTES = 3 * 1024;
 
+export interface TestingSettings {
+  readonly hasFaults: boolean;
+  readonly hasTrace: boolean;
+}
+
 export interface BrokerOptions {
   readonly keyspace: Keyspace;
   readonly clock: Clock;
@@ -43,6 +51,7 @@ export interface BrokerOptions {
   readonly fillRandom?: (buffer: Buffer) => void;
   readonly budgets?: Budgets;
   readonly metrics?: NamespaceMetrics;
+  readonly testing?: TestingSettings;
   readonly log: Log;
   /** Left out, they are those that the namespace has at the start. */
   readonly quotas?: Quotas;
@@ -86,6 +95,8 @@ export class Broker {
       background,
       randomness,
       metrics: options.metrics,
+      faults: options.testing?.hasFaults ? new Faults(clock, realClock) : undefined,
+      history: options.testing?.hasTrace ? new History(clock, storage.bodies) : undefined,
       tier: () => options.namespace().tier,
     };
     const duplicates = new Duplicates(context);
@@ -122,6 +133,14 @@ export class Broker {
     if (options.metrics) resumeBacklogs(options.metrics, broker.#entities.all());
     noteUses(broker.quotas, broker.quotaUses());
     return broker;
+  }
+
+  get faults(): Faults | undefined {
+    return this.#context.faults;
+  }
+
+  get history(): History | undefined {
+    return this.#context.history;
   }
 
   get isSaturated(): boolean {
@@ -169,6 +188,11 @@ export class Broker {
     return new Transaction(this.#context, this.#publisher);
   }
 
+  /** Removes all messages, session states, remembered ids, faults and history. Receivers stay attached. */
+  reset(): Promise<void> {
+    return reset(this.#context, this.#entities);
+  }
+
   /** Calls back once all that has been done so far is durable, or has failed. */
   afterCommit(callback: CommitCallback): void {
     this.#context.journal.afterCommit(callback);
@@ -185,6 +209,7 @@ export class Broker {
   /** Commits and answers what is pending. All that comes later is refused, and is not stored. */
   async finishCommits(): Promise<void> {
     this.#stoppedBy ??= messagingErrors.stopping();
+    this.#endTesting(this.#stoppedBy);
     await this.#context.journal.commitLast(this.#stoppedBy);
   }
 
@@ -218,6 +243,13 @@ export class Broker {
     this.#stopWatchingQuotas();
     this.#context.deadlines.stop();
     this.#entities.closeAll(error);
+    this.#endTesting(error);
+  }
+
+  /** Ends every wait, and every request that a fault holds. */
+  #endTesting(error: BuswayError): void {
+    this.faults?.close();
+    this.history?.close(error);
   }
 
   #fail(error: BuswayError): void {

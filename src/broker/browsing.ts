@@ -120,7 +120,7 @@ export async function prepareCancel(view: View, entity: Entity, sequenceNumbers:
   const entries = await table.find(view, sequenceNumbers);
   return () => {
     for (const entry of entries) {
-      if (entry?.state === EntryState.scheduled) table.remove(entry);
+      if (entry?.state === EntryState.scheduled) entity.main.discard(entry, "cancelled");
     }
   };
 }

@@ -7,6 +7,8 @@ import type { Deadlines } from "./deadlines.ts";
 import type { Randomness } from "./randomness.ts";
 import type { Journal } from "./storage/journal.ts";
 import type { Storage } from "./storage/storage.ts";
+import type { Faults } from "./testing/faults.ts";
+import type { History } from "./testing/history.ts";
 
 /** What every part of one namespace's broker shares. */
 export interface Context {
@@ -21,5 +23,8 @@ export interface Context {
   readonly background: Background;
   readonly randomness: Randomness;
   readonly metrics: NamespaceMetrics | undefined;
+  /** These two exist only where they were asked for at the start. */
+  readonly faults: Faults | undefined;
+  readonly history: History | undefined;
   tier(): Tier;
 }

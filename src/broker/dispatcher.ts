@@ -7,6 +7,11 @@ import { Lane } from "./storage/lane.ts";
 import type { Entry } from "./storage/run.ts";
 import type { Table } from "./storage/table.ts";
 
+/** Is asked when a message is ready for its consumer. After a refusal the consumer wants none until it wakes. */
+export interface Gate {
+  admitsNext(): boolean;
+}
+
 /** Whoever takes messages: a link, one HTTP request, or the forwarder. */
 export interface Consumer {
   readonly mode: ReceiveMode;
@@ -14,6 +19,7 @@ export interface Consumer {
   readonly isDraining: boolean;
   /** It is the broker's own, so it does not keep an idle entity from being deleted. */
   readonly isInternal?: true;
+  readonly gate?: Gate;
   /** Once this is false, the consumer is passed over until it wakes its receiver. */
   wants(): boolean;
   /** A message that was deleted as it was taken may be passed on only after the next commit. */
@@ -123,6 +129,7 @@ export class Dispatcher {
         lane.shift();
         queue.expire(entry);
       } else if (entry.envelope.block.content) {
+        if (consumer.gate && !consumer.gate.admitsNext()) continue;
         lane.shift();
         this.#turn++;
         consumer.deliver(queue.handOut(entry, consumer.mode, nowMs, this.#session));

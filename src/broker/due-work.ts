@@ -199,6 +199,8 @@ function firstSlice(due: DueEntry[]): DueEntry[] {
 /** It joins the back of the queue with a new number, and its time to live starts now. */
 function activate(entity: Entity, entry: Entry, nowMs: number): void {
   entity.touch(nowMs);
-  enqueue(entity, cappedTtl({ ...entry.envelope, enqueuedAtMs: nowMs }, entity.settings.ttlMs), undefined);
+  const envelope = cappedTtl({ ...entry.envelope, enqueuedAtMs: nowMs }, entity.settings.ttlMs);
+  entity.main.history?.recordArrival("activated", entity.main, envelope);
+  enqueue(entity, envelope, undefined);
   entity.main.table.remove(entry);
 }

@@ -77,7 +77,9 @@ export class Endpoint {
   }
 
   renewSession(claim: SessionClaim): number {
-    return this.#held(claim).renew();
+    const session = this.#held(claim);
+    this.#queue.faults?.checkRenewal(session);
+    return session.renew();
   }
 
   async getSessionState(claim: SessionClaim): Promise<Buffer | null> {
@@ -125,6 +127,7 @@ export class Endpoint {
 
   /** Outside a transaction it takes effect at once, and is durable after the next commit. */
   settle(lock: Lock, settlement: Settlement, transaction?: Transaction): void {
+    this.#queue.faults?.checkLocks(settlement.kind, [lock]);
     if (transaction) transaction.settle(this.entity, this.#queue, lock, settlement);
     else this.#queue.settle(lock, settlement);
   }
@@ -137,6 +140,7 @@ export class Endpoint {
   ): Promise<void> {
     const locks = [...new Set(this.#locksOf(tokens))];
     const queue = this.#queue;
+    queue.faults?.checkLocks(settlement.kind, locks);
     const entries = locks.map((lock) => [lock, queue.checkSettlement(lock, settlement)] as const);
     for (const [lock, entry] of entries) {
       if (transaction) transaction.settle(this.entity, queue, lock, settlement);
@@ -146,7 +150,9 @@ export class Endpoint {
   }
 
   renewLocks(tokens: readonly string[]): number[] {
-    return this.#locksOf(tokens).map((lock) => this.#queue.renew(lock));
+    const locks = this.#locksOf(tokens);
+    this.#queue.faults?.checkLocks("renewLock", locks);
+    return locks.map((lock) => this.#queue.renew(lock));
   }
 
   async cancelScheduled(sequenceNumbers: readonly number[], transaction?: Transaction): Promise<void> {
@@ -160,7 +166,7 @@ export class Endpoint {
     this.#checkReceivable();
     checkNamedSession(this.#context.quotas, selection.sessionId);
     return takeOldest(this.#context, this.#queue, selection, (entries) => {
-      for (const entry of entries) this.#queue.table.remove(entry);
+      for (const entry of entries) this.#queue.discard(entry);
     });
   }
 

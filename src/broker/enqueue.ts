@@ -26,8 +26,11 @@ export function enqueue(entity: Entity, envelope: Envelope, message: Message | u
   }
   const numbered = { ...envelope, enqueueSequence: envelope.partition * PARTITION_UNIT + sequence };
   const facts = new FactsOfMessage(message ?? storedMessage(envelope), numbered);
-  for (const copy of fanout.rules.route(facts)) {
-    addCopy(copy, numbered);
+  const matched = main.history && new Map<Entity, string[]>();
+  const copies = fanout.rules.route(facts, matched);
+  if (copies.length === 0) main.history?.record("unrouted", main, { envelope, sequence });
+  for (const copy of copies) {
+    addCopy(copy, numbered, matched?.get(copy.subscriber));
     if (isLarge(copy.subscriber, entity.settings.bytesMax)) fanout.large.add(copy.subscriber);
   }
 }
@@ -40,18 +43,28 @@ export function addDeadLetter(
   reason: Amendments,
 ): void {
   const sequence = entity.main.table.takeSequence();
-  entity.queue(subqueue).table.add(sequence, amended(envelope, reason), EntryState.active);
+  const entry = entity.queue(subqueue).table.add(sequence, amended(envelope, reason), EntryState.active);
+  entity.main.history?.record("deadLettered", entity.main, entry);
 }
 
 export function cappedTtl(envelope: Envelope, ttlMsMax: number): Envelope {
   return envelope.ttlMs <= ttlMsMax ? envelope : { ...envelope, ttlMs: ttlMsMax };
 }
 
-function addCopy({ subscriber, edits, failure }: Copy<Entity>, original: Envelope): void {
+function addCopy(
+  { subscriber, edits, failure }: Copy<Entity>,
+  original: Envelope,
+  rules: string[] | undefined,
+): void {
   const { settings, main } = subscriber;
   const envelope = cappedTtl(edits ? edited(original, edits) : original, settings.ttlMs);
+  const isDropped = failure && !settings.deadLettersRuleFailures;
+  main.history?.recordArrival(isDropped ? "unrouted" : "routed", main, envelope, {
+    rules,
+    failure: failure?.description,
+  });
   if (failure) {
-    if (!settings.deadLettersRuleFailures) return;
+    if (isDropped) return;
     const reason = { ...deadLetterReason(failure.reason, failure.description), system: FILTERING_ENGINE };
     addDeadLetter(subscriber, "deadLetter", original, reason);
   } else if (edits && isOversized(envelope, original)) {

@@ -122,6 +122,7 @@ export class Forwarder implements Consumer {
     target.touch(nowMs);
     target.meter.countForwardedIn(delivery.size);
     if (!idKey || duplicates.admit(view, target, idKey, nowMs)) this.#enqueue(entry, delivery, target, nowMs);
+    else queue.history?.record("duplicate", target.main, entry, { from: queue });
     queue.table.remove(entry);
   }
 
@@ -139,6 +140,7 @@ export class Forwarder implements Consumer {
       partition: target.settings.isPartitioned ? partitionOf(target, identityOf(delivery).partitionKey) : 0,
       hops: envelope.hops + 1,
     };
+    queue.history?.recordArrival("forwarded", target.main, moved, { from: queue });
     enqueue(target, moved, delivery.message);
   }
 }

@@ -10,6 +10,7 @@ export interface SessionQueue extends DispatchedQueue {
   readonly lockMs: number;
   /** Makes a locked message available again, without dispatching. */
   unlock(lock: Lock, countsDelivery: boolean): void;
+  expireLock(lock: Lock): void;
 }
 
 /** A session that one receiver has locked. */
@@ -55,12 +56,15 @@ export class HeldSession implements LockGroup {
   }
 
   /** Frees the session and its messages. Only an expired lock counts as a delivery. */
-  release(error: BuswayError = messagingErrors.sessionLockLost(), countsDelivery = false): void {
+  release(error: BuswayError = messagingErrors.sessionLockLost(), hasExpired = false): void {
     const onReleased = this.#onReleased;
     if (!onReleased) return;
     this.#onReleased = undefined;
     this.#alarm.cancel();
-    for (const lock of [...this.locks]) this.#queue.unlock(lock, countsDelivery);
+    for (const lock of [...this.locks]) {
+      if (hasExpired) this.#queue.expireLock(lock);
+      else this.#queue.unlock(lock, false);
+    }
     this.dispatcher.closeAll(error);
     onReleased();
   }

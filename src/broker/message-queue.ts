@@ -18,9 +18,21 @@ import { EntryState, type Envelope, expiresAtMs } from "./storage/entry.ts";
 import type { Entry, Run } from "./storage/run.ts";
 import type { Table } from "./storage/table.ts";
 import { TagSource } from "./tags.ts";
+import { DeliveryFaults } from "./testing/delivery-faults.ts";
+import type { History } from "./testing/history.ts";
+
+const SETTLED = {
+  complete: "completed",
+  abandon: "abandoned",
+  release: "released",
+  defer: "deferred",
+  // Recorded as it moves, like every other way into a dead-letter queue.
+  deadLetter: undefined,
+} as const;
 
 /** What a queue needs of its entity. */
 export interface QueueOwner {
+  readonly path: string;
   readonly settings: Settings;
   readonly meter: Meter;
   queue(subqueue: Subqueue): MessageQueue;
@@ -44,6 +56,8 @@ export class MessageQueue implements SessionQueue {
   readonly dispatcher: Dispatcher;
   readonly sessions: Sessions | undefined;
   watchers: Set<QueueWatcher> | undefined = undefined;
+  readonly history: History | undefined;
+  readonly faults: DeliveryFaults | undefined;
   readonly #tags: TagSource;
   readonly #context: Context;
   readonly #owner: QueueOwner;
@@ -57,11 +71,14 @@ export class MessageQueue implements SessionQueue {
     this.dispatcher = new Dispatcher(context, this);
     this.sessions = table.hasSessions ? new Sessions(context, this) : undefined;
     this.#tags = new TagSource(context.randomness);
-    this.#locks = new Locks(context, this.#tags, (lock) => {
-      this.unlock(lock, true);
-      this.#dispatchSoon(this.dispatcher);
-    });
+    this.#locks = new Locks(context, this.#tags, (lock) => this.loseLock(lock));
+    this.history = context.history;
+    this.faults = context.faults && new DeliveryFaults(context.faults, this);
     table.onPublished = (run) => this.#onPublished(run);
+  }
+
+  get path(): string {
+    return this.#owner.path;
   }
 
   get lockMs(): number {
@@ -82,20 +99,33 @@ export class MessageQueue implements SessionQueue {
   }
 
   expire(entry: Entry): void {
+    this.history?.record("expired", this, entry);
     if (this.#owner.settings.deadLettersExpired) this.moveTo("deadLetter", entry, reasons.expired);
     else this.table.remove(entry);
   }
 
   /** For an entry that is due: any lock on it has run out too, though its alarm may not have rung. */
   expireUnlocked(entry: Entry): void {
-    if (entry.hold instanceof Lock) this.unlock(entry.hold, true);
+    if (entry.hold instanceof Lock) this.expireLock(entry.hold);
     else this.expire(entry);
+  }
+
+  /** Removes a message that no receiver has had. */
+  discard(entry: Entry, kind: "cancelled" | "deleted" = "deleted"): void {
+    this.history?.record(kind, this, entry);
+    this.table.remove(entry);
   }
 
   /** The message keeps its sequence number. */
   moveTo(subqueue: Subqueue, entry: Entry, reason: Amendments): void {
     const { table } = this.#owner.queue(subqueue);
-    table.add(entry.sequence, amended(entry.envelope, reason), EntryState.active, entry.deliveryCount);
+    const moved = table.add(
+      entry.sequence,
+      amended(entry.envelope, reason),
+      EntryState.active,
+      entry.deliveryCount,
+    );
+    this.history?.record("deadLettered", this, moved);
     this.table.remove(entry);
   }
 
@@ -105,7 +135,13 @@ export class MessageQueue implements SessionQueue {
     const delivery = new Delivery(entry, lock, lock && this.#tags);
     if (this.#owner.forwardTargetOf(this.subqueue) === undefined)
       this.#owner.meter.countOutgoing(delivery.size);
-    if (!lock) this.table.remove(entry);
+    if (this.history && this.#owner.forwardTargetOf(this.subqueue) === undefined) {
+      this.history.record("delivered", this, entry);
+      if (!lock) this.history.record("completed", this, entry);
+    }
+    if (lock) return delivery;
+    if (this.faults?.repeats(entry)) this.#release(this.#locks.take(entry, untilMs, group), entry, false);
+    else this.table.remove(entry);
     return delivery;
   }
 
@@ -119,6 +155,7 @@ export class MessageQueue implements SessionQueue {
   renew(lock: Lock): number {
     if (lock.group) throw messagingErrors.renewSessionInstead();
     this.#locks.renew(lock, this.#context.clock.now() + this.lockMs);
+    if (lock.entry) this.history?.record("lockRenewed", this, lock.entry);
     return lock.untilMs;
   }
 
@@ -143,9 +180,9 @@ export class MessageQueue implements SessionQueue {
       entry.run.change();
       entry.envelope = amended(entry.envelope, { user: properties });
     }
-    if (kind === "abandon" || kind === "release") {
-      this.unlock(lock, kind === "abandon" && this.subqueue === "main");
-      this.#dispatchSoon(this.#dispatcherOf(entry));
+    if (this.history && SETTLED[kind]) this.history.record(SETTLED[kind], this, entry);
+    if (kind === "abandon" || kind === "release" || (kind === "complete" && this.faults?.repeats(entry))) {
+      this.#release(lock, entry, kind === "abandon" && this.subqueue === "main");
     } else {
       this.#locks.end(lock);
       if (kind === "complete") this.table.remove(entry);
@@ -161,6 +198,17 @@ export class MessageQueue implements SessionQueue {
     const { entry } = lock;
     this.#locks.end(lock);
     return entry;
+  }
+
+  /** For a lock outside a session, whose message can go out again at once. */
+  loseLock(lock: Lock): void {
+    this.expireLock(lock);
+    this.#dispatchSoon(this.dispatcher);
+  }
+
+  expireLock(lock: Lock): void {
+    if (lock.entry) this.history?.record("lockExpired", this, lock.entry);
+    this.unlock(lock, true);
   }
 
   unlock(lock: Lock, countsDelivery: boolean): void {
@@ -194,6 +242,11 @@ export class MessageQueue implements SessionQueue {
   close(error: BuswayError): void {
     this.#locks.endAll();
     this.closeReceivers(error);
+  }
+
+  #release(lock: Lock, entry: Entry, countsDelivery: boolean): void {
+    this.unlock(lock, countsDelivery);
+    this.#dispatchSoon(this.#dispatcherOf(entry));
   }
 
   #defer(entry: Entry): void {

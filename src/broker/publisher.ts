@@ -103,8 +103,12 @@ export class Publisher {
         continue;
       }
       const idKey = view && idKeyOf(target, message);
-      if (idKey && !this.#duplicates.admit(view, target, idKey, nowMs)) continue;
+      if (idKey && !this.#duplicates.admit(view, target, idKey, nowMs)) {
+        target.main.history?.recordDuplicate(target.main, message);
+        continue;
+      }
       const envelope = this.#store(route, message, nowMs, reserved);
+      target.main.history?.recordArrival("sent", target.main, envelope, { reserved });
       if (envelope.scheduledAtMs === undefined) {
         enqueue(target, envelope, message);
       } else {

@@ -20,6 +20,7 @@ export function resubmit(entity: Entity, deadLetters: readonly Entry[], nowMs: n
   const fresh = { enqueuedAtMs: nowMs, ttlMs: entity.settings.ttlMs, hops: 0, scheduledAtMs: undefined };
   for (const entry of deadLetters) {
     const envelope = { ...amended(entry.envelope, WITHOUT_REASON), ...fresh };
+    entity.main.history?.recordArrival("resubmitted", entity.main, envelope);
     table.add(table.takeSequence(), envelope, EntryState.active);
     entity.queue("deadLetter").table.remove(entry);
   }

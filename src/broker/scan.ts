@@ -111,8 +111,11 @@ export class Scan implements Receiver, QueueWatcher {
     let next = from;
     for (const entry of entries) {
       if (this.#isClosed || !this.#consumer.wants()) break;
+      if (this.#isAvailable(entry) && this.#isSelected(entry)) {
+        if (this.#consumer.gate?.admitsNext() === false) break;
+        this.#consumer.deliver(this.#take(entry));
+      }
       next = entry.sequence + 1;
-      if (this.#isAvailable(entry) && this.#isSelected(entry)) this.#consumer.deliver(this.#take(entry));
     }
     if (this.#options.isBrowsing) this.#browsedBelow = next;
     const isAtEnd = found.length < STEP_ENTRIES && (found.at(-1)?.sequence ?? -1) < next;

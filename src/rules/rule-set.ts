@@ -113,11 +113,14 @@ export class RuleSet<Subscriber> {
     for (const field of rule.fields) this.fields.release(field);
   }
 
-  /** The copies come in the order in which their rules were added. The array may be shared between calls. */
-  route(facts: MessageFacts): readonly Copy<Subscriber>[] {
+  /**
+   * The copies come in the order in which their rules were added. The array may be shared between calls.
+   * `matched` is given the names of each subscriber's rules that matched or failed.
+   */
+  route(facts: MessageFacts, matched?: Map<Subscriber, string[]>): readonly Copy<Subscriber>[] {
     this.plan ??= this.makePlan();
     const { tested, fixedCopies } = this.plan;
-    if (fixedCopies !== undefined && this.correlated.isEmpty) return fixedCopies;
+    if (fixedCopies !== undefined && this.correlated.isEmpty && !matched) return fixedCopies;
 
     const message = new MessageReader(facts, this.newUuid);
     try {
@@ -126,6 +129,7 @@ export class RuleSet<Subscriber> {
       const testedCount = matching.length;
       if (!this.correlated.isEmpty) this.correlated.collect(message, matching);
       if (matching.length > testedCount && matching.length > 1) matching.sort(byOrder);
+      if (matched) noteMatches(matching, matched);
       return this.copiesFor(matching, message, failures);
     } finally {
       message.close();
@@ -189,6 +193,18 @@ function testEach<Subscriber>(
     }
   }
   return failures;
+}
+
+function noteMatches<Subscriber>(
+  rules: readonly Rule<Subscriber>[],
+  matched: Map<Subscriber, string[]>,
+): void {
+  for (const { member, name } of rules) {
+    const { subscriber } = member.plainCopy;
+    const names = matched.get(subscriber) ?? [];
+    names.push(name);
+    matched.set(subscriber, names);
+  }
 }
 
 function editedCopy<Subscriber>(

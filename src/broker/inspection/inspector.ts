@@ -34,7 +34,7 @@ export class Inspector {
   queue({ entity: path, subqueue }: Address): QueueInspector {
     const entity = this.#entities.get(path);
     if (entity.fanout && subqueue !== "main") throw messagingErrors.notReceivable(entity.path);
-    return new QueueInspector(this.#context, entity, entity.queue(subqueue).table);
+    return new QueueInspector(this.#context, entity, entity.queue(subqueue));
   }
 
   sessions(path: string): SessionInspector {

@@ -3,6 +3,7 @@
 import { loadBodies } from "../browsing.ts";
 import type { Context } from "../context.ts";
 import type { Entity } from "../entity.ts";
+import type { MessageQueue } from "../message-queue.ts";
 import { sequenceOf } from "../partitions.ts";
 import { resubmit } from "../resubmit.ts";
 import type { Entry } from "../storage/run.ts";
@@ -41,12 +42,14 @@ export type Choice = { readonly sequenceNumbers: readonly number[] } | { readonl
 export class QueueInspector {
   readonly #context: Context;
   readonly #entity: Entity;
+  readonly #queue: MessageQueue;
   readonly #table: Table;
 
-  constructor(context: Context, entity: Entity, table: Table) {
+  constructor(context: Context, entity: Entity, queue: MessageQueue) {
     this.#context = context;
     this.#entity = entity;
-    this.#table = table;
+    this.#queue = queue;
+    this.#table = queue.table;
   }
 
   find({ fromSequenceNumber, isNewestFirst, ...search }: MessageSearch): Promise<Found> {
@@ -83,7 +86,7 @@ export class QueueInspector {
 
   delete(choice: Choice): Promise<number> {
     return this.#take(choice, (entries) => {
-      for (const entry of entries) this.#table.remove(entry);
+      for (const entry of entries) this.#queue.discard(entry);
     });
   }
 

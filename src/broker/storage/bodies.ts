@@ -1,5 +1,5 @@
 import { Encoder } from "../../amqp/encoder.ts";
-import { NO_CHUNKS } from "../../amqp/payload.ts";
+import { NO_CHUNKS, type Payload } from "../../amqp/payload.ts";
 import type { IncomingMessage } from "../../message/incoming-message.ts";
 import { writeStored } from "../../message/stored-message.ts";
 import { CHECKSUM_BYTES } from "../../store/checksum.ts";
@@ -92,6 +92,13 @@ export class Bodies implements BlockOwner {
       this.seal(block, message.payload.chunks);
     }
     return { block, slot };
+  }
+
+  /** Undefined if its block is not in memory. An open block's bytes are valid until the next `store`. */
+  find({ block, slot }: BodyPlace): Payload | undefined {
+    if (block !== this.#open) return block.content?.message(slot);
+    const [start = 0, end = 0] = [this.#ends[slot - 1], this.#ends[slot]];
+    return { bytes: this.#encoder.view(), start, end, chunks: NO_CHUNKS };
   }
 
   seal(block: Block, chunks = NO_CHUNKS): void {
