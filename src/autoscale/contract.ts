@@ -2,6 +2,7 @@
 
 import type { Log } from "../log.ts";
 import type { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
+import type { MetricSource } from "../metrics/query.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { Clock } from "../time/clock.ts";
 import type { Projection, Reason } from "./decision/decision.ts";
@@ -11,9 +12,9 @@ import type { Direction, Operator, Setting, SettingResource, TextMap } from "./s
 export interface AutoscaleServices {
   /** Rejects if the units cannot be had. */
   setUnits(namespaceName: string, units: number): Promise<unknown>;
-  metricsOf(namespaceName: string): NamespaceMetrics | undefined;
+  metricsOf(namespaceName: string): MetricSource | undefined;
   /** The namespace whose setting has this name. */
-  holderOf(resourceGroup: string, settingName: string): string | undefined;
+  holderOf(resourceGroup: string, settingName: string): Promise<string | undefined>;
   /** Where a notification sends its reader. */
   linkTo(namespaceName: string): string;
   readonly mail: MailSettings | undefined;

@@ -1,3 +1,4 @@
+import { queryMetrics } from "../api/host/errands.ts";
 import { portalUrl } from "../api/portal/portal-url.ts";
 import type { AutoscaleServices } from "../autoscale/contract.ts";
 import type { MailSettings } from "../autoscale/notifications/mail-settings.ts";
@@ -14,16 +15,18 @@ export function autoscaleServices(
     mail,
     setUnits: (name, units) =>
       namespaces().update(name, { revise: (description) => ({ ...description, units }) }),
-    metricsOf: (name) => namespaces().find(name)?.metrics,
-    holderOf(resourceGroup, settingName) {
+    metricsOf(name) {
+      const namespace = namespaces().find(name);
+      return namespace && { query: (query) => namespaces().atOwner(namespace, queryMetrics, query) };
+    },
+    async holderOf(resourceGroup, settingName) {
       const wanted = `${resourceGroup}/${settingName}`.toLowerCase();
-      const holder = namespaces()
-        .list()
-        .find(
-          ({ autoscale: { saved } }) =>
-            saved && `${saved.resourceGroup}/${saved.name}`.toLowerCase() === wanted,
-        );
-      return holder?.description.name;
+      const all = namespaces().list();
+      const settings = await Promise.all(all.map((namespace) => namespaces().fleet.settingOf(namespace)));
+      const index = settings.findIndex(
+        (saved) => saved && `${saved.resourceGroup}/${saved.name}`.toLowerCase() === wanted,
+      );
+      return all[index]?.description.name;
     },
     linkTo(name) {
       const url = addresses()?.urlOf(

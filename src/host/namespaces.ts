@@ -1,19 +1,16 @@
 /** The namespaces of a running host, and their creation, change and deletion. */
 
-import type { NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
+import type { AtOwner, NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
+import { applyEntities } from "../api/host/errands.ts";
 import { newKey } from "../auth/secrets.ts";
+import type { SavedSetting } from "../autoscale/contract.ts";
 import type { MailSettings } from "../autoscale/notifications/mail-settings.ts";
-import type { Administration } from "../broker/contract.ts";
+import { entitiesForTier } from "../broker/refit.ts";
 import { UnitPool } from "../capacity/units/pool.ts";
 import { hostErrors } from "../errors/host.ts";
 import { quotaErrors } from "../errors/quotas.ts";
-import { ResourceError } from "../errors/resources.ts";
 import { declareEntities } from "../resources/declarations.ts";
-import type {
-  EntityDeclaration,
-  EntityDescription,
-  NamespaceDescription,
-} from "../resources/descriptions.ts";
+import type { EntityDeclaration, NamespaceDescription } from "../resources/descriptions.ts";
 import { Shape } from "../resources/fields.ts";
 import {
   describeHybridConnections,
@@ -21,12 +18,12 @@ import {
 } from "../resources/hybrid-connection.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import { describeNamespace } from "../resources/namespace.ts";
-import { entityPath, pathKey } from "../resources/paths.ts";
+import { pathKey } from "../resources/paths.ts";
 import { CONNECTION_SETTINGS, withConnectionTags } from "../resources/quotas/changes.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
-import { retier } from "../resources/retier.ts";
 import type { Clock } from "../time/clock.ts";
 import { OneAtATime } from "../time/one-at-a-time.ts";
+import { type Fleet, soleNode } from "./fleet.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 import { unmetered } from "./unmetered.ts";
@@ -47,6 +44,8 @@ const NEW_NAMESPACE = new Shape("a namespace", [
 
 export class Namespaces implements NamespaceDirectory {
   readonly pool: UnitPool;
+  /** A cluster puts its own here, before the first namespace is added. */
+  fleet: Fleet;
   readonly #services: NamespaceServices;
   readonly #onUpdated: () => void;
   readonly #byName = new Map<string, HostedNamespace>();
@@ -60,6 +59,7 @@ export class Namespaces implements NamespaceDirectory {
     this.pool = new UnitPool(services.unitSettings.poolUnits, () =>
       this.list().map(({ description }) => description),
     );
+    this.fleet = soleNode(this.pool.size, () => this.list());
   }
 
   get mail(): MailSettings | undefined {
@@ -69,6 +69,12 @@ export class Namespaces implements NamespaceDirectory {
   /** From here on the namespace is served, and is closed with the others. */
   add(namespace: HostedNamespace): void {
     this.#byName.set(pathKey(namespace.description.name), namespace);
+  }
+
+  /** Takes a deleted namespace off the list, and closes it. */
+  remove(namespace: HostedNamespace): Promise<void> {
+    this.#byName.delete(pathKey(namespace.description.name));
+    return this.fleet.release(namespace);
   }
 
   find(name: string): HostedNamespace | undefined {
@@ -83,6 +89,16 @@ export class Namespaces implements NamespaceDirectory {
 
   list(): HostedNamespace[] {
     return [...this.#byName.keys()].sort().map((name) => this.get(name));
+  }
+
+  listLocal(): HostedNamespace[] {
+    return this.list().filter((namespace) => this.fleet.isLocal(namespace));
+  }
+
+  readonly atOwner: AtOwner = (...call) => this.fleet.atOwner(...call);
+
+  settingOf(name: string): Promise<SavedSetting | undefined> {
+    return this.fleet.settingOf(this.get(name));
   }
 
   /** The brokers' clock. */
@@ -122,8 +138,10 @@ export class Namespaces implements NamespaceDirectory {
         namespace.description,
         namespace.quotas,
       );
-      this.pool.check(description);
-      const refitted = entitiesForTier(namespace, description);
+      this.fleet.checkUnits([description]);
+      const { tier } = namespace.description;
+      const refitted =
+        tier === description.tier ? [] : await this.atOwner(namespace, entitiesForTier, tier, description);
       const wantedPort = change.port === undefined ? namespace.port : readPort(change.port);
       const isMoved = wantedPort !== undefined && wantedPort !== namespace.port;
       const newPort = isMoved ? await this.#listen(wantedPort, namespace) : undefined;
@@ -137,22 +155,22 @@ export class Namespaces implements NamespaceDirectory {
       namespace.record = record;
       if (newPort) namespace.moveTo(newPort);
       this.#onUpdated();
-      if (refitted.length > 0) await namespace.broker.admin.apply(refitted);
+      await this.fleet.announce();
+      if (refitted.length > 0) await this.atOwner(namespace, applyEntities, refitted);
       return namespace;
     });
   }
 
-  /** Throws what creating or updating these, in order, would be refused with. It changes nothing. */
+  /** Throws if there is no room for creating or updating these, in order. It changes nothing. */
   checkChanges(descriptions: readonly NamespaceDescription[]): void {
-    const planned = new Map(Array.from(this.#byName, ([key, { description }]) => [key, description]));
-    const pool = new UnitPool(this.pool.size, () => [...planned.values()]);
-    for (const description of descriptions) {
-      const namespace = this.find(description.name);
-      if (namespace) entitiesForTier(namespace, description);
-      else this.#checkRoom(planned.size);
-      pool.check(description);
-      planned.set(pathKey(description.name), description);
+    let count = this.#byName.size;
+    for (const next of descriptions) {
+      const namespace = this.find(next.name);
+      if (!namespace) this.#checkRoom(count++);
+      else if (namespace.description.tier !== next.tier)
+        entitiesForTier(namespace, namespace.description.tier, next);
     }
+    this.fleet.checkUnits(descriptions);
   }
 
   async delete(name: string): Promise<void> {
@@ -160,8 +178,8 @@ export class Namespaces implements NamespaceDirectory {
       const namespace = this.get(name);
       if (namespace.isDefault) throw hostErrors.defaultNamespaceStays(namespace.description.name);
       await this.#services.registry.remove(namespace.record.keyspaceId);
-      this.#byName.delete(pathKey(name));
-      await namespace.close();
+      await this.remove(namespace);
+      await this.fleet.announce();
       // Wrapped, so that a large backlog's removal holds up no other change.
       return { dropped: this.#drop(namespace) };
     });
@@ -176,7 +194,9 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   #change<Result>(task: () => Promise<Result>): Promise<Result> {
-    return this.#changes.run(() => (this.#isClosed ? Promise.reject(hostErrors.stopping()) : task()));
+    return this.#changes.run(() =>
+      this.#isClosed ? Promise.reject(hostErrors.stopping()) : this.fleet.exclusively(task),
+    );
   }
 
   /** The record is saved last, so a failure or a crash leaves no half-made namespace. */
@@ -187,26 +207,26 @@ export class Namespaces implements NamespaceDirectory {
     hybridConnections: readonly HybridConnectionDescription[] = [],
   ) {
     if (this.find(description.name)) throw hostErrors.namespaceExists(description.name);
-    this.#checkRoom();
-    this.pool.check(description);
+    this.checkChanges([description]);
     const namespace = await reserveNamespace(this.#services, description, false);
     try {
       namespace.moveTo(await this.#listen(port, namespace));
-      await namespace.open();
+      await this.fleet.adopt(namespace);
       await unmetered([namespace], () => namespace.broker.admin.apply(entities));
       await namespace.hybridConnections.put(hybridConnections);
       await this.#services.registry.save([namespace.record]);
     } catch (error) {
-      await namespace.close();
+      await this.fleet.release(namespace);
       await this.#drop(namespace);
       throw error;
     }
     this.add(namespace);
+    await this.fleet.settle(namespace);
     return namespace;
   }
 
   /** The server's quota is kept with its default namespace. */
-  #checkRoom(count = this.#byName.size): void {
+  #checkRoom(count: number): void {
     const quotas = this.list().find(({ isDefault }) => isDefault)?.quotas;
     if (!quotas || quotas.gauges.namespaces.admits(count + 1)) return;
     throw quotas.refusal("namespaces", count, quotaErrors.tooMany("namespaces", "this server"));
@@ -240,25 +260,4 @@ export async function reserveNamespace(
   const nowMs = services.clock.now();
   const record = { keyspaceId, description, createdAtMs: nowMs, updatedAtMs: nowMs };
   return new HostedNamespace(services, record, isDefault);
-}
-
-/** Every entity as it will be in the new tier; none if the tier stays. */
-function entitiesForTier(namespace: HostedNamespace, next: NamespaceDescription): EntityDeclaration[] {
-  const { tier } = namespace.description;
-  if (tier === next.tier) return [];
-  return allEntities(namespace.broker.admin).map((entity) => {
-    try {
-      return { description: retier(entity, tier, next) };
-    } catch (error) {
-      if (!(error instanceof ResourceError)) throw error;
-      throw hostErrors.unfitForTier(entityPath(entity), next.tier, error.reason);
-    }
-  });
-}
-
-function allEntities(admin: Administration): EntityDescription[] {
-  const all = { skip: 0, top: Infinity };
-  const topics = admin.list("topic", all);
-  const subscriptions = topics.flatMap((topic) => admin.listSubscriptions(topic.description.name, all));
-  return [...admin.list("queue", all), ...topics, ...subscriptions].map(({ description }) => description);
 }

@@ -12,6 +12,8 @@ export interface HostRecord {
   readonly signingSecret: string;
   /** Only ever rises, so that a new namespace cannot meet an old one's data. */
   readonly nextKeyspaceId: number;
+  /** Rises with each change of a namespace or a secret, so that the nodes of a cluster can tell. */
+  readonly revision: number;
   /** Undefined until the first start has finished. */
   readonly defaultKeyspaceId?: number;
 }
@@ -25,7 +27,7 @@ export interface NamespaceRecord {
   readonly updatedAtMs: number;
 }
 
-const REGISTRY_KEYSPACE_ID = 0;
+export const REGISTRY_KEYSPACE_ID = 0;
 const HOST_KEY = "host";
 const NAMESPACE_PREFIX = "namespace/";
 /** Marks a keyspace that no namespace owns: one that is half made or half deleted. */
@@ -34,8 +36,8 @@ const RECORDS_PER_READ = 1000;
 
 export class Registry {
   readonly #store: Store;
-  readonly #keyspace: Keyspace;
   readonly #hostChanges = new OneAtATime();
+  #keyspace: Keyspace;
   #host: HostRecord;
 
   private constructor(store: Store, keyspace: Keyspace, host: HostRecord) {
@@ -46,14 +48,32 @@ export class Registry {
 
   /** Also finishes the deletions that a crash cut short. */
   static async open(store: Store): Promise<Registry> {
-    const keyspace = await store.open(REGISTRY_KEYSPACE_ID);
-    const [stored] = await keyspace.get([HOST_KEY]);
-    const host = stored
-      ? parse<HostRecord>(HOST_KEY, stored)
-      : { adminToken: newSecret(), signingSecret: newSecret(), nextKeyspaceId: REGISTRY_KEYSPACE_ID + 1 };
-    const registry = new Registry(store, keyspace, host);
-    for (const keyspaceId of await registry.#readAll<number>(ORPHAN_PREFIX)) await registry.drop(keyspaceId);
+    const host = {
+      adminToken: newSecret(),
+      signingSecret: newSecret(),
+      nextKeyspaceId: REGISTRY_KEYSPACE_ID + 1,
+      revision: 0,
+    };
+    const registry = new Registry(store, await store.open(REGISTRY_KEYSPACE_ID), host);
+    await registry.reload();
+    for (const keyspaceId of await registry.readOrphans()) await registry.drop(keyspaceId);
     return registry;
+  }
+
+  /** In a cluster, other nodes write it too. */
+  async reload(): Promise<void> {
+    const [stored] = await this.#keyspace.get([HOST_KEY]);
+    if (stored) this.#host = parse<HostRecord>(HOST_KEY, stored);
+  }
+
+  /** From here on it is written through this keyspace, which sees to a cluster's lease. */
+  share(keyspace: Keyspace): void {
+    this.#keyspace = keyspace;
+  }
+
+  /** The keyspaces whose creation or deletion a crash cut short. */
+  readOrphans(): Promise<number[]> {
+    return this.#readAll(ORPHAN_PREFIX);
   }
 
   /** Resource Manager keeps its records here too, under keys that begin with `arm/`. */
@@ -85,22 +105,26 @@ export class Registry {
       put(NAMESPACE_PREFIX + record.keyspaceId, record),
       erase(ORPHAN_PREFIX + record.keyspaceId),
     ]);
-    return this.#hostChanges.run(async () => {
-      const host = { ...this.#host, ...hostChanges };
-      await this.#commit([put(HOST_KEY, host), ...writes]);
-      this.#host = host;
-    });
+    return this.#revise(writes, hostChanges);
   }
 
   /** From here on the namespace is gone, though its data stays until `drop`. */
   remove(keyspaceId: number): Promise<void> {
-    return this.#commit([erase(NAMESPACE_PREFIX + keyspaceId), put(ORPHAN_PREFIX + keyspaceId, keyspaceId)]);
+    return this.#revise([erase(NAMESPACE_PREFIX + keyspaceId), put(ORPHAN_PREFIX + keyspaceId, keyspaceId)]);
   }
 
   /** Deletes the data of a keyspace that no namespace owns. */
   async drop(keyspaceId: number): Promise<void> {
     await this.#store.drop(keyspaceId);
     await this.#commit([erase(ORPHAN_PREFIX + keyspaceId)]);
+  }
+
+  #revise(writes: Write[], hostChanges: Partial<HostRecord> = {}): Promise<void> {
+    return this.#hostChanges.run(async () => {
+      const host = { ...this.#host, ...hostChanges, revision: this.#host.revision + 1 };
+      await this.#commit([put(HOST_KEY, host), ...writes]);
+      this.#host = host;
+    });
   }
 
   /** A rejected commit may have landed all the same, and memory must follow what is stored. */

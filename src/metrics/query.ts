@@ -54,6 +54,11 @@ export interface MetricResult {
   readonly series: TimeSeries[];
 }
 
+/** A namespace's metrics, which may be on another node. */
+export interface MetricSource {
+  query(query: MetricQuery): Promise<MetricResult>;
+}
+
 export function metricNamed(name: string): Metric {
   const metric = findMetric(name);
   if (!metric) throw metricErrors.unknownMetric(name, Object.keys(METRICS));

@@ -1,6 +1,5 @@
 import { MINUTE_MS } from "../time/units.ts";
-import type { NamespaceMetrics } from "./namespace-metrics.ts";
-import type { DimensionFilter, MetricQuery, MetricResult, TimeSeries } from "./query.ts";
+import type { DimensionFilter, MetricQuery, MetricResult, MetricSource, TimeSeries } from "./query.ts";
 import { minuteOf } from "./series.ts";
 
 type Measure = (series: TimeSeries) => number;
@@ -9,7 +8,7 @@ const sumOfValues: Measure = ({ points }) => points.reduce((sum, { value = 0 }) 
 
 /** A query's largest series, largest first. They are chosen by one point each, so there may be thousands. */
 export async function queryTopSeries(
-  metrics: NamespaceMetrics,
+  metrics: MetricSource,
   query: MetricQuery,
   count = Number.POSITIVE_INFINITY,
   sizeOf: Measure = sumOfValues,
@@ -19,7 +18,7 @@ export async function queryTopSeries(
   return { ...result, series: largest(result.series, count, sizeOf) };
 }
 
-async function filtersForTop(metrics: NamespaceMetrics, query: MetricQuery, count: number, sizeOf: Measure) {
+async function filtersForTop(metrics: MetricSource, query: MetricQuery, count: number, sizeOf: Measure) {
   const minutes = Math.max(minuteOf(query.toMs) - minuteOf(query.fromMs), 0) + 1;
   const { series } = await metrics.query({ ...query, grainMs: minutes * MINUTE_MS });
   const chosen = largest(series, count, sizeOf).map(({ dimensions }) => Object.values(dimensions));

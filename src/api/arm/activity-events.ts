@@ -84,8 +84,8 @@ function subjectOf(subscriptionId: string, { description, autoscale: { saved } }
 }
 
 export async function autoscaleEvents(
-  subscriptionId: string,
   namespace: ManagedNamespace,
+  subscriptionId: string,
   sinceMs: number,
 ): Promise<Event[]> {
   const { autoscale } = namespace;

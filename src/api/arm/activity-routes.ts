@@ -52,7 +52,9 @@ async function listEvents(call: Call): Promise<Answer> {
   const { sinceMs, isWanted } = readSelection(call);
   const changes = await management.activity.since(sinceMs);
   const scalings = await Promise.all(
-    host.namespaces.list().map((namespace) => autoscaleEvents(subscriptionId, namespace, sinceMs)),
+    host.namespaces
+      .list()
+      .map((namespace) => host.namespaces.atOwner(namespace, autoscaleEvents, subscriptionId, sinceMs)),
   );
   const events = [
     ...changes.map((change) => administrativeEvent(subscriptionId, change)),

@@ -4,6 +4,7 @@ import { targetNamespace } from "../../autoscale/setting/resource-uri.ts";
 import { SETTING_TYPE } from "../../autoscale/setting/setting.ts";
 import { METRICS } from "../../metrics/catalogue.ts";
 import { readChoice } from "../../resources/fields.ts";
+import { forecastOf } from "../host/errands.ts";
 import { type Answer, type Call, GROUP, type Route } from "./call.ts";
 import { readQuestion } from "./metric-question.ts";
 import { resourceIdOf } from "./resource-routes.ts";
@@ -14,13 +15,14 @@ const CPU = METRICS.NamespaceCpuUsage.name;
 async function getForecast(call: Call): Promise<Answer> {
   const id = resourceIdOf({ ...call, name: "", rest: `${SETTING_TYPE}/${call.name}` });
   const { properties } = call.management.resources.get(id);
-  const { autoscale, metrics } = call.host.namespaces.get(targetNamespace(properties) ?? "");
+  const { namespaces } = call.host;
+  const namespace = namespaces.get(targetNamespace(properties) ?? "");
   const metricName = readChoice("metricName", call.query("metricName") ?? CPU, [CPU]);
-  const { query, interval } = readQuestion(call, metrics.clock.now());
+  const { query, interval } = readQuestion(call, call.management.clock.now());
   const { fromMs, toMs, grainMs } = query;
 
   const intervals = new Map<number, number[]>();
-  for (const { time, forecast } of (await autoscale.forecast()).points) {
+  for (const { time, forecast } of (await namespaces.atOwner(namespace, forecastOf)).points) {
     const timeMs = Date.parse(time);
     if (forecast === null || timeMs < fromMs || timeMs >= toMs) continue;
     const startMs = timeMs - ((timeMs - fromMs) % grainMs);

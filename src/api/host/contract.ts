@@ -2,6 +2,7 @@
 
 import type { BearerTokens } from "../../auth/bearer/bearer-tokens.ts";
 import type { Autoscale } from "../../autoscale/autoscale.ts";
+import type { SavedSetting } from "../../autoscale/contract.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 
@@ -19,9 +20,24 @@ export interface NamespaceChange {
   readonly port?: unknown;
 }
 
+/**
+ * Runs the errand on the node that serves the namespace. Its inputs and result must be plain data, and a cluster
+ * must know it: see `host/cluster/control/errands.ts`.
+ */
+export type AtOwner = <Inputs extends unknown[], Result>(
+  namespace: ManagedNamespace,
+  errand: (namespace: ManagedNamespace, ...inputs: Inputs) => Result | Promise<Result>,
+  ...inputs: Inputs
+) => Promise<Result>;
+
+/** In a cluster every node has every namespace's description, but only its owner has the parts that run. */
 export interface NamespaceDirectory {
   /** In order of name. */
   list(): ManagedNamespace[];
+  /** Those that run in this process. */
+  listLocal(): ManagedNamespace[];
+  readonly atOwner: AtOwner;
+  settingOf(name: string): Promise<SavedSetting | undefined>;
   get(name: string): ManagedNamespace;
   /** The input is a namespace's properties, with its `queues`, `topics` and `port`. */
   create(input: unknown): Promise<ManagedNamespace>;

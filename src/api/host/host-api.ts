@@ -30,6 +30,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.addHook("onRequest", async (request, reply) => {
     reply.header("cache-control", "no-store").header("x-content-type-options", "nosniff");
     await admit(request, host);
+    if (needsOwner(request)) await host.forward(request, reply, namespaceIn(request, host));
   });
   app.addHook("onRoute", (route) => {
     route.bodyLimit = BODY_BYTES_MAX;
@@ -67,6 +68,14 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
     { prefix: "/namespaces/:namespace" },
   );
   app.all("/*", () => Promise.reject(hostErrors.noRoute()));
+}
+
+/** What the registry alone can answer is answered by any node, and so also while the namespace has no owner. */
+function needsOwner(request: FastifyRequest): boolean {
+  const rest = request.routeOptions.url?.split("/namespaces/:namespace")[1];
+  if (rest === undefined || rest === "/tokens") return false;
+  if (rest.startsWith("/keys")) return "entity" in (request.query as object);
+  return rest !== "" || request.method === "PATCH";
 }
 
 /** Looking at a namespace is not a use of it, so only the routes with an address count. */

@@ -32,7 +32,7 @@ export function keyRoutes(app: FastifyInstance, host: HostAccess): void {
     const { entity, rules } = ownerIn(request, host);
     return rules.map((rule) => {
       const connectWith = (key: string) =>
-        host.addresses.connectionStringOf(namespace, { keyName: rule.name, key, entity });
+        host.addressesFor(request).connectionStringOf(namespace, { keyName: rule.name, key, entity });
       return {
         ...rule,
         primaryConnectionString: connectWith(rule.primaryKey),

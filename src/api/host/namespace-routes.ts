@@ -1,4 +1,4 @@
-import type { FastifyInstance } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
 import { TIERS } from "../../resources/namespace.ts";
 import { CONNECTION_SETTINGS, connectionChanges } from "../../resources/quotas/changes.ts";
@@ -17,20 +17,24 @@ export interface TokenView {
 
 export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
   const { namespaces } = host;
-  const view = (namespace: ManagedNamespace) => viewNamespace(namespace, host.addresses);
+
+  async function view(request: FastifyRequest, namespace: ManagedNamespace) {
+    const setting = await namespaces.settingOf(namespace.description.name);
+    return viewNamespace(namespace, host.addressesFor(request), setting);
+  }
 
   app.get("/namespaces", async (request) => {
     const { skip, top } = pageOf(request);
     const page = namespaces.list().slice(skip, skip + top);
-    return page.map(view);
+    return Promise.all(page.map((namespace) => view(request, namespace)));
   });
 
   app.post("/namespaces", async (request, reply) => {
     const namespace = await namespaces.create(bodyOf(request));
-    return reply.code(201).send(view(namespace));
+    return reply.code(201).send(await view(request, namespace));
   });
 
-  app.get("/namespaces/:namespace", async (request) => view(namespaceIn(request, host)));
+  app.get("/namespaces/:namespace", async (request) => view(request, namespaceIn(request, host)));
 
   app.patch("/namespaces/:namespace", async (request) => {
     const { port, ...changes } = CHANGES.read(bodyOf(request));
@@ -45,7 +49,10 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
       },
     };
     const update = () => namespaces.update(namespace.description.name, change);
-    return view(await (changes.units === undefined ? update() : namespace.autoscale.scaleManually(update)));
+    return view(
+      request,
+      await (changes.units === undefined ? update() : namespace.autoscale.scaleManually(update)),
+    );
   });
 
   app.delete("/namespaces/:namespace", async (request) => {

@@ -1,3 +1,4 @@
+import type { SavedSetting } from "../../autoscale/contract.ts";
 import type { NamespaceKind, Tags, Tier } from "../../resources/descriptions.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import { packOf, presetOf, type QuotaPreset } from "../../resources/quotas/packs.ts";
@@ -26,10 +27,13 @@ export interface NamespaceView {
   readonly updatedAt: string;
 }
 
-export function viewNamespace(namespace: ManagedNamespace, addresses: AdvertisedAddresses): NamespaceView {
+export function viewNamespace(
+  namespace: ManagedNamespace,
+  addresses: AdvertisedAddresses,
+  saved?: SavedSetting,
+): NamespaceView {
   const { description, quotas } = namespace;
   const { name, kind = "ServiceBus", tier, units = null, tags = {} } = description;
-  const { saved } = namespace.autoscale;
   return {
     name,
     kind,

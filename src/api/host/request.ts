@@ -1,6 +1,6 @@
 /** What every route reads from a request. */
 
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Administration, EntityInfo, Page } from "../../broker/contract.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { resourceErrors } from "../../errors/resources.ts";
@@ -27,6 +27,10 @@ export interface HostAccess {
   hostOf(request: FastifyRequest): string | undefined;
   /** The namespace that the request's port and host choose. */
   namespaceOf(request: FastifyRequest): ManagedNamespace;
+  /** The addresses of the node that the client asked, which in a cluster may not be this one. */
+  addressesFor(request: FastifyRequest): AdvertisedAddresses;
+  /** Has the namespace's owner answer the request, whose body is unread. False if this node is the owner. */
+  forward(request: FastifyRequest, reply: FastifyReply, namespace: ManagedNamespace): Promise<boolean>;
   newKey(): string;
   /** Templates and Resource Manager's view of the namespaces. It loads at the first call. */
   resources(): Promise<ResourceManager>;

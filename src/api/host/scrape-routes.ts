@@ -34,8 +34,9 @@ export async function scrapeRoutes(app: FastifyInstance, { host }: { host: HostA
         .send(errorBody(metricErrors.wrongScrapeToken()));
     }
     const { CONTENT_TYPE, expose } = await import("../../metrics/prometheus.ts");
+    // In a cluster each node tells of its own namespaces, so that a sum over the nodes counts nothing twice.
     const byName = new Map(
-      host.namespaces.list().map(({ description, metrics }) => [description.name, metrics]),
+      host.namespaces.listLocal().map(({ description, metrics }) => [description.name, metrics]),
     );
     return reply.type(CONTENT_TYPE).send(Readable.from(expose(byName)));
   });

@@ -3,6 +3,7 @@
 import type { FastifyInstance } from "fastify";
 import type { EntityInfo } from "../../broker/contract.ts";
 import { type Backlog, ENTITY_ORDERS, type Totals } from "../../broker/inspection/find-entities.ts";
+import { toBuswayError } from "../../errors/busway-error.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
 import { readChoice, readOptionalText, readText, Shape } from "../../resources/fields.ts";
 import type { ManagedNamespace } from "./contract.ts";
@@ -33,10 +34,17 @@ export function summaryRoute(app: FastifyInstance, host: HostAccess): void {
   app.get("/summaries", async (request) => {
     const { name } = SUMMARIES.read(request.query);
     const names = [name ?? []].flat().map((one) => readText("name", one));
-    return (names.length === 0 ? host.namespaces.list() : names.map((one) => host.namespaces.get(one))).map(
-      viewSummary,
-    );
+    const { namespaces } = host;
+    const wanted = names.length === 0 ? namespaces.list() : names.map((one) => namespaces.get(one));
+    // One that is not being served is left out, so that it hides none of the others.
+    const summaries = wanted.map((namespace) => namespaces.atOwner(namespace, viewSummary).catch(unlessBusy));
+    return (await Promise.all(summaries)).flat();
   });
+}
+
+function unlessBusy(error: unknown): [] {
+  if (toBuswayError(error).kind === "serverBusy") return [];
+  throw error;
 }
 
 export function searchRoutes(app: FastifyInstance, host: HostAccess): void {
@@ -70,7 +78,7 @@ function viewFound(entity: EntityInfo & { readonly backlog: Backlog }): FoundEnt
   return { ...viewEntity(entity), backlog: entity.backlog } as FoundEntityView;
 }
 
-function viewSummary({ description, broker, connections, budget }: ManagedNamespace): SummaryView {
+export function viewSummary({ description, broker, connections, budget }: ManagedNamespace): SummaryView {
   return {
     name: description.name,
     ...broker.inspector.totals(),

@@ -12,7 +12,7 @@ import { namespaceUri, parseBusUri, targetNamespace, withNamespace } from "../se
 import { type Setting, usualSettingName } from "../setting/setting.ts";
 
 /** What the input leaves out is kept from the setting that it replaces. */
-export function adopt(input: NewSetting, former: SavedSetting | undefined, context: AutoscaleContext) {
+export async function adopt(input: NewSetting, former: SavedSetting | undefined, context: AutoscaleContext) {
   const namespace = context.namespace();
   const warnings = readAt(["properties"], () => checkFit(input.setting, namespace));
   const target = targetNamespace(input.setting) ?? namespace.name;
@@ -28,7 +28,7 @@ export function adopt(input: NewSetting, former: SavedSetting | undefined, conte
   // A name belongs to the setting of one namespace, so a copy needs another.
   const name = (isMoved ? undefined : input.name) ?? former?.name ?? usualSettingName(namespace.name);
   const resourceGroup = input.resourceGroup ?? former?.resourceGroup ?? groupOf(namespace);
-  const holder = context.holderOf(resourceGroup, name) ?? namespace.name;
+  const holder = (await context.holderOf(resourceGroup, name)) ?? namespace.name;
   if (holder !== namespace.name) throw autoscaleErrors.nameTaken(name, holder);
 
   const saved: SavedSetting = {

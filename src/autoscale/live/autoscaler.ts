@@ -77,7 +77,7 @@ export class Autoscaler {
 
   put(input: NewSetting): Promise<string[]> {
     return this.#inTurn(async () => {
-      const { saved, warnings } = adopt(input, this.saved, this.#context);
+      const { saved, warnings } = await adopt(input, this.saved, this.#context);
       const sentence = `The setting '${saved.name}' was saved${saved.setting.enabled ? "" : ", and is disabled"}.`;
       if (!isDeepStrictEqual(saved, this.saved))
         await this.#replace(saved, this.#event("changed", "saved", sentence));

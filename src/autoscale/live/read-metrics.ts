@@ -1,6 +1,6 @@
 /** Fetches the windows that the active profile's rules will look at, since `decide` cannot wait. */
 
-import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
+import type { MetricSource } from "../../metrics/query.ts";
 import { pathKey } from "../../resources/paths.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import type { AutoscaleContext } from "../contract.ts";
@@ -36,7 +36,7 @@ export async function readMetrics(
 }
 
 async function readWindow(
-  metrics: NamespaceMetrics,
+  metrics: MetricSource,
   { trigger, windowMinutes }: PlannedRule,
   toMs: number,
 ): Promise<Minutes> {

@@ -51,7 +51,19 @@ export async function createApis(
     rewriteUrl: (request) => (isArmRequest(request) ? ARM_PATH : rewriteScrapeUrl(request)),
     routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
   });
-  const host = { namespaces, addresses, adminToken, hostOf, namespaceOf, newKey, resources, management, log };
+  const host = {
+    namespaces,
+    addresses,
+    adminToken,
+    hostOf,
+    namespaceOf,
+    newKey,
+    resources,
+    management,
+    log,
+    addressesFor: () => addresses,
+    forward: async () => false,
+  };
   portalRoutes(app, host);
   app.register(hostApi, { prefix: "/$busway", host });
   app.register(scrapeRoutes, { host });
