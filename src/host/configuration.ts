@@ -1,11 +1,12 @@
 /** Gathers what the config files and the caller declare into one list of namespaces. */
 
 import { newKey } from "../auth/secrets.ts";
+import type { Broker } from "../broker/broker.ts";
 import { startErrors } from "../errors/host.ts";
 import { ResourceError } from "../errors/resources.ts";
 import { templateErrors } from "../errors/templates.ts";
 import { declareEntities } from "../resources/declarations.ts";
-import type { EntityDeclaration, EntityDescription } from "../resources/descriptions.ts";
+import type { EntityDeclaration, EntityDescription, Tier } from "../resources/descriptions.ts";
 import { checkEntityChange } from "../resources/entity-change.ts";
 import { DEFAULT_TIER } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
@@ -15,13 +16,15 @@ import type { Document } from "../templates/deployment/source.ts";
 import type { HostedNamespace } from "./hosted-namespace.ts";
 import type { Settings } from "./settings.ts";
 
-/** The entities that one source declares for one namespace, described for the default tier. */
+/** The entities that one source declares for one namespace, described for its `tier`. */
 export interface Declared {
   /** A file's name, for refusals. */
   readonly source: string;
   /** Undefined for the default namespace, whatever its name. */
   readonly name: string | undefined;
   readonly entities: readonly EntityDeclaration[];
+  /** Left out, it is the default one. */
+  readonly tier?: Tier;
   /** What it starts with if it is new, when that is not the usual. */
   readonly units?: number;
   readonly kind?: "Relay";
@@ -32,9 +35,14 @@ export interface Configuration {
   readonly declared: readonly Declared[];
   /** These apply last. Their namespaces are among the declared ones, without entities. */
   readonly templates: StartTemplates | undefined;
+  /** What the operator asks for, for the default namespace and the declared ones. */
+  readonly tier?: Tier;
 }
 
-type Sources = Pick<Settings, "configFiles" | "parametersFile" | "parameterValues" | "entities">;
+type Sources = Pick<Settings, "configFiles" | "parametersFile" | "parameterValues" | "entities"> & {
+  readonly tier?: Tier;
+  readonly isEmulator?: boolean;
+};
 
 async function readTemplates(
   documents: readonly Document[],
@@ -51,43 +59,64 @@ async function readTemplates(
 }
 
 export async function readConfiguration(sources: Sources): Promise<Configuration> {
+  const { tier, isEmulator } = sources;
   const files = [];
   for (const source of sources.configFiles) {
     const { readConfigFile } = await import("../templates/config-file.ts");
-    files.push({ source, content: await readConfigFile(source) });
+    files.push({ source, content: await readConfigFile(source, tier, isEmulator) });
+  }
+  if (isEmulator && files.length === 0 && !sources.entities.queues && !sources.entities.topics) {
+    const { emulatorNamespaces } = await import("../templates/emulator-entities.ts");
+    files.push({ source: "--emulator", content: emulatorNamespaces(tier ?? DEFAULT_TIER) });
   }
   const documents = files.flatMap(({ content }) => (Array.isArray(content) ? [] : content));
   const templates = await readTemplates(documents, sources);
 
   const declared = files.flatMap(({ source, content }): Declared[] => {
-    if (Array.isArray(content)) return content.map((namespace) => ({ source, ...namespace }));
+    if (Array.isArray(content)) return content.map((namespace) => ({ source, tier, ...namespace }));
     return (templates?.namespacesOf(content) ?? []).map(({ name, kind, isDeclared }) => {
       return { source, name, kind, entities: [], units: isDeclared ? 1 : undefined };
     });
   });
-  const entities = declareEntities(sources.entities, DEFAULT_TIER, { newKey });
-  return { declared: [...declared, { source: "startBusway()", name: undefined, entities }], templates };
+  const entities = declareEntities(sources.entities, tier ?? DEFAULT_TIER, { newKey });
+  declared.push({ source: "startBusway()", name: undefined, entities, tier });
+  return { declared, templates, tier };
+}
+
+/** A namespace that may not exist yet, and then has no broker. */
+export type PlannedNamespace = Pick<HostedNamespace, "description" | "isDefault"> & {
+  readonly broker?: Broker;
+};
+
+export function declaredFor(
+  { description, isDefault }: PlannedNamespace,
+  declared: readonly Declared[],
+): Declared[] {
+  return declared.filter(({ name }) =>
+    name === undefined ? isDefault : pathKey(name) === pathKey(description.name),
+  );
 }
 
 /**
  * What to apply to the namespace, checked against what it holds. Where two sources declare an entity the
  * later one holds, as if each were applied in turn.
  */
-export function planEntities(namespace: HostedNamespace, declared: readonly Declared[]): EntityDeclaration[] {
+export function planEntities(
+  namespace: PlannedNamespace,
+  declared: readonly Declared[],
+): EntityDeclaration[] {
   const planned = new Map<string, EntityDeclaration>();
   const find = (path: string) =>
-    (planned.get(pathKey(path)) ?? namespace.broker.admin.find(path))?.description;
-  const isForNamespace = ({ name }: Declared) =>
-    name === undefined ? namespace.isDefault : pathKey(name) === pathKey(namespace.description.name);
+    (planned.get(pathKey(path)) ?? namespace.broker?.admin.find(path))?.description;
 
-  for (const { source, entities } of declared.filter(isForNamespace)) {
+  for (const { source, entities, tier = DEFAULT_TIER } of declaredFor(namespace, declared)) {
     const siblings = new Map(entities.map(({ description }) => [keyOf(description), description]));
     const findTarget = (path: string) => siblings.get(pathKey(path)) ?? find(path);
     for (const entity of entities) {
       const key = keyOf(entity.description);
       try {
         const previous = find(key);
-        const description = retier(entity.description, DEFAULT_TIER, namespace.description, previous);
+        const description = retier(entity.description, tier, namespace.description, previous);
         checkEntityChange(description, { previous, find: findTarget });
         const rules = entity.rules ?? planned.get(key)?.rules;
         planned.set(key, { description, rules });

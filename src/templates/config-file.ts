@@ -23,6 +23,7 @@ function isArmTemplate(text: string): boolean {
 export async function readConfigFile(
   path: string,
   tier: Tier = DEFAULT_TIER,
+  isEmulator = false,
 ): Promise<DeclaredNamespace[] | Document> {
   const document = await readDocument(path);
   const text = String(document.content);
@@ -30,7 +31,7 @@ export async function readConfigFile(
 
   const file = parseJson(path, text);
   try {
-    return readEmulatorConfig(file.value, tier);
+    return readEmulatorConfig(file.value, tier, isEmulator);
   } catch (error) {
     if (!(error instanceof ResourceError)) throw error;
     throw configFileErrors.at(path, error.reason, file.locate(pathInFile(file.value, error.path)));

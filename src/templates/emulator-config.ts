@@ -6,13 +6,19 @@ import { readEntities } from "../resources/declarations.ts";
 import type { EntityDeclaration, Tier } from "../resources/descriptions.ts";
 import { type Fields, isObject, readAt, readChoice, readList, Shape } from "../resources/fields.ts";
 import { readNamespaceName, UniqueNames } from "../resources/names.ts";
-import { propertyNames } from "../resources/properties.ts";
+import { type EntityKind, propertyNames } from "../resources/properties.ts";
 import { CORRELATION_FIELDS } from "../resources/rule.ts";
 import { closestChoice } from "../resources/suggestions.ts";
+import { inEmulatorDialect } from "./emulator-dialect.ts";
 
 export interface DeclaredNamespace {
   readonly name: string;
   readonly entities: EntityDeclaration[];
+}
+
+interface Reading {
+  readonly tier: Tier;
+  readonly isEmulator: boolean;
 }
 
 // `$schema` is for editors.
@@ -28,6 +34,7 @@ const SUBSCRIPTION = new Shape("a subscription", [
   "rules",
   ...propertyNames("subscription"),
 ]);
+const ENTITIES = { queue: QUEUE, topic: TOPIC, subscription: SUBSCRIPTION };
 const RULE = new Shape("a rule", [
   "name",
   "properties",
@@ -37,9 +44,13 @@ const RULE = new Shape("a rule", [
   "action",
 ]);
 const SQL = new Shape("a SQL filter or action", ["sqlExpression"]);
-const CORRELATION = new Shape("a correlation filter", [...CORRELATION_FIELDS, "properties"], {
-  subject: "label",
-});
+const CORRELATION = new Shape(
+  "a correlation filter",
+  [...CORRELATION_FIELDS, "properties", "requiresPreprocessing"],
+  {
+    subject: "label",
+  },
+);
 
 /** Settings belong under `Properties`, but people also write them beside `Name`. */
 function readSettings(shape: Shape<string>, input: unknown): Fields {
@@ -50,6 +61,11 @@ function readSettings(shape: Shape<string>, input: unknown): Fields {
   return settings;
 }
 
+function readEntity(kind: EntityKind, input: unknown, { tier, isEmulator }: Reading): Fields {
+  const settings = readSettings(ENTITIES[kind], input);
+  return isEmulator ? inEmulatorDialect(kind, settings, tier) : settings;
+}
+
 function isBlank(value: unknown): boolean {
   return value === undefined || (isObject(value) && Object.values(value).every((item) => item === null));
 }
@@ -58,6 +74,12 @@ function readFilterType(value: unknown): "Sql" | "Correlation" {
   // Resource Manager spells the types `SqlFilter` and `CorrelationFilter`.
   const short = typeof value === "string" ? value.replace(/(?<=sql|correlation)filter$/i, "") : value;
   return readChoice("filterType", short, ["Sql", "Correlation"]);
+}
+
+/** Aspire passes on `RequiresPreprocessing`, which has no effect in Azure either. */
+function readCorrelation(input: unknown): Fields {
+  const { requiresPreprocessing: _, ...fields } = CORRELATION.read(input);
+  return fields;
 }
 
 /** A rule without its filter is refused: it would match every message. */
@@ -75,28 +97,31 @@ function readRule(input: unknown): Fields {
 
   const filter = hasSql
     ? { kind: "sql", ...readAt(["sqlFilter"], () => SQL.read(sqlFilter)) }
-    : { kind: "correlation", ...readAt(["correlationFilter"], () => CORRELATION.read(correlationFilter)) };
+    : { kind: "correlation", ...readAt(["correlationFilter"], () => readCorrelation(correlationFilter)) };
   return { ...settings, filter, action: readAt(["action"], () => SQL.read(settings.action ?? {})) };
 }
 
-function readSubscription(input: unknown): Fields {
-  const settings = readSettings(SUBSCRIPTION, input);
+function readSubscription(input: unknown, reading: Reading): Fields {
+  const settings = readEntity("subscription", input, reading);
   const rules = readList("rules", settings.rules, readRule);
   // Here an empty list asks for the default rule, not for a subscription that gets nothing.
   return { ...settings, rules: rules.length === 0 ? undefined : rules };
 }
 
-function readTopic(input: unknown): Fields {
-  const settings = readSettings(TOPIC, input);
-  return { ...settings, subscriptions: readList("subscriptions", settings.subscriptions, readSubscription) };
+function readTopic(input: unknown, reading: Reading): Fields {
+  const settings = readEntity("topic", input, reading);
+  const subscriptions = readList("subscriptions", settings.subscriptions, (item) =>
+    readSubscription(item, reading),
+  );
+  return { ...settings, subscriptions };
 }
 
-function readNamespace(input: unknown, tier: Tier): DeclaredNamespace {
+function readNamespace(input: unknown, reading: Reading): DeclaredNamespace {
   const fields = NAMESPACE.read(input);
   const name = readNamespaceName(NAMESPACE.required(fields, "name"));
-  const queues = readList("queues", fields.queues, (queue) => readSettings(QUEUE, queue));
-  const topics = readList("topics", fields.topics, readTopic);
-  return { name, entities: readEntities({ queues, topics }, tier, { namespaceName: name }) };
+  const queues = readList("queues", fields.queues, (queue) => readEntity("queue", queue, reading));
+  const topics = readList("topics", fields.topics, (topic) => readTopic(topic, reading));
+  return { name, entities: readEntities({ queues, topics }, reading.tier, { namespaceName: name }) };
 }
 
 /** The emulator demands this setting, so every file has it. Busway logs to stderr whichever it names. */
@@ -106,24 +131,24 @@ function checkLogging(input: unknown): void {
   for (const destination of destinations) readChoice("type", destination, ["Console", "File"]);
 }
 
-function readUserConfig(input: unknown, tier: Tier): DeclaredNamespace[] {
+function readUserConfig(input: unknown, reading: Reading): DeclaredNamespace[] {
   const fields = USER_CONFIG.read(input);
   readAt(["logging"], () => checkLogging(fields.logging ?? {}));
 
   const names = new UniqueNames("another namespace");
   const namespaces = readList("namespaces", fields.namespaces, (item) =>
-    names.claim(readNamespace(item, tier)),
+    names.claim(readNamespace(item, reading)),
   );
   if (namespaces.length === 0) throw configFileErrors.noNamespace();
   return namespaces;
 }
 
-export function readEmulatorConfig(input: unknown, tier: Tier): DeclaredNamespace[] {
+export function readEmulatorConfig(input: unknown, tier: Tier, isEmulator = false): DeclaredNamespace[] {
   const keys = isObject(input) ? Object.keys(input) : [];
   if (!keys.some((key) => closestChoice(key, ["UserConfig"]))) throw configFileErrors.otherFormat();
 
   const userConfig = ROOT.required(ROOT.read(input), "userConfig");
-  return readAt(["userConfig"], () => readUserConfig(userConfig, tier));
+  return readAt(["userConfig"], () => readUserConfig(userConfig, { tier, isEmulator }));
 }
 
 /** The file's keys for the steps of a refusal's path that are named otherwise. */

@@ -1,8 +1,9 @@
 /** The templates that `--config` names. They are checked together before the start changes anything. */
 
+import { emulatorErrors } from "../../errors/emulator.ts";
 import { templateErrors } from "../../errors/templates.ts";
 import type { Log } from "../../log.ts";
-import type { EntityDeclaration } from "../../resources/descriptions.ts";
+import type { EntityDeclaration, Tier } from "../../resources/descriptions.ts";
 import { readNamespaceName } from "../../resources/names.ts";
 import { pathKey } from "../../resources/paths.ts";
 import type { Change } from "../arm/changes.ts";
@@ -73,7 +74,8 @@ export class StartTemplates {
     return this.#namespaces.get(template) ?? [];
   }
 
-  plan(estate: Estate, earlier: readonly EarlierPlan[]): void {
+  /** `tier` is the one that the operator asks for, which no template may contradict. */
+  plan(estate: Estate, earlier: readonly EarlierPlan[], tier?: Tier): void {
     const draft = new Draft(estate, { isOfTemplate: true });
     for (const { name, entities } of earlier) draft.find(name)?.declare(entities);
     for (const { name, resourceGroup } of [...this.#namespaces.values()].flat()) {
@@ -81,6 +83,11 @@ export class StartTemplates {
       namespace?.revise({ resourceGroup, ...namespace.description });
     }
     this.#planned = { draft, reports: this.#inputs.map((input) => planDeployment(draft, input).report) };
+    for (const { name, kind } of [...this.#namespaces.values()].flat()) {
+      const planned = draft.find(name)?.description.tier;
+      if (tier && planned && !kind && planned !== tier)
+        throw emulatorErrors.otherTierInTemplate(name, planned, tier);
+    }
   }
 
   /** `newNames` are the namespaces that this start made, in which nothing is anyone's earlier choice. */
