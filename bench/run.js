@@ -20,7 +20,7 @@ const repeated = (value, earlier) => [...earlier, value];
 
 program
   .name("npm run bench --")
-  .description("Measures Busway beside RabbitMQ, and prints Markdown tables.")
+  .description("Measures Busway beside RabbitMQ and Artemis, and prints Markdown tables.")
   .option("--only <names>", "cases or groups, with commas between", (text) => text.split(","))
   .option("--list", "list the groups and cases")
   .option("--json", "print JSON, with every round's figures")
@@ -29,7 +29,7 @@ program
   .option("--scale <fraction>", "shrink every size and wait; goals are then not judged", scale, 1)
   .option("--quick", "only prove that the cases run: one short round at a hundredth of the size")
   .option("--traces <folder>", "CSV files of load, for the case scaling-quality")
-  .option("--no-peer", "leave RabbitMQ out")
+  .option("--no-peer", "leave RabbitMQ and Artemis out")
   .option("--node-arg <flag>", "pass a flag, such as --cpu-prof, to Busway's node; repeatable", repeated, [])
   .option("--data-parent <folder>", "where the brokers keep their data, on a real disk", CACHE_FOLDER)
   .addHelpText("after", "\nRABBITMQ_PREFIX names a conda environment that already has rabbitmq-server.")
@@ -50,7 +50,7 @@ async function runCase(bench, { name, table, run }) {
     console.error(`FAILED ${name}: ${error.stack}`);
     process.exitCode = 1;
     // Messages left behind would spoil the cases that follow.
-    await bench.stopRabbitmq();
+    await bench.stopPeers();
     return { name, table, figures: [], error: error.message };
   } finally {
     await bench.endCase();
@@ -64,9 +64,9 @@ async function runAll({ only, json, quick, ...options }) {
   const bench = await Bench.open(settings);
   const results = [];
   for (const benchCase of cases) results.push(await runCase(bench, benchCase));
-  await bench.stopRabbitmq();
+  await bench.stopPeers();
 
-  const report = { machine, rabbitmqVersion: bench.rabbitmqVersion, settings, results };
+  const report = { machine, peerVersions: [...bench.peerVersions], settings, results };
   console.log(json ? JSON.stringify(report, null, 2) : toMarkdown(report));
 }
 

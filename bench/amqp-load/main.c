@@ -18,13 +18,14 @@
 #include <proton/proactor.h>
 #include <proton/sasl.h>
 #include <proton/session.h>
+#include <proton/ssl.h>
 #include <proton/transport.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_CONNECTING = 64, MAX_QUEUED_BYTES = 1 << 20, MIN_TICK_NS = 50000 };
+enum { MAX_CONNECTING = 64, MAX_QUEUED_BYTES = 1 << 20, MIN_TICK_NS = 500000 };
 
 typedef struct end {
   pn_connection_t *connection; /* NULL once it is closed */
@@ -59,13 +60,21 @@ static uint64_t gap_ns(void) { return NS_PER_S / opt.rate; }
 
 static struct timespec timespec_of(uint64_t ns) { return (struct timespec){ns / NS_PER_S, ns % NS_PER_S}; }
 
-/* The proactor's own timer counts in milliseconds, which would show in the latencies. */
+/* The proactor's own timer counts in milliseconds, which would show in the latencies. A much finer tick
+ * keeps this core busy, and a virtual machine that then passes its share of the host is paused whole. */
 static void start_pacing(void) {
   timer_t timer;
   uint64_t tick_ns = (MIN_TICK_NS + gap_ns() - 1) / gap_ns() * gap_ns();
   struct itimerspec ticks = {.it_interval = timespec_of(tick_ns), .it_value = timespec_of(tally.start_ns)};
   if (timer_create(CLOCK_MONOTONIC, NULL, &timer) || timer_settime(timer, TIMER_ABSTIME, &ticks, NULL))
     err(2, "cannot start the timer");
+}
+
+static void secure(pn_transport_t *t) {
+  pn_ssl_domain_t *domain = must(pn_ssl_domain(PN_SSL_MODE_CLIENT));
+  pn_ssl_domain_set_peer_authentication(domain, PN_SSL_ANONYMOUS_PEER, NULL);
+  if (pn_ssl_init(pn_ssl(t), domain, NULL)) errx(2, "cannot start TLS");
+  pn_ssl_domain_free(domain);
 }
 
 static void dial_next(void) {
@@ -82,6 +91,7 @@ static void dial_next(void) {
     pn_connection_set_password(c, opt.password ? opt.password : "");
   }
   pn_transport_t *t = pn_transport();
+  if (opt.tls) secure(t);
   pn_transport_set_max_frame(t, 256 * 1024);
   pn_sasl_set_allow_insecure_mechs(pn_sasl(t), true);
   pn_sasl_allowed_mechs(pn_sasl(t), opt.user ? "PLAIN" : "ANONYMOUS");
@@ -96,6 +106,17 @@ static void set_address(pn_terminus_t *terminus, const char *pattern, long numbe
   pn_terminus_set_address(terminus, hole ? address : pattern);
 }
 
+static void ask_for_session(pn_terminus_t *source, long number) {
+  static const char FILTER[] = "com.microsoft:session-filter";
+  char id[32];
+  pn_data_t *filters = pn_terminus_filter(source);
+  pn_data_put_map(filters);
+  pn_data_enter(filters);
+  pn_data_put_symbol(filters, pn_bytes(sizeof FILTER - 1, FILTER));
+  pn_data_put_string(filters, pn_bytes(snprintf(id, sizeof id, "%016ld", number), id));
+  pn_data_exit(filters);
+}
+
 static void open_end(end_t *e) {
   pn_connection_open(e->connection);
   pn_session_t *s = pn_session(e->connection);
@@ -108,6 +129,7 @@ static void open_end(end_t *e) {
   } else {
     e->link = pn_receiver(s, "load-receiver");
     set_address(pn_link_source(e->link), opt.source, queue * opt.copies + e->copy);
+    if (opt.own_session) ask_for_session(pn_link_source(e->link), e->lane);
   }
   bool unsettled = e->role == SEND ? opt.unsettled : opt.accept;
   pn_link_set_snd_settle_mode(e->link, unsettled ? PN_SND_UNSETTLED : PN_SND_SETTLED);

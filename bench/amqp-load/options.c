@@ -10,6 +10,7 @@ static const char USAGE[] =
     "Where (always 127.0.0.1):\n"
     "  --port N               (5672)\n"
     "  --user U --password P  SASL PLAIN; without them, ANONYMOUS\n"
+    "  --tls 0|1              inside TLS, with the certificate unchecked (0)\n"
     "  --target A --source A  addresses (q, and the target); {} becomes a number from 0\n"
     "  --connections N        lanes (1)\n"
     "  --queues N             distinct targets, which the lanes take in turn (1)\n"
@@ -30,6 +31,7 @@ static const char USAGE[] =
     "  --properties A=x,B=1   application properties; a whole number is a long, all else a string\n"
     "  --ids 0|1              a unique message id each, in no order (0)\n"
     "  --sessions N           group ids 0 to N-1 in turn, each written with 16 digits (off)\n"
+    "  --own-session 0|1      each receiver accepts the Service Bus session of its lane's number (0)\n"
     "  --schedule-s N         schedule each for a random time N to 2N seconds ahead (off)\n"
     "Settlement:\n"
     "  --unsettled 0|1        send unsettled and wait for the broker's accept (1)\n"
@@ -54,6 +56,7 @@ static const struct {
     {"properties", .text = &opt.properties},
     {"mode", .text = &mode_name},
     {"port", NULL, &opt.port, 1, 65535},
+    {"tls", NULL, &opt.tls, 0, 1},
     {"connections", NULL, &opt.connections, 1, 20000},
     {"queues", NULL, &opt.queues, 1, 20000},
     {"copies", NULL, &opt.copies, 1, 100},
@@ -69,6 +72,7 @@ static const struct {
     {"durable", NULL, &opt.durable, 0, 1},
     {"ids", NULL, &opt.ids, 0, 1},
     {"sessions", NULL, &opt.sessions, 1, 100000000},
+    {"own-session", NULL, &opt.own_session, 0, 1},
     {"schedule-s", NULL, &opt.schedule_s, 1, 1000000},
     {"unsettled", NULL, &opt.unsettled, 0, 1},
     {"accept", NULL, &opt.accept, 0, 1},

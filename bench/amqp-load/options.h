@@ -6,8 +6,8 @@ enum { SEND = 1, RECEIVE = 2, IDLE = 4 };
 typedef struct {
   int mode;
   const char *user, *password, *target, *source, *properties;
-  long port, count, send_ms, rate, size, seed, window, credit, backlog, connections, queues, copies;
-  long durable, unsettled, accept, ids, sessions, schedule_s, defer, skip_every, limit;
+  long port, tls, count, send_ms, rate, size, seed, window, credit, backlog, connections, queues, copies;
+  long durable, unsettled, accept, ids, sessions, own_session, schedule_s, defer, skip_every, limit;
   long per_lane;
 } options_t;
 

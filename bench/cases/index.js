@@ -4,6 +4,7 @@ import { autoscaleDecision } from "./autoscale.js";
 import { backlog, spaceReuse } from "./backlog.js";
 import { connections } from "./connections.js";
 import { diskSync } from "./disk-sync.js";
+import { doorCases } from "./doors.js";
 import { idleQueues } from "./idle-queues.js";
 import { deferred, duplicates, scheduled, sessions } from "./indexes.js";
 import { largeMessage } from "./large-message.js";
@@ -21,6 +22,7 @@ import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
 
 export const GROUPS = {
   queues: [...rateCases, launch, backlog, spaceReuse, latency, diskSync, sdk],
+  doors: doorCases,
   scale: [
     fanOut,
     correlationRules,

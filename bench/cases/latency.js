@@ -1,7 +1,7 @@
 /** Latency at half load, with each 1 KiB message timed from when it was due to be sent. */
 
 import { contender, rateOf } from "../harness/contenders.js";
-import { figure, formatAmount, reading } from "../harness/figures.js";
+import { figure, formatAmount, goals, reading } from "../harness/figures.js";
 import { queueContenders } from "./rates.js";
 
 const SPANS = { confirm: "Send to accept", endToEnd: "Send to receive" };
@@ -12,7 +12,7 @@ function paced({ name, broker, options }, rate) {
   return contender(name, broker, { ...options, rate, window: 1_000_000 });
 }
 
-function latencyFigures(load, busway, rivals) {
+function latencyFigures(load, busway, rivals, p99Goal) {
   return Object.entries(SPANS).flatMap(([span, spanName]) =>
     Object.entries(STATISTICS).map(([statistic, statisticName]) => {
       const latencyOf = ({ name, runs, options }) => {
@@ -24,6 +24,7 @@ function latencyFigures(load, busway, rivals) {
         unit: "ms",
         measured: latencyOf(busway),
         reference: rivals.map(latencyOf).toSorted((a, b) => a.value - b.value)[0],
+        goal: statistic === "p99Ms" ? p99Goal : undefined,
       });
     }),
   );
@@ -44,7 +45,9 @@ export const latency = {
     const atRivalsLoad = others.slice(rivals.length);
     return [
       ...latencyFigures("each at half its own rate", atOwnLoad, measuredRivals),
-      ...atRivalsLoad.flatMap((each) => latencyFigures("at half RabbitMQ's rate", each, measuredRivals)),
+      ...atRivalsLoad.flatMap((each) =>
+        latencyFigures("at half RabbitMQ's rate", each, measuredRivals, goals.ratioAtMost(0.5)),
+      ),
     ];
   },
 };

@@ -3,6 +3,7 @@
 import { contender, rabbitmqContenders, rateFigure } from "../harness/contenders.js";
 import { queue, several } from "../harness/entities.js";
 
+const ARTEMIS_MULTIPLE = 2;
 const FOUR_QUEUES = { connections: 4, queues: 4 };
 
 /** Name, label, the multiple of RabbitMQ's rate to reach, and the load. */
@@ -30,12 +31,23 @@ export async function queueContenders(bench, options = {}) {
   return [contender("Busway", busway, { target: "queue{}", ...options }), ...rivals];
 }
 
+async function artemisContenders(bench, options) {
+  if (!bench.settings.peer) return [];
+  return [contender("Artemis", await bench.artemis(), { target: "queue{}", ...options })];
+}
+
 export const rateCases = ROWS.map(([name, label, atLeast, options]) => ({
   name,
   summary: label,
   table: "Messages a second through queues",
   async run(bench) {
-    const [busway, ...rivals] = await bench.takeTurns(await queueContenders(bench, options));
-    return [rateFigure({ label, contender: busway, rivals, atLeast })];
+    const artemis = await artemisContenders(bench, options);
+    const measured = await bench.takeTurns([...(await queueContenders(bench, options)), ...artemis]);
+    const [busway, ...rabbitmq] = measured.slice(0, measured.length - artemis.length);
+    const against = (rivals, atLeast) => rateFigure({ label, contender: busway, rivals, atLeast });
+    const againstArtemis = measured
+      .slice(1 + rabbitmq.length)
+      .map((each) => against([each], ARTEMIS_MULTIPLE));
+    return [against(rabbitmq, atLeast), ...againstArtemis];
   },
 }));

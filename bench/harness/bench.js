@@ -2,21 +2,22 @@
 
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { startArtemis } from "./artemis.js";
 import { BrokerCore } from "./broker-core.js";
 import { Busway, requireBuild } from "./busway.js";
 import { formatAmount } from "./figures.js";
 import { compileGenerator } from "./generator.js";
 import { CACHE_FOLDER, claimCores, requireRealDisk } from "./machine.js";
-import { findRabbitmq, startRabbitmq } from "./rabbitmq.js";
+import { startRabbitmq } from "./rabbitmq.js";
 
 export class Bench {
   settings;
   /** On the disk under test, and removed at exit. */
   folder;
-  /** Undefined until RabbitMQ is used. */
-  rabbitmqVersion;
+  /** Of the peers that have been used. */
+  peerVersions = new Set();
   #core;
-  #rabbitmq;
+  #peers = new Map();
   #busways = [];
 
   static async open(settings) {
@@ -57,14 +58,12 @@ export class Bench {
     return busway;
   }
 
-  /** One RabbitMQ serves every case, since it is slow to start. */
-  async rabbitmq() {
-    if (!this.#rabbitmq) {
-      const { prefix, version } = await findRabbitmq();
-      this.#rabbitmq = await startRabbitmq({ core: this.#core, prefix, folder: this.folder });
-      this.rabbitmqVersion = version;
-    }
-    return this.#rabbitmq;
+  rabbitmq() {
+    return this.#peer(startRabbitmq);
+  }
+
+  artemis() {
+    return this.#peer(startArtemis);
   }
 
   /** Pauses every other broker. A broker that has just started has the core already. */
@@ -93,9 +92,19 @@ export class Bench {
     for (const busway of this.#busways.splice(0)) await busway.remove();
   }
 
-  async stopRabbitmq() {
-    await this.#rabbitmq?.process.stop();
-    this.#rabbitmq = undefined;
+  async stopPeers() {
+    for (const peer of this.#peers.values()) await peer.process.stop();
+    this.#peers.clear();
+  }
+
+  /** One of each serves every case, since they are slow to start. */
+  async #peer(start) {
+    if (!this.#peers.has(start)) {
+      const peer = await start({ core: this.#core, folder: this.folder, scale: this.settings.scale });
+      this.#peers.set(start, peer);
+      this.peerVersions.add(peer.version);
+    }
+    return this.#peers.get(start);
   }
 
   async #turn({ name, broker, measure, verify }, runMs, occasion) {

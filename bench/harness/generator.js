@@ -5,10 +5,12 @@ import { once } from "node:events";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CACHE_FOLDER, CHECKOUT, runTool } from "./machine.js";
 
 const SOURCE_FOLDER = join(CHECKOUT, "bench/amqp-load");
 const PROGRAM = join(CACHE_FOLDER, "amqp-load");
+const POLL_MS = 250;
 
 /** The bound on a run that time ends. Every number of lanes in use divides it. */
 export const COUNT_MAX = 64_000_000;
@@ -61,4 +63,15 @@ export function startLoad(broker, options) {
 
 export function load(broker, options) {
   return startLoad(broker, options).result;
+}
+
+/** Waits for a peer's 32 queues to work. */
+export async function untilMessagesPass(peer, target) {
+  while (!peer.process.hasEnded) {
+    try {
+      return await load(peer, { target, connections: 32, queues: 32, count: 32 });
+    } catch {
+      await sleep(POLL_MS);
+    }
+  }
 }

@@ -1,7 +1,9 @@
 /** What the benchmark needs of the machine: two cores, a real disk and a few tools. */
 
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, statfsSync } from "node:fs";
+import { createServer } from "node:net";
 import { cpus, release, totalmem } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -15,6 +17,7 @@ const CURES = {
   cc: "Install a C compiler; on Debian, apt-get install gcc.",
   taskset: "Install util-linux.",
   sync: "Install coreutils.",
+  mvn: "Install Maven and Java 17, for Artemis, or pass --no-peer.",
   micromamba:
     "Install it, or set RABBITMQ_PREFIX to a conda environment that has rabbitmq-server, or pass --no-peer.",
 };
@@ -45,6 +48,14 @@ export function requireRealDisk(folder) {
   if (statfsSync(folder).type === TMPFS_MAGIC) {
     throw new Error(`${folder} is in memory, where a sync is free. Name a real disk with --data-parent.`);
   }
+}
+
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
 }
 
 export function describeMachine() {

@@ -1,16 +1,11 @@
-/** RabbitMQ, the peer. rabbitmq.sh holds its settings and queues. */
+/** RabbitMQ, the first peer. rabbitmq.sh holds its settings and queues. */
 
-import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { load } from "./generator.js";
-import { CACHE_FOLDER, CHECKOUT, runTool } from "./machine.js";
+import { untilMessagesPass } from "./generator.js";
+import { CACHE_FOLDER, CHECKOUT, freePorts, runTool } from "./machine.js";
 
 export const QUEUE_TYPES = ["classic", "quorum"];
-
-const POLL_MS = 250;
 
 function versionIn(prefix) {
   const records = join(prefix, "conda-meta");
@@ -19,7 +14,7 @@ function versionIn(prefix) {
 }
 
 /** Installs it on first use, unless RABBITMQ_PREFIX says where it is. */
-export async function findRabbitmq() {
+async function findRabbitmq() {
   const given = process.env.RABBITMQ_PREFIX;
   const prefix = given || join(CACHE_FOLDER, "rabbitmq");
   if (!given && !versionIn(prefix)) {
@@ -33,31 +28,15 @@ export async function findRabbitmq() {
   return { prefix, version };
 }
 
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
-
-async function untilMessagesPass(rabbitmq) {
-  while (!rabbitmq.process.hasEnded) {
-    try {
-      return await load(rabbitmq, { target: "/queues/quorum{}", connections: 32, queues: 32, count: 32 });
-    } catch {
-      await sleep(POLL_MS);
-    }
-  }
-}
-
-export async function startRabbitmq({ core, prefix, folder }) {
+export async function startRabbitmq({ core, folder }) {
+  const { prefix, version } = await findRabbitmq();
   const ports = await freePorts(3);
   const command = ["bash", join(CHECKOUT, "bench/rabbitmq.sh"), prefix, folder, ...ports.map(String)];
   const rabbitmq = {
     process: await core.launch({ name: "RabbitMQ", command }),
     login: { port: ports[0], user: "bench", password: "bench" },
+    version: `RabbitMQ ${version}`,
   };
-  await rabbitmq.process.started(untilMessagesPass(rabbitmq));
+  await rabbitmq.process.started(untilMessagesPass(rabbitmq, "/queues/quorum{}"));
   return rabbitmq;
 }

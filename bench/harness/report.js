@@ -43,11 +43,10 @@ function section(title, results, isJudged) {
   return [`### ${title}`, ...(figures.length > 0 ? [table(figures, isJudged)] : []), ...notes, ...failures];
 }
 
-function conditions({ machine, rabbitmqVersion, settings }) {
-  const peer = rabbitmqVersion ? `, RabbitMQ ${rabbitmqVersion}` : "";
+function conditions({ machine, peerVersions, settings }) {
   const sentences = [
     `${machine.cpu}, ${machine.cores} cores, ${machine.memoryGib} GiB;`,
-    `Linux ${machine.kernel}, Node ${machine.node}${peer}.`,
+    `${[`Linux ${machine.kernel}`, `Node ${machine.node}`, ...peerVersions].join(", ")}.`,
     `Medians of ${settings.rounds}; a timed run sends for ${settings.seconds} s.`,
   ];
   if (settings.scale < 1) sentences.push(`Sizes are scaled by ${settings.scale}, so no goal is judged.`);
