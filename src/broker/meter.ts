@@ -101,11 +101,13 @@ export class Meter {
     const { journal, realClock } = this.#context;
     const startMs = realClock.now();
     this.#isTimingSend = true;
-    journal.afterCommit(() => {
-      const counts = this.#counts ?? this.#begin();
-      counts.latencies ??= new Tally();
-      counts.latencies.add(Math.max(realClock.now() - startMs, 0));
-      this.#isTimingSend = false;
+    journal.change({
+      committed: () => {
+        const counts = this.#counts ?? this.#begin();
+        counts.latencies ??= new Tally();
+        counts.latencies.add(Math.max(realClock.now() - startMs, 0));
+        this.#isTimingSend = false;
+      },
     });
   }
 

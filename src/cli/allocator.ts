@@ -13,9 +13,9 @@ export function keepFreedMemory(): void {
 }
 
 /**
- * V8 counts buffers toward its next full collection, and lets a small heap grow very little. One busy namespace
- * then brings several a second, and each holds up all the others. Fourfold is the most that V8 itself chooses.
- * It costs memory, so call it only once there are others to hold up.
+ * V8 counts buffers toward its next full collection, and lets a small heap grow very little. A flow of messages
+ * then brings several a second, and each holds up every client. Fourfold is the most that V8 itself chooses.
+ * It costs memory, so call it only once messages flow.
  */
 export function collectLessOften(): void {
   setFlagsFromString("--heap-growing-percent=300");

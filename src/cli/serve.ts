@@ -22,7 +22,7 @@ export async function serve(options: StartOptions, isJson: boolean): Promise<voi
   let refreshServerFile = () => {};
   const host = await startHost(
     { ...options, log },
-    { onFirstContention: collectLessOften, onCredentialsChanged: () => refreshServerFile() },
+    { onFirstLoad: collectLessOften, onCredentialsChanged: () => refreshServerFile() },
   );
   try {
     const localUrl = await host.openLocalUrl();

@@ -48,8 +48,8 @@ export interface Surroundings {
   readonly store?: Store;
   readonly realClock?: Clock;
   readonly gauges?: Gauges;
-  /** Called once, when a namespace first has to wait while another is at work. */
-  readonly onFirstContention?: () => void;
+  /** Called once, when the first 16 MiB have been committed. */
+  readonly onFirstLoad?: () => void;
   /** Called when the admin token, or a namespace's keys or port, have changed. */
   onCredentialsChanged?(): void;
 }
@@ -88,7 +88,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   try {
     const registry = await Registry.open(store);
     const listen: NamespaceServices["listen"] = (port, owner) => gateway.listen(port, owner);
-    const meter = new CpuMeter(gauges, surroundings.onFirstContention);
+    const meter = new CpuMeter(gauges, surroundings.onFirstLoad);
     const services = {
       meter,
       unitSettings,

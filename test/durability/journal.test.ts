@@ -28,9 +28,9 @@ function newJournal() {
 
 test("a lone client's commit waits for no company", async () => {
   const { commitSizes, write, writeOneEachTurn } = newJournal();
-  await Promise.all([write(), write(), write()]);
+  await Promise.all([write(), write()]);
   await writeOneEachTurn(3);
-  expect(commitSizes).toEqual([3, 1, 1, 1]);
+  expect(commitSizes).toEqual([2, 1, 1, 1]);
 });
 
 test("after a shared commit, the next gathers while turns bring more, but not for long", async () => {

@@ -8,9 +8,9 @@ import { Machine } from "./machine.ts";
 const READ_CPU_MS = 0.5;
 
 /** Namespaces on a simulated process, with connections that read as the real ones do. */
-function simulate(options = {}, onFirstContention = undefined) {
+function simulate(options = {}) {
   const machine = new Machine();
-  const meter = new CpuMeter(machine, onFirstContention);
+  const meter = new CpuMeter(machine);
   const unitSettings = readUnitSettings({ throttle: true, ...options });
   const connections = [];
 
@@ -205,15 +205,14 @@ test("beside a connected neighbour, a flood never runs for long, not even on its
   expect(machine.idleMs()).toBeGreaterThan(10);
 });
 
-test("the host hears once that namespaces contend, and not of a flood that is alone", async () => {
-  const onFirstContention = vi.fn();
-  const { namespace, connect, run } = simulate({}, onFirstContention);
-  connect(namespace(4));
-  await run(1000);
-  expect(onFirstContention).not.toHaveBeenCalled();
-  connect(namespace(1), { cores: 0.01 });
-  await run(1000);
-  expect(onFirstContention).toHaveBeenCalledOnce();
+test("the host hears once that messages flow", () => {
+  const onFirstLoad = vi.fn();
+  const meter = new CpuMeter(new Machine(), onFirstLoad);
+  meter.noteCommitted(15 * 2 ** 20);
+  expect(onFirstLoad).not.toHaveBeenCalled();
+  meter.noteCommitted(2 ** 20);
+  meter.noteCommitted(2 ** 20);
+  expect(onFirstLoad).toHaveBeenCalledOnce();
 });
 
 test("the operator's size of a unit counts", async () => {

@@ -3,19 +3,20 @@ import { messagingErrors } from "../../errors/messaging.ts";
 import { sealRecord } from "../../store/checksum.ts";
 import type { Key, Keyspace } from "../../store/store.ts";
 import type { Clock, Timer } from "../../time/clock.ts";
+import { CommitRests, REST_MS } from "./commit-rests.ts";
 import { View } from "./view.ts";
 
 /** How long a write that nobody waits for may wait for company, so that it needs no sync of its own. */
 const UNHURRIED_MS = 2;
 const EARLY_COMMIT_BYTES = 192 * 1024;
 const GATHERING_TURNS_MAX = 3;
-/** Its send, its settlement, and the timing of the send. */
-const LONE_CLIENT_WAITERS_MAX = 3;
+/** Its send and its settlement. */
+const LONE_CLIENT_WAITERS_MAX = 2;
 
 /** Something in memory that is written once a commit, however often it changed. */
 export interface Flushable {
   /** Puts its records into the journal. */
-  flush(): void;
+  flush?(): void;
   /** Those records are durable. */
   committed?(): void;
 }
@@ -48,6 +49,7 @@ export class Journal {
   tick = 0;
   readonly #options: JournalOptions;
   readonly #views = new Set<View>();
+  readonly #rests = new CommitRests();
   #gathering = new Batch();
   #inFlight: Batch | undefined;
   #isScheduled = false;
@@ -107,7 +109,12 @@ export class Journal {
     this.#gathering.isUrgent = true;
     if (this.#isScheduled || this.#inFlight) return;
     this.#isScheduled = true;
-    setImmediate(this.#commitWhenGathered, 0, 0);
+    const { realClock } = this.#options;
+    if (this.#wasShared && this.#rests.isResting) {
+      realClock.at(realClock.now() + REST_MS, this.#commitAsScheduled);
+    } else {
+      setImmediate(this.#commitWhenGathered, 0, 0);
+    }
   }
 
   /** Calls back, in order, once all that has been written so far is durable or has failed. */
@@ -167,6 +174,10 @@ export class Journal {
       setImmediate(this.#commitWhenGathered, turnCount + 1, waiterCount);
       return;
     }
+    this.#commitAsScheduled();
+  };
+
+  readonly #commitAsScheduled = (): void => {
     this.#isScheduled = false;
     this.#commit();
   };
@@ -193,7 +204,7 @@ export class Journal {
   #commit(): void {
     const batch = this.#gathering;
     if (this.#inFlight || this.#stoppedBy || !batch.isUrgent) return;
-    for (const flushable of batch.changed) flushable.flush();
+    for (const flushable of batch.changed) flushable.flush?.();
     this.#gathering = new Batch();
     for (const view of this.#views) view.follow(this.#gathering.writes);
     if (this.#stopsWith) this.stop(this.#stopsWith);
@@ -202,6 +213,7 @@ export class Journal {
       return;
     }
     this.#inFlight = batch;
+    this.#rests.noteCommit(this.#options.realClock.now(), batch.callbacks.length);
     this.#options.keyspace.commit(batch.writes).then(
       () => this.#finish(batch),
       (cause) => this.#fail(batch, cause),

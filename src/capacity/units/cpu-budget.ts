@@ -62,6 +62,10 @@ export class CpuBudget implements CpuAccount {
     this.#meter.addWeight(this, weightMs);
   }
 
+  noteCommitted(bytes: number): void {
+    this.#meter.noteCommitted(bytes);
+  }
+
   /** The deposit keeps one slice from letting the whole line go before any of it has been charged. */
   async turn(isSender: boolean): Promise<void> {
     await new Promise<void>((resolve) =>

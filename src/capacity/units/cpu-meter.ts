@@ -6,6 +6,7 @@ const WINDOW_MS = 100;
 const CPU_PER_WEIGHT_MAX = 4;
 /** Some systems count CPU time in ticks, so this much may show a window late or early. */
 const TICK_MS = 20;
+const FIRST_LOAD_BYTES = 16 * 2 ** 20;
 /** Its `then` costs a fraction of `queueMicrotask`. */
 const RESOLVED = Promise.resolve();
 
@@ -39,7 +40,8 @@ export class CpuMeter {
   #cpuPerWeight = 1;
   #unclaimedMs = 0;
   #wasCrowded = false;
-  #onFirstContention: (() => void) | undefined;
+  #committedBytes = 0;
+  #onFirstLoad: (() => void) | undefined;
   #coresPerUnit = Number.POSITIVE_INFINITY;
   // A tick that a microtask asks for runs when all the promises of the turn have.
   readonly #leaveAfterTurn = () => process.nextTick(this.#leave);
@@ -48,8 +50,8 @@ export class CpuMeter {
     this.#current = undefined;
   };
 
-  constructor(gauges: Gauges, onFirstContention?: () => void) {
-    this.#onFirstContention = onFirstContention;
+  constructor(gauges: Gauges, onFirstLoad?: () => void) {
+    this.#onFirstLoad = onFirstLoad;
     this.#gauges = gauges;
     this.#windowStart = read(gauges);
   }
@@ -82,6 +84,13 @@ export class CpuMeter {
     account.spend(weightMs * this.#cpuPerWeight, nowMs);
   }
 
+  noteCommitted(bytes: number): void {
+    this.#committedBytes += bytes;
+    if (this.#committedBytes < FIRST_LOAD_BYTES) return;
+    this.#onFirstLoad?.();
+    this.#onFirstLoad = undefined;
+  }
+
   /** Charges what has been done so far, and ends the window if it is due. */
   checkpoint(): void {
     const nowMs = this.nowMs();
@@ -111,10 +120,6 @@ export class CpuMeter {
     }));
     this.#wasCrowded = uses.length > 1;
     this.#weightsMs.clear();
-    if (this.#wasCrowded && uses.some(({ wasHeld }) => wasHeld)) {
-      this.#onFirstContention?.();
-      this.#onFirstContention = undefined;
-    }
 
     const available = availableCores(host, uses);
     for (const [at, { account, weightMs }] of uses.entries()) {

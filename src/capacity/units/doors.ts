@@ -32,7 +32,10 @@ export function meteredKeyspace(keyspace: Keyspace, cpu: CpuBudget): Keyspace {
 
   function commit(writes: Writes): Promise<void> {
     enter();
-    cpu.addWeight(weightOf(writes));
+    let bytes = 0;
+    for (const value of writes.values()) bytes += value?.length ?? 0;
+    cpu.addWeight(COMMIT_WEIGHT_MS + writes.size * RECORD_WEIGHT_MS + bytes * BYTE_WEIGHT_MS);
+    cpu.noteCommitted(bytes);
     return keyspace.commit(writes);
   }
 
@@ -42,10 +45,4 @@ export function meteredKeyspace(keyspace: Keyspace, cpu: CpuBudget): Keyspace {
     get: (keys) => entering(keyspace.get(keys)),
     range: (range) => entering(keyspace.range(range)),
   };
-}
-
-function weightOf(writes: Writes): number {
-  let bytes = 0;
-  for (const value of writes.values()) bytes += value?.length ?? 0;
-  return COMMIT_WEIGHT_MS + writes.size * RECORD_WEIGHT_MS + bytes * BYTE_WEIGHT_MS;
 }
