@@ -18,7 +18,19 @@ const COUNTED = {
 
 type Counted = keyof typeof COUNTED;
 
-type Holdings = Pick<Entities, "counts" | "find">;
+/** What the counts are taken from: a broker's entities, or a copy of them. */
+export interface Holdings {
+  readonly counts: Entities["counts"];
+  find(path: string): HeldEntity | undefined;
+}
+
+interface HeldEntity {
+  readonly rules: { values(): Iterable<{ readonly rule: RuleDescription }> };
+  readonly fanout?: {
+    readonly subscriptions: { readonly size: number };
+    readonly filterCounts: Readonly<Record<"sql" | "correlation", number>>;
+  };
+}
 
 const NOTHING: Holdings = { counts: { entities: 0, partitionedEntities: 0 }, find: () => undefined };
 

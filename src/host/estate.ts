@@ -9,7 +9,7 @@ import type { Namespaces } from "./namespaces.ts";
 /** `addresses` is undefined during the start, until the ports are open. */
 export function estateOf(namespaces: Namespaces, addresses: Addresses | undefined): Estate {
   const turns = new OneAtATime();
-  return {
+  const estate: Estate = {
     list: () => namespaces.list(),
     find: (name) => namespaces.find(name),
     check: (descriptions) => namespaces.checkChanges(descriptions),
@@ -28,6 +28,10 @@ export function estateOf(namespaces: Namespaces, addresses: Addresses | undefine
     mail: namespaces.mail,
     newKey,
     now: () => namespaces.clock.now(),
+    consult: async (read) => read(estate),
+    async refresh() {},
+    exclusively: (task) => task(),
     inTurn: (task) => turns.run(task),
   };
+  return namespaces.fleet.widen(estate);
 }

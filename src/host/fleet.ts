@@ -5,6 +5,7 @@ import type { SavedSetting } from "../autoscale/contract.ts";
 import { UnitPool } from "../capacity/units/pool.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
 import { pathKey } from "../resources/paths.ts";
+import type { Estate } from "../templates/arm/estate.ts";
 import type { HostedNamespace } from "./hosted-namespace.ts";
 
 export interface Fleet {
@@ -13,6 +14,8 @@ export interface Fleet {
   readonly atOwner: AtOwner;
   /** Its autoscale setting, whether or not a node serves it. */
   settingOf(namespace: HostedNamespace): Promise<SavedSetting | undefined>;
+  /** Makes an estate of this process's namespaces into one of them all. */
+  widen(estate: Estate): Estate;
 
   /** Runs a change of the registry on its latest state, while no other node makes one. */
   exclusively<Result>(change: () => Promise<Result>): Promise<Result>;
@@ -34,6 +37,7 @@ export function soleNode(poolUnits: number, list: () => readonly HostedNamespace
     isLocal: () => true,
     atOwner: async (namespace, errand, ...inputs) => errand(namespace, ...inputs),
     settingOf: async (namespace) => namespace.autoscale.saved,
+    widen: (estate) => estate,
     exclusively: (change) => change(),
     async announce() {},
     checkUnits(descriptions) {

@@ -2,7 +2,6 @@
 
 import { groupOf } from "../resources/placement.ts";
 import { JsonRecords } from "../store/json-records.ts";
-import { ResourceManager } from "../templates/arm/resource-manager.ts";
 import { Management } from "../templates/management/management.ts";
 import { estateOf } from "./estate.ts";
 import type { Site } from "./http/site.ts";
@@ -10,7 +9,7 @@ import type { Site } from "./http/site.ts";
 export function managementOf({ namespaces, addresses, keyspace, settings: { log } }: Site): Management {
   const defaultNamespace = addresses.namespaceAt(undefined, "localhost");
   return new Management({
-    resources: new ResourceManager(estateOf(namespaces, addresses)),
+    estate: estateOf(namespaces, addresses),
     records: new JsonRecords(keyspace, (err) =>
       log.error({ err }, "A record of Resource Manager's is damaged."),
     ),

@@ -46,8 +46,9 @@ export class Namespaces implements NamespaceDirectory {
   readonly pool: UnitPool;
   /** A cluster puts its own here, before the first namespace is added. */
   fleet: Fleet;
+  /** Tells the host that a key, a port or the admin token may have changed. */
+  readonly onUpdated: () => void;
   readonly #services: NamespaceServices;
-  readonly #onUpdated: () => void;
   readonly #byName = new Map<string, HostedNamespace>();
   readonly #changes = new OneAtATime();
   readonly #drops = new Set<Promise<void>>();
@@ -55,7 +56,7 @@ export class Namespaces implements NamespaceDirectory {
 
   constructor(services: NamespaceServices, onUpdated: () => void) {
     this.#services = services;
-    this.#onUpdated = onUpdated;
+    this.onUpdated = onUpdated;
     this.pool = new UnitPool(services.unitSettings.poolUnits, () =>
       this.list().map(({ description }) => description),
     );
@@ -154,7 +155,7 @@ export class Namespaces implements NamespaceDirectory {
       });
       namespace.record = record;
       if (newPort) namespace.moveTo(newPort);
-      this.#onUpdated();
+      this.onUpdated();
       await this.fleet.announce();
       if (refitted.length > 0) await this.atOwner(namespace, applyEntities, refitted);
       return namespace;
@@ -164,12 +165,7 @@ export class Namespaces implements NamespaceDirectory {
   /** Throws if there is no room for creating or updating these, in order. It changes nothing. */
   checkChanges(descriptions: readonly NamespaceDescription[]): void {
     let count = this.#byName.size;
-    for (const next of descriptions) {
-      const namespace = this.find(next.name);
-      if (!namespace) this.#checkRoom(count++);
-      else if (namespace.description.tier !== next.tier)
-        entitiesForTier(namespace, namespace.description.tier, next);
-    }
+    for (const { name } of descriptions) if (!this.find(name)) this.#checkRoom(count++);
     this.fleet.checkUnits(descriptions);
   }
 

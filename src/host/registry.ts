@@ -46,7 +46,7 @@ export class Registry {
     this.#host = host;
   }
 
-  /** Also finishes the deletions that a crash cut short. */
+  /** It writes nothing. */
   static async open(store: Store): Promise<Registry> {
     const host = {
       adminToken: newSecret(),
@@ -56,7 +56,6 @@ export class Registry {
     };
     const registry = new Registry(store, await store.open(REGISTRY_KEYSPACE_ID), host);
     await registry.reload();
-    for (const keyspaceId of await registry.readOrphans()) await registry.drop(keyspaceId);
     return registry;
   }
 

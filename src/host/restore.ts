@@ -33,6 +33,7 @@ export async function restoreNamespaces(
   request: RestoreRequest,
 ): Promise<Restored> {
   const { registry, log } = services;
+  for (const keyspaceId of await registry.readOrphans()) await registry.drop(keyspaceId);
   const stored = await registry.readNamespaces();
   const former = stored.find(({ keyspaceId }) => keyspaceId === registry.host.defaultKeyspaceId);
   const declaredNames = request.declared.flatMap(({ name }) => name ?? []);

@@ -27,15 +27,19 @@ export class JsonRecords {
   }
 
   /** In falling order of key. Skips what is damaged: one lost entry must not keep the rest from serving. */
-  async *newestFirst<Value>(prefix: string, beforeId?: number): AsyncGenerator<Value> {
+  async *newestFirst<Value>(
+    prefix: string,
+    beforeId?: number,
+    limit = RECORDS_PER_READ,
+  ): AsyncGenerator<Value> {
     let to = beforeId === undefined ? `${prefix}\xff` : numberedKey(prefix, beforeId);
     for (;;) {
-      const page = await this.keyspace.range({ from: prefix, to, limit: RECORDS_PER_READ, reverse: true });
+      const page = await this.keyspace.range({ from: prefix, to, limit, reverse: true });
       for (const { key, value } of page) {
         yield* this.#unlessDamaged<Value>(key, value);
         to = key;
       }
-      if (page.length < RECORDS_PER_READ) return;
+      if (page.length < limit) return;
     }
   }
 

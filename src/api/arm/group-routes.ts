@@ -72,10 +72,15 @@ function listContents(call: Call, groupNames: readonly string[]): Promise<Answer
   return pageOf<ArmResource>(call, wanted, { keyOf: byId, view: ({ properties: _, ...outline }) => outline });
 }
 
-function exportGroup({ subscriptionId, resourceGroup, body, management: { resources } }: Call): Answer {
+async function exportGroup({
+  subscriptionId,
+  resourceGroup,
+  body,
+  management: { resources },
+}: Call): Promise<Answer> {
   const ids = readList("resources", member(body, "resources") ?? ["*"], (id) => readText("resources", id));
   const names = ids.includes("*") ? undefined : ids.map((id) => resources.get(id).name);
-  const { template, warnings } = resources.export({ subscriptionId, resourceGroup }, names);
+  const { template, warnings } = await resources.export({ subscriptionId, resourceGroup }, names);
   const error = { code: "ExportTemplateCompletedWithErrors", message: warnings.join(" ") };
   return { body: { template, ...(warnings.length > 0 && { error }) } };
 }

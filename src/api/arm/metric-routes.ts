@@ -6,12 +6,13 @@ import { armErrors } from "../../errors/arm.ts";
 import { metricErrors } from "../../errors/metrics.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { AUTOSCALE, BUSWAY, findMetric, METRICS, type Metric, SERVICE_BUS } from "../../metrics/catalogue.ts";
-import type { Point, TimeSeries } from "../../metrics/query.ts";
+import type { MetricQuery, Point, TimeSeries } from "../../metrics/query.ts";
 import { POINTS_MAX } from "../../metrics/reduction.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
 import { readChoice } from "../../resources/fields.ts";
 import { NAMESPACE_TYPE } from "../../templates/arm/kinds/kind.ts";
 import { plainLocation } from "../../templates/management/groups.ts";
+import { queryMetrics } from "../host/errands.ts";
 import { splitAtCommas } from "../host/metric-query.ts";
 import { type Answer, type Call, GROUP, type Route } from "./call.ts";
 import { AGGREGATIONS, fieldOf, INTERVALS, type Question, readQuestion } from "./metric-question.ts";
@@ -37,12 +38,14 @@ function sourceOf(call: Call) {
   if (!offered) throw armErrors.noMetrics(resource.type);
   const keeper = resource.type === SETTING_TYPE ? targetNamespace(resource.properties) : resource.name;
   const namespace = readChoice("metricnamespace", call.query("metricnamespace") ?? offered[0], offered);
+  const { namespaces } = call.host;
+  const measured = namespaces.get(keeper ?? "");
   return {
     resource,
     offered,
     namespace,
     catalogue: Object.values(METRICS).filter((metric) => metric.namespace === namespace),
-    metrics: call.host.namespaces.get(keeper ?? "").metrics,
+    metrics: { query: (query: MetricQuery) => namespaces.atOwner(measured, queryMetrics, query) },
   };
 }
 
@@ -77,7 +80,7 @@ function viewDimensions({ dimensions }: TimeSeries) {
 
 async function listMetrics(call: Call): Promise<Answer> {
   const { resource, namespace, catalogue, metrics } = sourceOf(call);
-  const question = readQuestion(call, metrics.clock.now());
+  const question = readQuestion(call, call.management.clock.now());
   const { query, interval, top, sizeOf } = question;
   const hasData =
     readChoice("resultType", call.query("resultType") ?? "Data", ["Data", "Metadata"]) === "Data";

@@ -11,7 +11,7 @@ import { bearerTokenOf } from "../host/request.ts";
 import { callerOf } from "./access-tokens.ts";
 import { ACTIVITY_ROUTES } from "./activity-routes.ts";
 import { readJsonBody } from "./body.ts";
-import type { Answer, ArmHost, Call, Operation, Route } from "./call.ts";
+import type { Answer, ArmHost, Call, Operation, Parts, Route } from "./call.ts";
 import { DEPLOYMENT_ROUTES } from "./deployment-routes.ts";
 import { DIRECTORY_ROUTES } from "./directory-routes.ts";
 import { FORECAST_ROUTES } from "./forecast-routes.ts";
@@ -48,13 +48,23 @@ export async function serve(request: FastifyRequest, reply: FastifyReply, host: 
   if (!host.addresses.isOwnHost(hostName)) throw hostErrors.foreignHost(hostName);
 
   const url = new URL(host.baseUrlOf(request) + request.originalUrl);
-  const { status = 200, body } =
-    (await answerSignIn(request.raw, url, host)) ?? (await answerCall(request, url, host, correlationId));
+  const answer =
+    (await answerSignIn(request.raw, url, host)) ??
+    (await answerCall(request, reply, url, host, correlationId));
+  if (!answer) return reply;
+  const { status = 200, body } = answer;
   if (body !== undefined) reply.type("application/json; charset=utf-8");
   return reply.code(status).send(body);
 }
 
-async function answerCall(request: FastifyRequest, url: URL, host: ArmHost, correlationId: string) {
+/** Undefined if another node has answered. */
+async function answerCall(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  url: URL,
+  host: ArmHost,
+  correlationId: string,
+) {
   const caller = await callerOf(bearerTokenOf(request), host);
   const query = (name: string) =>
     [...url.searchParams].find(([key]) => sameText(key, name))?.[1].trim() || undefined;
@@ -63,12 +73,20 @@ async function answerCall(request: FastifyRequest, url: URL, host: ArmHost, corr
   if (!/^\d{4}-\d\d-\d\d(?:-[\w.]+)?$/.test(version)) throw armErrors.badApiVersion(version);
 
   const { route, parts } = findRoute(ROUTES, request.method, url.pathname);
+  const namespace = namespaceEntered(parts, host);
+  if (namespace && (await host.forward(request, reply, namespace))) return undefined;
   const body = await readJsonBody(request.raw);
   const management = await host.management();
   const call: Call = { ...parts, host, management, url, body, correlationId, query };
   const operation = route.operation?.(parts);
   if (!operation) return answerInGroup(route, call);
   return management.inTurn(() => logged(call, operation, caller, () => answerInGroup(route, call)));
+}
+
+/** The namespace whose entities the path leads to. Only its owner has those at hand. */
+function namespaceEntered({ rest }: Parts, { namespaces }: ArmHost) {
+  const name = /^[^/]+\/namespaces\/([^/]+)\/(?:queues|topics|hybridConnections)(?:\/|$)/i.exec(rest)?.[1];
+  return name === undefined ? undefined : namespaces.find(name);
 }
 
 async function answerInGroup(route: Route, call: Call): Promise<Answer> {

@@ -38,6 +38,7 @@ export interface NamespaceDirectory {
   listLocal(): ManagedNamespace[];
   readonly atOwner: AtOwner;
   settingOf(name: string): Promise<SavedSetting | undefined>;
+  find(name: string): ManagedNamespace | undefined;
   get(name: string): ManagedNamespace;
   /** The input is a namespace's properties, with its `queues`, `topics` and `port`. */
   create(input: unknown): Promise<ManagedNamespace>;

@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { checkCounts } from "../../broker/catalog-quotas.ts";
+import { entitiesForTier } from "../../broker/refit.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { checkEntityChange } from "../../resources/entity-change.ts";
 import { readAt } from "../../resources/fields.ts";
@@ -39,11 +40,20 @@ function changedNamespaces(draft: Draft): NamespaceDraft[] {
 export function checkRoom(draft: Draft): void {
   draft.estate.check(changedNamespaces(draft).map(({ description }) => description));
   for (const { live, declarations, hybridConnections, quotas } of draft.opened) {
-    if (live) live.broker.admin.checkCounts(declarations, quotas);
-    else checkCounts(quotas, declarations);
+    if (!live) checkCounts(quotas, declarations);
+    else if (declarations.length > 0) live.broker.admin.checkCounts(declarations, quotas);
+    if (hybridConnections.length === 0) continue;
     const held = live?.hybridConnections.size ?? 0;
     const added = hybridConnections.filter(({ name }) => !live?.hybridConnections.find(name));
     checkHybridConnectionCount(quotas, held, held + added.length);
+  }
+}
+
+/** An update refuses this too, but a template must be refused before its first change. */
+export function checkTiers(draft: Draft): void {
+  for (const { live, original, description } of draft.opened) {
+    if (live && original && original.tier !== description.tier)
+      entitiesForTier(live, original.tier, description);
   }
 }
 
@@ -90,8 +100,8 @@ export async function commitDraft(draft: Draft): Promise<void> {
     ),
   );
   for (const { description, hybridConnections, setting, originalSetting } of namespaces) {
-    await draft.estate.find(description.name)?.hybridConnections.put(hybridConnections);
-    if (setting && !isSame(setting, originalSetting))
-      await draft.estate.find(description.name)?.autoscale.put(setting);
+    const live = draft.estate.find(description.name);
+    if (hybridConnections.length > 0) await live?.hybridConnections.put(hybridConnections);
+    if (setting && !isSame(setting, originalSetting)) await live?.autoscale.put(setting);
   }
 }

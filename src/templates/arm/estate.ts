@@ -7,13 +7,21 @@ import type { HybridConnections } from "../../relay/hybrid-connections.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
 import type { Quotas } from "../../resources/quotas/quotas.ts";
 
+export type EntityReads = Pick<
+  Administration,
+  "find" | "list" | "listSubscriptions" | "findRule" | "listRules" | "checkCounts"
+>;
+export type EntityChanges = Pick<Administration, "apply" | "update" | "delete" | "deleteRule">;
+export type RelayReads = Pick<HybridConnections, "find" | "list" | "size">;
+
+/** In a cluster, read the entities of another node's namespace within `Estate.consult`. */
 export interface LiveNamespace {
   readonly description: NamespaceDescription;
   readonly createdAtMs: number;
   readonly updatedAtMs: number;
   readonly quotas: Quotas;
-  readonly broker: { readonly admin: Administration };
-  readonly hybridConnections: HybridConnections;
+  readonly broker: { readonly admin: EntityReads & EntityChanges };
+  readonly hybridConnections: RelayReads & Pick<HybridConnections, "put" | "delete">;
   readonly autoscale: {
     readonly saved: SavedSetting | undefined;
     put(setting: NewSetting): Promise<unknown>;
@@ -44,6 +52,12 @@ export interface Estate {
   readonly mail: MailSettings | undefined;
   newKey(): string;
   now(): number;
+  /** Gives `read` an estate in which every namespace's entities can be read. It may be called more than once. */
+  consult<Result>(read: (estate: Estate) => Result): Promise<Result>;
+  /** Learns what other nodes have done to the autoscale settings. */
+  refresh(): Promise<void>;
+  /** Runs the task on the latest state, while no other node runs one. */
+  exclusively<Result>(task: () => Promise<Result>): Promise<Result>;
   /** Runs the task once those given earlier have ended. */
   inTurn<Result>(task: () => Promise<Result>): Promise<Result>;
 }

@@ -110,8 +110,8 @@ export class ResourceManager {
   }
 
   /** The named namespaces, or else all of the group's, as a template. */
-  export(group: Group, namespaceNames?: readonly string[]): ExportedTemplate {
-    return exportTemplate(new Draft(this.#estate), group, namespaceNames);
+  export(group: Group, namespaceNames?: readonly string[]): Promise<ExportedTemplate> {
+    return this.#estate.consult((estate) => exportTemplate(new Draft(estate), group, namespaceNames));
   }
 
   #get(draft: Draft, located: Located): ArmResource {

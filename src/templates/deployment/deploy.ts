@@ -5,7 +5,7 @@ import { UnknownValue } from "../../errors/template-language.ts";
 import { templateErrors } from "../../errors/templates.ts";
 import { readGroupName } from "../../resources/placement.ts";
 import { type Change, changesOf } from "../arm/changes.ts";
-import { checkRoom, commitDraft } from "../arm/commit.ts";
+import { checkRoom, checkTiers, commitDraft } from "../arm/commit.ts";
 import { Draft } from "../arm/draft.ts";
 import type { Estate } from "../arm/estate.ts";
 import type { Target } from "../language/frame.ts";
@@ -50,6 +50,7 @@ function sendable(output: Output): Output {
 
 function checkRoomFor(draft: Draft, { template }: DeploymentRequest): void {
   try {
+    checkTiers(draft);
     checkRoom(draft);
   } catch (error) {
     throw error instanceof BuswayError ? templateErrors.inFile(template.name, error) : error;
@@ -100,8 +101,10 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
 }
 
 export async function deploy(estate: Estate, request: DeploymentRequest): Promise<Deployment> {
-  const draft = new Draft(estate, { isOfTemplate: true });
-  const { report, outputs } = planDeployment(draft, request);
+  const { draft, report, outputs } = await estate.consult((consulted) => {
+    const draft = new Draft(consulted, { isOfTemplate: true });
+    return { draft, ...planDeployment(draft, request) };
+  });
   if (report.isWhatIf) return report;
   await commitDraft(draft);
   return { ...report, outputs: outputs() };

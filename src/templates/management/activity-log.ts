@@ -29,7 +29,6 @@ export interface LoggedActivity extends Activity {
 export class ActivityLog {
   readonly #records: JsonRecords;
   readonly #additions = new OneAtATime();
-  #lastId: number | undefined;
 
   constructor(records: JsonRecords) {
     this.#records = records;
@@ -37,11 +36,11 @@ export class ActivityLog {
 
   add(activity: Activity): Promise<void> {
     return this.#additions.run(async () => {
-      this.#lastId ??= (await this.#records.newestFirst<LoggedActivity>(EVENTS).next()).value?.id;
-      const id = (this.#lastId ?? 0) + 1;
+      // Read each time, since another node may have added to it.
+      const { value: last } = await this.#records.newestFirst<LoggedActivity>(EVENTS, undefined, 1).next();
+      const id = (last?.id ?? 0) + 1;
       const expired: Change[] = id > ENTRIES_MAX ? [[numberedKey(EVENTS, id - ENTRIES_MAX), undefined]] : [];
       await this.#records.commit([[numberedKey(EVENTS, id), { ...activity, id }], ...expired]);
-      this.#lastId = id;
     });
   }
 

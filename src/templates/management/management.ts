@@ -6,7 +6,8 @@ import { DEFAULT_RESOURCE_GROUP } from "../../resources/placement.ts";
 import type { JsonRecords } from "../../store/json-records.ts";
 import type { Clock } from "../../time/clock.ts";
 import { OneAtATime } from "../../time/one-at-a-time.ts";
-import type { ResourceManager } from "../arm/resource-manager.ts";
+import type { Estate } from "../arm/estate.ts";
+import { ResourceManager } from "../arm/resource-manager.ts";
 import type { Deployment, DeploymentRequest } from "../deployment/deploy.ts";
 import { Source } from "../deployment/source.ts";
 import { sameText, toJson } from "../language/values.ts";
@@ -16,7 +17,7 @@ import { type DeploymentRecord, summarize } from "./deployment-record.ts";
 import { Groups } from "./groups.ts";
 
 export interface ManagementServices {
-  readonly resources: ResourceManager;
+  readonly estate: Estate;
   readonly records: JsonRecords;
   /** Autoscale's, so that its events and ours fall into one order. */
   readonly clock: Clock;
@@ -34,19 +35,26 @@ export class Management {
   readonly deployments: DeploymentHistory;
   readonly activity: ActivityLog;
   readonly #defaultNamespaceGroup: () => string;
+  readonly #estate: Estate;
   readonly #turns = new OneAtATime();
 
-  constructor({ resources, records, clock, defaultNamespaceGroup }: ManagementServices) {
-    this.resources = resources;
+  constructor({ estate, records, clock, defaultNamespaceGroup }: ManagementServices) {
+    this.#estate = estate;
+    this.resources = new ResourceManager(estate);
     this.clock = clock;
-    this.groups = new Groups(records, resources);
+    this.groups = new Groups(records, this.resources);
     this.deployments = new DeploymentHistory(records);
     this.activity = new ActivityLog(records);
     this.#defaultNamespaceGroup = defaultNamespaceGroup;
   }
 
   inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    return this.#turns.run(task);
+    return this.#turns.run(() => this.#estate.exclusively(task));
+  }
+
+  /** Call it before a request is answered. */
+  refresh(): Promise<void> {
+    return this.#estate.refresh();
   }
 
   /** Deploys at the group's location unless another is given, and adds the deployment to the group's history. */
