@@ -6,6 +6,7 @@ import { startErrors } from "../errors/host.ts";
 import { type Host, startHost } from "../host/host.ts";
 import type { StartOptions } from "../host/options.ts";
 import { collectLessOften, keepFreedMemory } from "./allocator.ts";
+import { emulatorNotice, READY_LINE } from "./emulator.ts";
 import { details, sentence } from "./layout.ts";
 import { mayShowSecrets, print, printJson, printRefusal } from "./output.ts";
 import { removeServerFile, type ServerRecord, serverFilePath, writeServerFile } from "./server-file.ts";
@@ -30,7 +31,7 @@ export async function serve(options: StartOptions, isJson: boolean): Promise<voi
     writeServerFile(record());
     refreshServerFile = () => rewrite(record());
     try {
-      await (isJson ? printJson(summaryOf(host, localUrl)) : print(banner(host, localUrl, options)));
+      await (isJson ? announceAsJson(host, localUrl, options) : print(banner(host, localUrl, options)));
       await stopAsked;
     } finally {
       // Before the port is free, or this could remove the next server's file.
@@ -88,17 +89,27 @@ function summaryOf({ addresses, defaultNamespace, adminToken, caFile }: Host, lo
   };
 }
 
-function banner(host: Host, localUrl: string, { data }: StartOptions): string {
+/** Standard output keeps to its one line. */
+async function announceAsJson(host: Host, localUrl: string, { data, emulator }: StartOptions): Promise<void> {
+  if (emulator) {
+    log.warn({}, emulatorNotice(data !== undefined));
+    log.info({}, READY_LINE);
+  }
+  await printJson(summaryOf(host, localUrl));
+}
+
+function banner(host: Host, localUrl: string, { data, emulator }: StartOptions): string {
   const { url, namespace, connectionString, caFile, serverFile } = summaryOf(host, localUrl);
   const otherCount = host.namespaces.list().length - 1;
   const facts = details({
-    Portal: portalUrl(url, mayShowSecrets() ? host.adminToken.current : undefined),
+    Portal: portalUrl(url, mayShowSecrets() && !emulator ? host.adminToken.current : undefined),
     Namespace: otherCount === 0 ? namespace : `${namespace}, and ${otherCount} more: busway namespace list`,
     Ports: host.sharedPorts,
     Data: data === undefined ? "in memory, and lost at the stop" : resolve(data),
     "Certificate authority": caFile,
-    "Admin token": `in ${serverFile}`,
-    "Connection string": mayShowSecrets() ? connectionString : `in ${serverFile}`,
+    "Admin token": emulator ? "not needed" : `in ${serverFile}`,
+    "Connection string": mayShowSecrets() || emulator ? connectionString : `in ${serverFile}`,
   });
-  return `${sentence(`Busway is ready at ${url}`)}\n${facts}`;
+  const notice = emulator ? `\n${emulatorNotice(data !== undefined)}\n${READY_LINE}\n` : "";
+  return `${sentence(`Busway is ready at ${url}`)}\n${facts}${notice}`;
 }

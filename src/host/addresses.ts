@@ -14,6 +14,8 @@ import type { Settings } from "./settings.ts";
 /** The values of `--host` with which `localhost` reaches the server. */
 const REACHED_BY_LOCALHOST = ["localhost", "127.0.0.1", "0.0.0.0", "::"];
 
+const EMULATOR_KEY: SharedKey = { keyName: ROOT_RULE_NAME, key: "SAS_KEY_VALUE" };
+
 /** The host that clients are told to dial, as a URL writes it. */
 export function advertisedHost({ publicUrl, host }: Pick<Settings, "publicUrl" | "host">): string {
   if (publicUrl) return publicUrl.hostname;
@@ -22,7 +24,25 @@ export function advertisedHost({ publicUrl, host }: Pick<Settings, "publicUrl" |
   return isIPv6(bare) ? `[${bare}]` : bare;
 }
 
+/** False for a name that someone else could point at this machine. The host may carry a port. */
+function isOwnHost(settings: Settings, host: string): boolean {
+  const name = hostnameOf(host);
+  const isOrIsUnder = (own: string) => name === own || name.endsWith(`.${own}`);
+  if (isAddress(name) || isLoopback(name)) return true;
+  // Nothing under an alias: a service's name may also be a top-level domain.
+  return isOrIsUnder(advertisedHost(settings)) || settings.aliases.includes(name);
+}
+
+/**
+ * A site can point its own name at this machine, and its page is then of the same origin. Only keys stop it, and
+ * `--emulator` has none. A name without a dot is no site's, but a container's.
+ */
+export function isOwnPageHost(settings: Settings, host: string): boolean {
+  return !settings.isEmulator || !host.includes(".") || isOwnHost(settings, host);
+}
+
 export class Addresses implements AdvertisedAddresses {
+  readonly #settings: Settings;
   readonly #namespaces: Namespaces;
   readonly #default: HostedNamespace;
   readonly #sharedPort: number;
@@ -30,6 +50,7 @@ export class Addresses implements AdvertisedAddresses {
   readonly #host: string;
 
   constructor(settings: Settings, namespaces: Namespaces, { defaultNamespace, sharedPorts }: Restored) {
+    this.#settings = settings;
     this.#namespaces = namespaces;
     this.#default = defaultNamespace;
     this.#sharedPort = sharedPorts[0] ?? 0;
@@ -45,7 +66,10 @@ export class Addresses implements AdvertisedAddresses {
     return `${this.#isSecure ? "https" : "http"}://${this.#authorityOf(namespace)}`;
   }
 
-  connectionStringOf(namespace: ManagedNamespace, { keyName, key, entity } = rootKey(namespace)): string {
+  connectionStringOf(
+    namespace: ManagedNamespace,
+    { keyName, key, entity } = this.#usualKey(namespace),
+  ): string {
     return [
       `Endpoint=sb://${this.#authorityOf(namespace)}`,
       `SharedAccessKeyName=${keyName}`,
@@ -57,8 +81,7 @@ export class Addresses implements AdvertisedAddresses {
   }
 
   isOwnHost(host: string): boolean {
-    const name = hostnameOf(host);
-    return isAddress(name) || isLoopback(name) || name === this.#host || name.endsWith(`.${this.#host}`);
+    return isOwnHost(this.#settings, host);
   }
 
   /** `owner` is the namespace whose own port was dialled. The host may carry a port. */
@@ -77,8 +100,13 @@ export class Addresses implements AdvertisedAddresses {
     return this.#namespaces.find(firstLabel) ?? this.#default;
   }
 
+  #usualKey(namespace: ManagedNamespace): SharedKey {
+    return this.#settings.isEmulator ? EMULATOR_KEY : rootKey(namespace);
+  }
+
   get #isSecure(): boolean {
-    return this.#publicUrl ? this.#publicUrl.protocol === "https:" : !isLoopback(this.#host);
+    if (this.#publicUrl) return this.#publicUrl.protocol === "https:";
+    return !isLoopback(this.#host) && !this.#settings.isEmulator;
   }
 
   /** A balancer passes on the public port alone, so under a public name a namespace gets a subdomain. */

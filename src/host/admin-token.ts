@@ -40,6 +40,17 @@ export function storedAdminToken(registry: Registry, onRotated: () => void): Adm
   };
 }
 
+/** For `--emulator`. Tools that must present a token still get one. */
+export function optionalAdminToken(token: AdminToken): AdminToken {
+  return {
+    get current() {
+      return token.current;
+    },
+    matches: async () => true,
+    rotate: () => token.rotate(),
+  };
+}
+
 /** The file is read for each request, so a new token holds at once, however the file was replaced. */
 export async function fileAdminToken(file: string, log: Log): Promise<AdminToken> {
   let current = await readTokenFile(file);

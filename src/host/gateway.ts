@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { serveAmqp } from "../api/amqp/serve.ts";
 import type { Certificates } from "../auth/certificates/certificates.ts";
 import type { Clock } from "../time/clock.ts";
+import { isOwnPageHost } from "./addresses.ts";
 import type { HostedNamespace, OpenPort } from "./hosted-namespace.ts";
 import type { HttpServer } from "./http/http-server.ts";
 import type { Site } from "./http/site.ts";
@@ -46,6 +47,8 @@ export class Gateway {
       hosts: [host],
       certificates: this.#certificates,
       trustedProxies: this.#settings.trustedProxies,
+      allowsPlainText: this.#settings.isEmulator,
+      isOwnPageHost: (host) => isOwnPageHost(this.#settings, host),
       realClock: this.#realClock,
       log: this.#settings.log,
       onAmqp: (stream, peer) => this.#take(stream, (site) => this.#serveAmqp(site, stream, peer, owner)),

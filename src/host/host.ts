@@ -2,6 +2,7 @@
 
 import { OpenIdIssuer } from "../auth/bearer/openid-issuer.ts";
 import { openCertificates } from "../auth/certificates/certificates.ts";
+import { exportAuthority } from "../auth/certificates/export-authority.ts";
 import { newSecret } from "../auth/secrets.ts";
 import { userFolder } from "../auth/user-folder.ts";
 import { CpuMeter } from "../capacity/units/cpu-meter.ts";
@@ -13,9 +14,10 @@ import { type Clock, systemClock } from "../time/clock.ts";
 import { fastClock } from "../time/fast-clock.ts";
 import { ManualClock } from "../time/manual-clock.ts";
 import { Addresses, advertisedHost } from "./addresses.ts";
-import { type AdminToken, fileAdminToken, storedAdminToken } from "./admin-token.ts";
+import { type AdminToken, fileAdminToken, optionalAdminToken, storedAdminToken } from "./admin-token.ts";
 import { autoscaleServices } from "./autoscale-services.ts";
 import { readConfiguration } from "./configuration.ts";
+import { FileWatch } from "./file-watch.ts";
 import { Gateway } from "./gateway.ts";
 import type { HostedNamespace, NamespaceServices } from "./hosted-namespace.ts";
 import { Namespaces } from "./namespaces.ts";
@@ -62,15 +64,17 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
   const metricsClock = settings.autoscaleSpeed === 1 ? clock : fastClock(clock, settings.autoscaleSpeed);
   const openId = settings.openId && new OpenIdIssuer({ ...settings.openId, realClock, log });
+  const watch = await FileWatch.open(settings.watchedFiles, realClock);
   const configuration = await readConfiguration(settings);
   const tokenFromFile = adminTokenFile === undefined ? undefined : await fileAdminToken(adminTokenFile, log);
   const certificates = await openCertificates({
     folder: userFolder(),
-    publicHosts: [advertisedHost(settings)],
+    publicHosts: [advertisedHost(settings), ...settings.aliases],
     files: settings.certificateFiles,
     realClock,
     log,
   });
+  if (settings.exportedCaFile) await exportAuthority(certificates.caFile, settings.exportedCaFile);
 
   const gateway = new Gateway(settings, certificates, realClock);
   const store = surroundings.store ?? (await openStore(settings.data));
@@ -80,6 +84,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
 
   async function stop(): Promise<void> {
     gateway.stopListening();
+    await watch?.close();
     await namespaces?.close();
     await gateway.close();
     await store.close();
@@ -101,6 +106,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       log,
       openId,
       quotaPreset,
+      isEmulator: settings.isEmulator,
       listen,
       autoscale: autoscaleServices(
         settings.mail,
@@ -118,10 +124,15 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     const addresses = new Addresses(settings, namespaces, restored);
     advertised = addresses;
     for (const namespace of namespaces.list()) await namespace.autoscale.start();
-    const adminToken = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
+    const token = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
+    const adminToken = settings.isEmulator ? optionalAdminToken(token) : token;
     const identitySecret = newSecret();
     const { keyspace } = registry;
     gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret, keyspace, realClock });
+    if (watch) {
+      const { reloader } = await import("./reload.ts");
+      watch.start(reloader({ settings, namespaces, addresses }, configuration));
+    }
 
     return {
       ...restored,

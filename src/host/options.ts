@@ -1,6 +1,7 @@
 import type { MailOptions } from "../autoscale/notifications/mail-settings.ts";
 import type { UnitOptions } from "../capacity/units/unit-settings.ts";
 import type { Log } from "../log.ts";
+import type { Tier } from "../resources/descriptions.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
 
@@ -12,6 +13,15 @@ export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
   readonly parameters?: string;
   /** Values for the templates' parameters, which win over the file. */
   readonly params?: Readonly<Record<string, unknown>>;
+  /**
+   * Stands in for Microsoft's emulator, for throw-away use: any key is accepted, and no token or TLS is needed.
+   * A `Config.json` takes its defaults, and with no entities given it has the emulator's.
+   */
+  readonly emulator?: boolean;
+  /** The tier of the default namespace and of those in `config`, whose limits then hold. New ones are Premium otherwise. */
+  readonly tier?: Tier | Lowercase<Tier>;
+  /** Applies `config` and `parameters` again when one changes. A refused change is logged, and changes nothing. */
+  readonly watch?: boolean;
   /** A manual clock starts at the real time, and moves only when advanced. */
   readonly clock?: "real" | "manual";
   /** The folder for durable data. Left out, everything is kept in memory. */
@@ -24,6 +34,10 @@ export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
   readonly namespacePorts?: Readonly<Record<string, number>>;
   /** The address at which clients reach the server, such as `https://bus.example.com`. */
   readonly publicUrl?: string;
+  /** Further host names of the server, such as its service's, for its certificates and the portal. */
+  readonly aliases?: readonly string[];
+  /** A file to which the certificate authority is copied, for clients that cannot read `caFile`. */
+  readonly exportCa?: string;
   /** Addresses or CIDR ranges whose plain traffic, PROXY protocol and forwarded headers are believed. */
   readonly trustedProxies?: readonly string[];
   /** PEM files that take the place of the local authority's certificates. */

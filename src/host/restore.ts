@@ -1,10 +1,9 @@
 /** Brings up the stored namespaces and the declared ones at the start. */
 
-import { newKey } from "../auth/secrets.ts";
 import { startErrors } from "../errors/host.ts";
-import { describeNamespace } from "../resources/namespace.ts";
 import { pathKey } from "../resources/paths.ts";
 import { type Configuration, planEntities } from "./configuration.ts";
+import { applyDeclaredTier, describeDeclared } from "./declared-namespaces.ts";
 import { estateOf } from "./estate.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
 import { type Namespaces, reserveNamespace } from "./namespaces.ts";
@@ -49,10 +48,7 @@ export async function restoreNamespaces(
   const created: HostedNamespace[] = [];
   for (const name of [defaultName, ...declaredNames]) {
     if (namespaces.find(name)) continue;
-    const chosen = request.declared.find((one) => one.units && pathKey(one.name ?? "") === pathKey(name));
-    // If nobody chose its units, it takes fewer when the pool has no more.
-    const units = chosen?.units ?? namespaces.pool.largestFreeSize ?? 1;
-    const description = describeNamespace(isRelay(name) ? { name, kind: "Relay" } : { name, units }, newKey);
+    const description = describeDeclared(name, request, namespaces.pool);
     namespaces.pool.check(description);
     const namespace = await reserveNamespace(services, description, isDefault(name));
     namespaces.add(namespace);
@@ -66,6 +62,7 @@ export async function restoreNamespaces(
   const defaultNamespace = namespaces.get(defaultName);
   const defaultKeyspaceId = defaultNamespace.record.keyspaceId;
   await unmetered(all, async () => {
+    await applyDeclaredTier(namespaces, request);
     await applyDeclared(namespaces, all, request);
     const unchanged = new Set(stored);
     const changed = all.map(({ record }) => record).filter((record) => !unchanged.has(record));
@@ -103,11 +100,11 @@ export async function restoreNamespaces(
 async function applyDeclared(
   namespaces: Namespaces,
   inOrder: readonly HostedNamespace[],
-  { declared, templates }: Configuration,
+  { declared, templates, tier }: Configuration,
 ): Promise<void> {
   const plans = inOrder.map((namespace) => ({ namespace, entities: planEntities(namespace, declared) }));
   const earlier = plans.map(({ namespace, entities }) => ({ name: namespace.description.name, entities }));
-  templates?.plan(estateOf(namespaces, undefined), earlier);
+  templates?.plan(estateOf(namespaces, undefined), earlier, tier);
   for (const { namespace, entities } of plans) {
     if (entities.length > 0) await namespace.broker.admin.apply(entities);
   }

@@ -3,10 +3,12 @@
 import { isLoopback } from "../auth/loopback.ts";
 import { readMailSettings } from "../autoscale/notifications/mail-settings.ts";
 import { readUnitSettings } from "../capacity/units/unit-settings.ts";
+import { emulatorErrors } from "../errors/emulator.ts";
 import { startErrors } from "../errors/host.ts";
 import { metricErrors } from "../errors/metrics.ts";
 import { silentLog } from "../log.ts";
-import { readChoice, Shape } from "../resources/fields.ts";
+import { readBoolean, readChoice, Shape } from "../resources/fields.ts";
+import { TIERS } from "../resources/namespace.ts";
 import { DEFAULT_PRESET, QUOTA_PRESETS } from "../resources/quotas/packs.ts";
 import type { StartOptions } from "./options.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
@@ -18,12 +20,17 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "params",
   "queues",
   "topics",
+  "emulator",
+  "tier",
+  "watch",
   "clock",
   "data",
   "port",
   "host",
   "namespacePorts",
   "publicUrl",
+  "aliases",
+  "exportCa",
   "trustedProxies",
   "tlsCert",
   "tlsKey",
@@ -58,6 +65,7 @@ export function readSettings(input: StartOptions) {
   if (data === "") throw startErrors.emptyOption("--data");
   if (host.trim() === "") throw startErrors.emptyOption("--host");
   const { metricsSize = data === undefined ? 16 : 128 } = options;
+  const isEmulator = readEmulator(options);
   const namespacePorts = Object.entries(options.namespacePorts ?? {});
 
   return {
@@ -66,11 +74,16 @@ export function readSettings(input: StartOptions) {
     parameterValues: options.params ?? {},
     entities: { queues: options.queues, topics: options.topics },
     isClockManual: clock === "manual",
+    isEmulator,
+    tier: options.tier === undefined ? undefined : readChoice("tier", options.tier, TIERS),
+    watchedFiles: readWatchedFiles(options),
     data,
     host,
     ports: readSharedPorts([options.port ?? []].flat()),
     namespacePorts: new Map(namespacePorts.map(([name, port]) => [name, readPort(port)])),
-    publicUrl: readPublicUrl(options.publicUrl, trustedProxies.length > 0),
+    publicUrl: readPublicUrl(options.publicUrl, trustedProxies.length > 0 || isEmulator),
+    aliases: (options.aliases ?? []).map((alias) => alias.toLowerCase()),
+    exportedCaFile: options.exportCa,
     trustedProxies: new TrustedProxies(trustedProxies),
     certificateFiles: readCertificateFiles(options),
     openId: readOpenId(options),
@@ -83,6 +96,20 @@ export function readSettings(input: StartOptions) {
     unitSettings: readUnitSettings(options),
     log: options.log ?? silentLog,
   };
+}
+
+function readEmulator({ emulator = false, adminTokenFile, openidIssuer }: StartOptions): boolean {
+  if (!readBoolean("emulator", emulator)) return false;
+  if (adminTokenFile !== undefined) throw emulatorErrors.checksNothing("--admin-token-file");
+  if (openidIssuer !== undefined) throw emulatorErrors.checksNothing("--openid-issuer");
+  return true;
+}
+
+function readWatchedFiles({ watch = false, config, parameters }: StartOptions): string[] {
+  if (!readBoolean("watch", watch)) return [];
+  const files = [config ?? [], parameters ?? []].flat();
+  if (files.length === 0) throw emulatorErrors.nothingToWatch();
+  return files;
 }
 
 function readFromOne(flag: string, value: unknown, max: number): number {
@@ -105,11 +132,11 @@ function parseOrigin(text: string): URL | undefined {
   return isWeb && url.href === `${url.origin}/` ? url : undefined;
 }
 
-function readPublicUrl(text: string | undefined, hasProxy: boolean): URL | undefined {
+function readPublicUrl(text: string | undefined, allowsPlain: boolean): URL | undefined {
   if (text === undefined) return undefined;
   const url = parseOrigin(text);
   if (!url) throw startErrors.badPublicUrl(text);
-  if (url.protocol === "http:" && !isLoopback(url.hostname) && !hasProxy) {
+  if (url.protocol === "http:" && !isLoopback(url.hostname) && !allowsPlain) {
     throw startErrors.plainPublicUrl(text);
   }
   return url;

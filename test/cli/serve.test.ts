@@ -111,7 +111,7 @@ test("a start that fails prints one line with the cause and the cure", async () 
     [["--port", "0", "--config", badConfig], /Config\.json:1:\d+.*Did you mean 'PT5M'/],
     [["--port", "abc"], /'abc' is not a port/],
     [["--memory", "--data", "folder"], /'--memory' cannot be used with option '--data/],
-    [["--emulator"], /--emulator is not supported yet/],
+    [["--emulator", "--admin-token-file", "file"], /--admin-token-file would protect nothing/],
     [["--postgres", "postgres://user:hidden@localhost/bus"], /^busway: --postgres is not supported yet/],
     [["qeue"], /Unknown command 'qeue'.*Did you mean queue/],
   ];

@@ -1,16 +1,21 @@
 import { type Command, Option } from "commander";
 import type { StartOptions } from "../../host/options.ts";
 import { readPort } from "../../host/ports.ts";
+import { emulatorHttpPort, mountedConfig } from "../emulator.ts";
 import { collect, given, readPairs, refusePlannedFlags, wantsJson } from "./support.ts";
 import { parameterOption, parametersFileOption } from "./templates.ts";
 
-const DEFAULT_PORTS = [5672, 5671, 5300];
+const AMQP_PORTS = [5672, 5671];
+const HTTP_PORT = 5300;
 const DEFAULT_DATA = ".busway";
 
 /** The flags that are passed on as they are, under the same names. */
 const PLAIN_OPTIONS = [
   "host",
-  "config",
+  "emulator",
+  "tier",
+  "watch",
+  "exportCa",
   "parameters",
   "publicUrl",
   "tlsCert",
@@ -21,7 +26,6 @@ const PLAIN_OPTIONS = [
   "autoscaleSpeed",
   "metricsSize",
   "quotaPreset",
-  "throttle",
   "unitCpu",
   "unitMemory",
   "unitPool",
@@ -38,12 +42,19 @@ export function addServeCommand(program: Command): void {
       "listen here, not on 5672, 5671 and 5300; 0 picks a free one; repeatable",
       collect,
     )
-    .option("--host <address>", "listen on this address, not on loopback; 0.0.0.0 for all")
+    .addOption(
+      new Option("--host <address>", "listen on this address, not on loopback; 0.0.0.0 for all").env(
+        "BUSWAY_HOST",
+      ),
+    )
     .option("--data <folder>", `keep the data here, not in ./${DEFAULT_DATA}`)
     .addOption(new Option("--memory", "keep nothing").conflicts("data"))
     .option("--config <file>", "apply a template, a Bicep file or a Config.json; repeatable", collect)
     .addOption(parametersFileOption())
     .addOption(parameterOption())
+    .option("--watch", "apply the config files again when they change")
+    .option("--tier <tier>", "Basic, Standard or Premium, for the default and the declared namespaces")
+    .option("--emulator", "stand in for Microsoft's emulator: any key, no token or TLS, and nothing kept")
     .option("--namespace-port <name=port>", "fix a namespace's own port; repeatable", collect)
     .option(
       "--autoscale-speed <factor>",
@@ -55,6 +66,7 @@ export function addServeCommand(program: Command): void {
     .option("--unit-cpu <cores>", "the CPU time of one unit, if not 1/16 of a core")
     .option("--unit-memory <MiB>", "the memory of one unit, if not 128 MiB")
     .option("--unit-pool <units>", "cap the units that all namespaces have together")
+    .option("--throttle", "enforce units and credits under --emulator too")
     .option("--no-throttle", "measure units and credits, but slow and refuse nothing")
     .optionsGroup("Autoscale's mail:")
     .addOption(
@@ -65,6 +77,14 @@ export function addServeCommand(program: Command): void {
     .option("--co-admin-email <address>", "a co-administrator; repeatable", collect)
     .optionsGroup("Hosting:")
     .option("--public-url <url>", "the address at which clients reach the server")
+    .addOption(
+      new Option("--alias <names>", "further host names, for certificates and the portal; repeatable")
+        .argParser(collect)
+        .env("BUSWAY_ALIAS"),
+    )
+    .addOption(
+      new Option("--export-ca <file>", "copy the certificate authority here").env("BUSWAY_EXPORT_CA"),
+    )
     .option("--trusted-proxy <address>", "believe this balancer or CIDR range; repeatable", collect)
     .option("--tls-cert <file>", "a PEM certificate chain, loaded again when it is renewed")
     .option("--tls-key <file>", "the certificate's PEM key")
@@ -77,14 +97,23 @@ export function addServeCommand(program: Command): void {
       const { serve } = await import("../serve.ts");
       await serve(options, wantsJson(command));
     });
-  refusePlannedFlags(command, ["--postgres", "--emulator"]);
+  refusePlannedFlags(command, ["--postgres"]);
+}
+
+function defaultPorts(isEmulator: boolean): number[] {
+  const httpPort = isEmulator ? emulatorHttpPort() : undefined;
+  return [...new Set([...AMQP_PORTS, httpPort ?? HTTP_PORT])];
 }
 
 function startOptionsOf(command: Command): StartOptions {
-  const { port = DEFAULT_PORTS, data = DEFAULT_DATA, memory, ...flags } = command.opts();
+  const { emulator = false, memory, ...flags } = command.opts();
+  const { port = defaultPorts(emulator), data = emulator ? undefined : DEFAULT_DATA } = flags;
   const namespacePorts = Object.entries(readPairs("--namespace-port", flags.namespacePort));
   return {
     ...given(command, PLAIN_OPTIONS),
+    config: flags.config ?? (emulator ? mountedConfig() : undefined),
+    throttle: flags.throttle ?? !emulator,
+    aliases: flags.alias?.flatMap((names: string) => names.match(/[^\s,]+/g) ?? []),
     params: readPairs("--param", flags.param),
     port: port.map(readPort),
     data: memory ? undefined : data,
