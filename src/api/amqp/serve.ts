@@ -20,8 +20,13 @@ export interface ServedConnection {
   close(): void;
 }
 
+export interface ServeOptions extends ClientOptions {
+  /** Gives what is to be written in place of a turn's output. The last output ends the connection. */
+  readonly filterOutput?: (chunks: readonly Buffer[], isLast: boolean) => readonly Buffer[];
+}
+
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
-export function serveAmqp(stream: Duplex, options: ClientOptions): ServedConnection {
+export function serveAmqp(stream: Duplex, options: ServeOptions): ServedConnection {
   return new Pump(stream, options);
 }
 
@@ -53,14 +58,14 @@ class GuardedClock implements Clock {
 class Pump implements Transport, ServedConnection {
   readonly client: Client;
   readonly #stream: Duplex;
-  readonly #options: ClientOptions;
+  readonly #options: ServeOptions;
   #isResumeScheduled = false;
   #isEnded = false;
   /** Read from the stream, and waiting for the namespace's budget. */
   #held: Buffer | undefined;
   readonly #guardedFlush = () => this.guarded(() => this.#flush());
 
-  constructor(stream: Duplex, options: ClientOptions) {
+  constructor(stream: Duplex, options: ServeOptions) {
     this.#stream = stream;
     this.#options = options;
     const realClock = new GuardedClock(options.realClock, this);
@@ -127,8 +132,9 @@ class Pump implements Transport, ServedConnection {
   #flush(): void {
     const stream = this.#stream;
     const { connection } = this.client;
-    const chunks = connection.takeOutput();
+    const output = connection.takeOutput();
     if (this.#isEnded || stream.destroyed) return;
+    const chunks = this.#options.filterOutput?.(output, connection.isClosed) ?? output;
     if (chunks.length > 1) stream.cork();
     for (const chunk of chunks) stream.write(chunk);
     if (chunks.length > 1) stream.uncork();
