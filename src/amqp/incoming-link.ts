@@ -84,6 +84,12 @@ export class IncomingLink extends Link<IncomingSession> {
     if (this.#refusal) this.#detachIfAnswered();
   }
 
+  /** The peer will never hear of this delivery's outcome. Returns the name by which to settle it. */
+  leaveUnanswered<Delivery extends DeliveryName>(delivery: Delivery): Delivery {
+    if (!delivery.isSettled) this.#unansweredCount--;
+    return { ...delivery, isSettled: true };
+  }
+
   /**
    * Takes nothing more, but detaches only behind its next outcome. The JS SDK forgets a send that crosses a
    * detach, and waits a minute for it.

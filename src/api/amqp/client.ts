@@ -19,6 +19,7 @@ import type { ServedNamespace } from "../served-namespace.ts";
 import { attachLink } from "./attach.ts";
 import { Claims } from "./claims.ts";
 import { ConnectionQuotas } from "./connection-quotas.ts";
+import { newAbortController } from "./faults/link-faults.ts";
 import { JMS_CAPABILITIES } from "./jms/attach-jms.ts";
 import { JmsClient } from "./jms/jms-client.ts";
 import type { LinkContext } from "./link-context.ts";
@@ -72,6 +73,7 @@ export class Client implements ConnectionHandler, LinkContext {
   /** Set with the first credential, so that a stranger cannot spend it. */
   #charged: Budget | undefined;
   #heartbeat: Timer | undefined;
+  #closed: AbortController | undefined;
   #namespace: ServedNamespace | undefined;
   #pendingBytes = 0;
   #isAheadOfDisk = false;
@@ -124,6 +126,11 @@ export class Client implements ConnectionHandler, LinkContext {
     return CONNECTION_BYTES + linkCount * LINK_BYTES + messageBytes + this.#transport.bufferedBytes;
   }
 
+  get closed(): AbortSignal {
+    this.#closed ??= newAbortController();
+    return this.connection.isClosed ? AbortSignal.abort() : this.#closed.signal;
+  }
+
   get isAheadOfDisk(): boolean {
     return this.#isAheadOfDisk;
   }
@@ -160,6 +167,10 @@ export class Client implements ConnectionHandler, LinkContext {
 
   guarded(work: () => void): void {
     this.#transport.guarded(work);
+  }
+
+  drop(): void {
+    this.connection.abort();
   }
 
   checkAddress(): void {
@@ -231,6 +242,7 @@ export class Client implements ConnectionHandler, LinkContext {
   onClosed(): void {
     this.#tokenDeadline?.cancel();
     this.#heartbeat?.cancel();
+    this.#closed?.abort();
     this.claims.close();
     this.#charged?.removeConnection(this);
     this.#quotas?.release();

@@ -16,6 +16,12 @@ export interface LinkContext {
   readonly transactions: Transactions;
   /** A client's address as the namespace spells it. */
   respell(address: string): string;
+  /** Aborts when the connection ends. */
+  readonly closed: AbortSignal;
+  /** Ends the connection without a word, as a network would. */
+  drop(): void;
+  /** Runs work whose failure must end this connection and nothing else. */
+  guarded(work: () => void): void;
   /** Throws if the namespace's network rules shut the client out. */
   checkAddress(): void;
   /** Counts bytes received and not yet durable, for back-pressure. */

@@ -14,6 +14,7 @@ import type { Credits } from "../../capacity/units/credits.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Address } from "../../resources/paths.ts";
+import { ReceiveFaults } from "./faults/receive-faults.ts";
 import type { LinkContext } from "./link-context.ts";
 import { CONFIRMATIONS, settlementOf } from "./settlements.ts";
 
@@ -94,6 +95,7 @@ async function acceptSession(
 /** A link on which a client receives. Its locks outlast it, since the SDKs can settle by token. */
 export class ReceiveLink implements Consumer {
   readonly mode: ReceiveMode;
+  readonly gate: ReceiveFaults | undefined;
   readonly #client: LinkContext;
   readonly #broker: Broker;
   readonly #endpoint: Endpoint;
@@ -113,6 +115,8 @@ export class ReceiveLink implements Consumer {
     this.#link = link;
     link.whenClosed(endpoint.admitReceiver());
     this.#credits = client.budget.credits;
+    this.gate =
+      broker.faults && new ReceiveFaults(broker.faults, client, link, endpoint.entity.path, this.#wake);
   }
 
   start(receiver: Receiver, reply: AttachReply): void {
@@ -125,7 +129,9 @@ export class ReceiveLink implements Consumer {
         receiver.wake();
         this.#finishDrainIfStopped();
       },
-      onOutcome: (delivery, state, isSettled) => this.settle(delivery, state, isSettled),
+      onOutcome: this.gate
+        ? (delivery, state, isSettled) => this.#settleWithFaults(delivery, state, isSettled)
+        : (delivery, state, isSettled) => this.settle(delivery, state, isSettled),
     });
   }
 
@@ -135,6 +141,7 @@ export class ReceiveLink implements Consumer {
 
   wants(): boolean {
     if (this.#uncommittedBytes >= UNCOMMITTED_BYTES_MAX || !this.#link.canSend()) return false;
+    if (this.gate && !this.gate.allowsAsking()) return false;
     if (this.#credits.canAfford(1)) return true;
     this.#credits.whenRenewed(this.#wake);
     return false;
@@ -172,7 +179,8 @@ export class ReceiveLink implements Consumer {
 
   /** A drain cannot wait for the next second's credits: the JS SDK gives up on it after 200 ms. */
   #finishDrainIfStopped(): void {
-    if (this.#link.credit === 0 || !this.#credits.canAfford(1)) this.#link.finishDrain();
+    if (this.#link.credit === 0 || !this.#credits.canAfford(1) || this.gate?.isDelaying)
+      this.#link.finishDrain();
   }
 
   #sendAfterCommit(delivery: Delivery): void {
@@ -184,6 +192,24 @@ export class ReceiveLink implements Consumer {
       else this.#link.send(delivery, undefined);
       if (this.#uncommittedBytes === 0) this.#receiver?.wake();
     });
+  }
+
+  #settleWithFaults(
+    delivery: OutgoingDelivery<Lock | undefined>,
+    state: DeliveryState | undefined,
+    isSettled: boolean,
+  ): void {
+    const { kind } = settlementOf(state?.kind === "transactional" ? state.outcome : state);
+    this.gate?.pass(kind === "release" ? undefined : kind, {
+      state,
+      run: () => this.settle(delivery, state, isSettled),
+      refuse: (error) => this.#refuse(delivery, isSettled, error),
+    });
+  }
+
+  #refuse(delivery: OutgoingDelivery<Lock | undefined>, isSettled: boolean, refusal: BuswayError): void {
+    this.#meter.countRequest(refusal);
+    if (!isSettled) this.#link.settle(delivery, rejected(refusal));
   }
 
   protected settle(
@@ -212,9 +238,7 @@ export class ReceiveLink implements Consumer {
         link.settle(delivery, error ? rejected(error) : CONFIRMATIONS[settlement.kind]),
       );
     } catch (error) {
-      const refusal = this.#client.refusal(error);
-      this.#meter.countRequest(refusal);
-      if (!isSettled) link.settle(delivery, rejected(refusal));
+      this.#refuse(delivery, isSettled, this.#client.refusal(error));
     }
   }
 }

@@ -11,6 +11,7 @@ import { messagingErrors } from "../../errors/messaging.ts";
 import { type IncomingMessage, readIncoming } from "../../message/incoming-message.ts";
 import { type Address, barePath, parseAddress } from "../../resources/paths.ts";
 import type { Quotas } from "../../resources/quotas/quotas.ts";
+import { LinkFaults } from "./faults/link-faults.ts";
 import type { LinkContext } from "./link-context.ts";
 
 const CREDIT_WINDOW = 8192;
@@ -50,8 +51,22 @@ export function attachSender(
       [BATCH_SIZE]: ulong(Math.min(maxMessageSize, broker.quotas.limits.batchSize)),
       ...(destination !== undefined && { [TRANSFER_DESTINATION]: destination }),
     }),
-    onMessage: (delivery) => sendLink.take(delivery),
+    onMessage: broker.faults
+      ? withFaults(new LinkFaults(broker.faults, client, link, sender.route.target.path), link, sendLink)
+      : (delivery) => sendLink.take(delivery),
   });
+}
+
+function withFaults(faults: LinkFaults, link: IncomingLink, sendLink: SendLink) {
+  return (delivery: IncomingDelivery) => {
+    faults.pass("send", {
+      state: delivery.state,
+      bytes: delivery.size,
+      run: (fault) =>
+        sendLink.take(fault?.kind === "lostAcknowledgement" ? link.leaveUnanswered(delivery) : delivery),
+      refuse: (error) => sendLink.refuse(delivery.id, delivery.isSettled, error),
+    });
+  };
 }
 
 /** A link on which a client sends. A message is accepted only once it is durable. */
@@ -63,6 +78,8 @@ class SendLink {
   readonly #budget: Budget;
   readonly #quotas: Quotas;
   readonly #bytesMax: number;
+  /** A fault may hand it a delivery late, when the frame being read is another's. */
+  readonly #isDeferrable: boolean;
 
   constructor(client: LinkContext, link: IncomingLink, sender: Sender, bytesMax: number) {
     this.#client = client;
@@ -72,6 +89,7 @@ class SendLink {
     this.#budget = client.budget;
     this.#quotas = client.broker.quotas;
     this.#bytesMax = bytesMax;
+    this.#isDeferrable = client.broker.faults !== undefined;
   }
 
   take(delivery: IncomingDelivery): void {
@@ -86,17 +104,17 @@ class SendLink {
       }
       messages = this.#read(delivery);
     } catch (error) {
-      this.#refuse(id, isSettled, this.#client.refusal(error));
+      this.refuse(id, isSettled, this.#client.refusal(error));
       return;
     }
     this.#client.addPending(size);
     // The callback keeps no reference to the delivery, so that the bytes read can be freed before the commit.
     this.#sender.send(messages, (error) => {
       this.#client.addPending(-size);
-      if (error) this.#refuse(id, isSettled, error);
+      if (error) this.refuse(id, isSettled, error);
       else this.#accept(id, isSettled);
     });
-    if (!this.#sender.holdsMessages) this.#link.freePayload();
+    if (!this.#sender.holdsMessages && !this.#isDeferrable) this.#link.freePayload();
   }
 
   #read(delivery: IncomingDelivery): IncomingMessage[] {
@@ -129,7 +147,7 @@ class SendLink {
   }
 
   /** A sender that settled first can hear of a refusal only by losing its link. */
-  #refuse(id: number, isSettled: boolean, error: BuswayError): void {
+  refuse(id: number, isSettled: boolean, error: BuswayError): void {
     this.#meter.countRequest(error);
     if (isSettled) this.#link.close(error);
     else this.#link.settle({ id, isSettled }, rejected(error));

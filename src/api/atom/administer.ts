@@ -4,6 +4,7 @@ import { MANAGEMENT_CREDITS } from "../../capacity/units/credits.ts";
 import { atomErrors, httpErrors } from "../../errors/http.ts";
 import { barePath } from "../../resources/paths.ts";
 import { type Answer, type Call, requireRight } from "../http/call.ts";
+import { answerWithFaults } from "../http/http-faults.ts";
 import { elements } from "../http/xml-writer.ts";
 import { apiVersion, entityTag, entryAnswer, feedAnswer, xmlTime } from "./atom.ts";
 import { deleteEntity, getEntity, putEntity } from "./entities.ts";
@@ -17,7 +18,10 @@ export async function administer(call: Call): Promise<Answer> {
   // A bad version must be refused before the change, not while its answer is written.
   apiVersion(call);
   call.namespace.budget.charge(MANAGEMENT_CREDITS);
+  return answerWithFaults(call, "administer", path, () => perform(call, path));
+}
 
+async function perform(call: Call, path: string): Promise<Answer> {
   const target = parseTarget(path);
   if (call.method === "GET") return get(call, path, target);
   if (call.method === "PUT") {

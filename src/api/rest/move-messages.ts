@@ -4,12 +4,22 @@ import type { BuswayError } from "../../errors/busway-error.ts";
 import { restErrors } from "../../errors/http.ts";
 import { decodePlainMessage, encodePlainMessage } from "../../message/plain-message.ts";
 import { type Answer, type Call, type Header, readBody, readWholeNumber } from "../http/call.ts";
+import { answerWithFaults } from "../http/http-faults.ts";
 import { authorize, type Operation } from "./operation.ts";
 import { readMessages } from "./request-messages.ts";
 import { messageHeaders } from "./response-headers.ts";
 
 const WAIT_SECONDS = 60;
 const WAIT_SECONDS_MAX = 300;
+
+const FAULT_OPERATIONS = {
+  send: "send",
+  peekLock: "receive",
+  receiveAndDelete: "receive",
+  complete: "complete",
+  unlock: "abandon",
+  renew: "renewLock",
+} as const;
 
 /** This API swaps the two statuses that the others use for a missing entity and a lost lock. */
 export function restStatus(error: BuswayError): number {
@@ -19,6 +29,11 @@ export function restStatus(error: BuswayError): number {
 
 export async function moveMessages(call: Call, operation: Operation): Promise<Answer> {
   authorize(call, operation);
+  const { kind, address } = operation;
+  return answerWithFaults(call, FAULT_OPERATIONS[kind], address.entity, () => perform(call, operation));
+}
+
+async function perform(call: Call, operation: Operation): Promise<Answer> {
   const { address, lockToken } = operation;
   switch (operation.kind) {
     case "send":

@@ -118,8 +118,10 @@ export function refusalOf({ kind }: Fault): BuswayError | undefined {
   return kind === "quotaExceeded" ? testingErrors.quotaExceeded() : undefined;
 }
 
-/** Whether the path is the entity's own, or that of one of its subscriptions. */
+/** Whether the path is the entity's own, or that of one of its subscriptions or rules. */
 export function covers(entity: string | undefined, path: string): boolean {
   if (entity === undefined) return true;
-  return pathKey(path) === pathKey(entity) || pathKey(path).startsWith(`${pathKey(entity)}/subscriptions/`);
+  const [key, entityKey] = [pathKey(path), pathKey(entity)];
+  const below = entityKey.includes("/subscriptions/") ? "rules" : "subscriptions";
+  return key === entityKey || `${key}/`.startsWith(`${entityKey}/${below}/`);
 }

@@ -1,6 +1,8 @@
 import { asText } from "../../../amqp/values.ts";
 import { messagingErrors } from "../../../errors/messaging.ts";
 import { type Address, pathKey } from "../../../resources/paths.ts";
+import { serveWithFaults } from "../../request-faults.ts";
+import { faultedRequest } from "../faults/management-faults.ts";
 import type { LinkContext } from "../link-context.ts";
 import type { NodeReply, NodeRequest, RequestNode } from "../request-node.ts";
 import { Arguments } from "./arguments.ts";
@@ -52,15 +54,19 @@ async function handle(
       throw messagingErrors.notSupported(`In a transaction, '${name}'`);
 
     const args = new Arguments(request.body);
-    const reply = await operation.run({
-      args,
-      broker,
-      budget: client.budget,
-      endpoint: broker.endpoint(address),
-      claim: { sessionId: args.optionalText("session-id"), owner: client },
-      transaction,
-      sender: () => broker.sender(address, transactions.viaOf(request.session)),
-    });
+    const run = () =>
+      operation.run({
+        args,
+        broker,
+        budget: client.budget,
+        endpoint: broker.endpoint(address),
+        claim: { sessionId: args.optionalText("session-id"), owner: client },
+        transaction,
+        sender: () => broker.sender(address, transactions.viaOf(request.session)),
+      });
+    const reply = await (broker.faults
+      ? serveWithFaults(broker.faults, faultedRequest(client, address, name, args), run)
+      : run());
     if (transaction) transactions.checkHeldBytes();
     return reply;
   } catch (error) {
