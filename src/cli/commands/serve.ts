@@ -105,7 +105,7 @@ function defaultPorts(isEmulator: boolean): number[] {
   return [...new Set([...AMQP_PORTS, httpPort ?? HTTP_PORT])];
 }
 
-function startOptionsOf(command: Command): StartOptions {
+export function startOptionsOf(command: Command): StartOptions {
   const { emulator = false, memory, ...flags } = command.opts();
   const { port = defaultPorts(emulator), data = emulator ? undefined : DEFAULT_DATA } = flags;
   const namespacePorts = Object.entries(readPairs("--namespace-port", flags.namespacePort));
