@@ -2,21 +2,23 @@
 
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import { serveAmqp } from "../api/amqp/serve.ts";
+import { type ServeOptions, serveAmqp } from "../api/amqp/serve.ts";
 import type { Certificates } from "../auth/certificates/certificates.ts";
 import type { Clock } from "../time/clock.ts";
 import { isOwnPageHost } from "./addresses.ts";
 import type { HostedNamespace, OpenPort } from "./hosted-namespace.ts";
 import type { HttpServer } from "./http/http-server.ts";
-import type { Site } from "./http/site.ts";
+import type { AmqpArrival, Owner, Site } from "./http/site.ts";
 import type { Settings } from "./settings.ts";
 import { listen } from "./transport/listen.ts";
-import type { Peer } from "./transport/peer.ts";
 
 /** How long clients get to read their last replies and hang up. */
 const FAREWELL_MS = 1_000;
 
-type Owner = HostedNamespace | undefined;
+export interface AmqpGuard extends Pick<ServeOptions, "filterOutput"> {
+  /** Throws to refuse the connection. */
+  admit?(namespace: HostedNamespace): void;
+}
 
 export class Gateway {
   readonly #settings: Settings;
@@ -51,8 +53,8 @@ export class Gateway {
       isOwnPageHost: (host) => isOwnPageHost(this.#settings, host),
       realClock: this.#realClock,
       log: this.#settings.log,
-      onAmqp: (stream, peer) => this.#take(stream, (site) => this.#serveAmqp(site, stream, peer, owner)),
-      onHttp: (socket) => this.#take(socket, (site) => this.#serveHttp(site, socket, owner)),
+      onAmqp: (stream, peer) => this.#takeAmqp({ stream, peer, owner, dialledHost: peer.serverName }),
+      onHttp: (socket) => this.take(socket, (site) => this.serveHttp(site, socket, owner)),
     });
     const close = () => {
       if (this.#ports.delete(openPort)) listener.close();
@@ -89,7 +91,8 @@ export class Gateway {
     deadline.cancel();
   }
 
-  #take(stream: Duplex, serve: (site: Site) => void | Promise<void>): void {
+  /** Serves the stream once the host has started, and sees that it ends at the stop. */
+  take(stream: Duplex, serve: (site: Site) => void | Promise<void>): void {
     this.#streams.add(stream);
     stream.on("close", () => {
       this.#streams.delete(stream);
@@ -101,8 +104,7 @@ export class Gateway {
     });
   }
 
-  /** `dialledHost` stands in for a client that names no host in its `open`. */
-  #serveAmqp(site: Site, stream: Duplex, peer: Peer, owner: Owner, dialledHost = peer.serverName): void {
+  serveAmqp(site: Site, { stream, peer, owner, dialledHost }: AmqpArrival, guard: AmqpGuard = {}): void {
     if (this.#isStopping) stream.destroy();
     if (stream.destroyed) return;
     let namespace: HostedNamespace | undefined;
@@ -110,12 +112,14 @@ export class Gateway {
       resolveNamespace: (hostname) => {
         namespace?.clients.delete(connection);
         namespace = site.addresses.namespaceAt(owner, hostname || dialledHost);
+        guard.admit?.(namespace);
         namespace.clients.add(connection);
         return namespace;
       },
       realClock: this.#realClock,
       log: this.#settings.log,
       remoteAddress: peer.address,
+      filterOutput: guard.filterOutput,
     });
     this.#amqpConnections.add(connection);
     stream.on("close", () => {
@@ -124,17 +128,23 @@ export class Gateway {
     });
   }
 
-  async #serveHttp(site: Site, socket: Socket, owner: Owner): Promise<void> {
+  async serveHttp(site: Site, socket: Socket, owner: Owner): Promise<void> {
     if (!this.#isStopping) this.#httpServer ??= this.#loadHttpServer(site);
     const server = await this.#httpServer;
     if (this.#isStopping) socket.destroy();
     if (!socket.destroyed) server?.accept(socket, owner);
   }
 
+  #takeAmqp(arrival: AmqpArrival): void {
+    this.take(arrival.stream, (site) =>
+      site.routing ? site.routing.amqp.fromClient(site, arrival) : this.serveAmqp(site, arrival),
+    );
+  }
+
   async #loadHttpServer(site: Site): Promise<HttpServer> {
     const { HttpServer } = await import("./http/http-server.ts");
     return new HttpServer(site, (stream, peer, owner) => {
-      this.#take(stream, () => this.#serveAmqp(site, stream, peer, owner, peer.host));
+      this.#takeAmqp({ stream, peer, owner, dialledHost: peer.host });
     });
   }
 }
