@@ -8,6 +8,7 @@ import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { buildPortalIfNeeded, PORTAL_OUTPUT } from "./build-portal.js";
 import { bundleEntryPoints } from "./bundle.js";
+import { dropInternalDeclarations } from "./declarations.js";
 import { hashFiles, listFiles, pathsUnder, readIfPresent } from "./files.js";
 import { installIfNeeded } from "./install.js";
 
@@ -39,7 +40,10 @@ async function build() {
     const { status } = spawnSync(process.execPath, [COMPILER, "--outDir", output], {
       stdio: ["ignore", process.stderr, process.stderr],
     });
-    if (status === 0) await bundleEntryPoints(output, manifest);
+    if (status === 0) {
+      await bundleEntryPoints(output, manifest);
+      dropInternalDeclarations(output, manifest);
+    }
     // The compiler emits in spite of type errors, and that is worth having while they are being fixed.
     if (listFiles(output).length > 0) publish(output);
     if (status === 0) fs.writeFileSync(LAST_BUILD, describeBuild());
