@@ -306,7 +306,7 @@ describe("back-pressure", () => {
 test("a fault inside a timer ends that connection, not the process", async () => {
   const server = await useServer();
   const allows = vi.fn(() => true);
-  const { description, broker, budget, quotas, connections } = server.host.defaultNamespace;
+  const { description, broker, budget, quotas, connections, respell } = server.host.defaultNamespace;
   const authenticator = { password: async () => ({ expiresAtMs: Infinity, allows }) };
   const { client } = await useStallable(server, {
     description,
@@ -314,6 +314,7 @@ test("a fault inside a timer ends that connection, not the process", async () =>
     budget,
     quotas,
     connections,
+    respell,
     authenticator,
   });
   await client.sender("q");

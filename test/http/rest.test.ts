@@ -133,6 +133,9 @@ describe("sending", () => {
   test("bad input is refused, and stores nothing", async () => {
     const { call } = await useHttp(QUEUE);
     const batch = (body) => ({ headers: BATCH, body });
+    const manyHeaders = (length) => ({
+      headers: Object.fromEntries(Array.from({ length }, (_, index) => [`P${index}`, "1"])),
+    });
     const requests = [
       { headers: { BrokerProperties: "{Label:'x'}" } },
       { headers: { BrokerProperties: "[]" } },
@@ -141,7 +144,7 @@ describe("sending", () => {
       { headers: brokerProperties({ TimeToLive: "soon" }) },
       { headers: brokerProperties({ ScheduledEnqueueTimeUtc: "1/2/2030" }) },
       { headers: brokerProperties({ MessageId: "m".repeat(129) }) },
-      { headers: Object.fromEntries(Array.from({ length: 1500 }, (_, index) => [`P${index}`, "1"])) },
+      manyHeaders(950),
       batch("[]"),
       batch('{"Body":"x"}'),
       batch('[{"Body":"x"},{"body":"y"}]'),
@@ -153,6 +156,8 @@ describe("sending", () => {
     for (const [index, request] of requests.entries()) {
       expect((await call("POST", "q/messages", request)).status, `request ${index}`).toBe(400);
     }
+    // Past 1,000, Node 20 drops headers and newer ones refuse the request themselves.
+    expect((await call("POST", "q/messages", manyHeaders(1500))).status).toBeOneOf([400, 431]);
     expect((await call("DELETE", HEAD)).status).toBe(204);
   });
 

@@ -132,20 +132,27 @@ class Pump implements Transport, ServedConnection {
   #flush(): void {
     const stream = this.#stream;
     const { connection } = this.client;
+    // TLS finishes a write in a later turn, so its buffers come back only now.
+    this.#reuseWritten();
     const output = connection.takeOutput();
     if (this.#isEnded || stream.destroyed) return;
     const chunks = this.#options.filterOutput?.(output, connection.isClosed) ?? output;
     if (chunks.length > 1) stream.cork();
     for (const chunk of chunks) stream.write(chunk);
     if (chunks.length > 1) stream.uncork();
-    // Any other kind of stream may have passed the buffers on and still be using them.
-    if (stream instanceof Socket && stream.writableLength === 0) connection.output.reuseTaken();
+    this.#reuseWritten();
     if (connection.isClosed) {
       this.#end();
       return;
     }
     connection.output.isBlocked = this.#isBlocked;
     if (connection.isWaitingForRoom) this.#resumeSoon();
+  }
+
+  /** Any other kind of stream may have passed the buffers on and still be using them. */
+  #reuseWritten(): void {
+    const stream = this.#stream;
+    if (stream instanceof Socket && stream.writableLength === 0) this.client.connection.output.reuseTaken();
   }
 
   get #isBlocked(): boolean {
