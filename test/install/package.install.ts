@@ -12,7 +12,8 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { listFiles } from "../../scripts/files.js";
 import { ROOT } from "../package/support.ts";
 
-const TOOLS = ["node", "npm", "npx", "git", "sh"];
+/** The last three are for git itself. */
+const TOOLS = ["node", "npm", "npx", "git", "sh", "basename", "sed", "uname"];
 const PROGRAM = `
 import { type Busway, startBusway } from "busway";
 

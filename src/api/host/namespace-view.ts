@@ -27,6 +27,7 @@ export interface NamespaceView {
   readonly updatedAt: string;
 }
 
+/** @internal Keeps the host out of the types that the package ships. */
 export function viewNamespace(
   namespace: ManagedNamespace,
   addresses: AdvertisedAddresses,
