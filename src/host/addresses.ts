@@ -45,21 +45,30 @@ export class Addresses implements AdvertisedAddresses {
   readonly #settings: Settings;
   readonly #namespaces: Namespaces;
   readonly #default: HostedNamespace;
+  readonly #restored: Restored;
   readonly #sharedPort: number;
   readonly #publicUrl: URL | undefined;
   readonly #host: string;
 
-  constructor(settings: Settings, namespaces: Namespaces, { defaultNamespace, sharedPorts }: Restored) {
+  constructor(settings: Settings, namespaces: Namespaces, restored: Restored) {
     this.#settings = settings;
     this.#namespaces = namespaces;
-    this.#default = defaultNamespace;
-    this.#sharedPort = sharedPorts[0] ?? 0;
+    this.#restored = restored;
+    this.#default = restored.defaultNamespace;
+    this.#sharedPort = restored.sharedPorts[0] ?? 0;
     this.#publicUrl = settings.publicUrl;
     this.#host = advertisedHost(settings);
   }
 
+  /** As another node of the cluster gives them. */
+  ofNode(host: string, sharedPort: number): Addresses {
+    const restored = { defaultNamespace: this.#default, sharedPorts: [sharedPort] };
+    return new Addresses({ ...this.#settings, host }, this.#namespaces, restored);
+  }
+
   portOf(namespace: ManagedNamespace): number {
-    return namespace.isDefault ? this.#sharedPort : (namespace.port ?? this.#sharedPort);
+    if (namespace.isDefault) return this.#sharedPort;
+    return this.#restored.fixedPorts?.get(namespace) ?? namespace.port ?? this.#sharedPort;
   }
 
   urlOf(namespace: ManagedNamespace): string {

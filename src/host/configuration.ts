@@ -1,7 +1,7 @@
 /** Gathers what the config files and the caller declare into one list of namespaces. */
 
 import { newKey } from "../auth/secrets.ts";
-import type { Broker } from "../broker/broker.ts";
+import type { Administration } from "../broker/contract.ts";
 import { startErrors } from "../errors/host.ts";
 import { ResourceError } from "../errors/resources.ts";
 import { templateErrors } from "../errors/templates.ts";
@@ -11,6 +11,7 @@ import { checkEntityChange } from "../resources/entity-change.ts";
 import { DEFAULT_TIER } from "../resources/namespace.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import { retier } from "../resources/retier.ts";
+import type { Estate, LiveNamespace } from "../templates/arm/estate.ts";
 import type { StartTemplates } from "../templates/deployment/at-start.ts";
 import type { Document } from "../templates/deployment/source.ts";
 import type { HostedNamespace } from "./hosted-namespace.ts";
@@ -85,7 +86,7 @@ export async function readConfiguration(sources: Sources): Promise<Configuration
 
 /** A namespace that may not exist yet, and then has no broker. */
 export type PlannedNamespace = Pick<HostedNamespace, "description" | "isDefault"> & {
-  readonly broker?: Broker;
+  readonly broker?: { readonly admin: Pick<Administration, "find"> };
 };
 
 export function declaredFor(
@@ -95,6 +96,21 @@ export function declaredFor(
   return declared.filter(({ name }) =>
     name === undefined ? isDefault : pathKey(name) === pathKey(description.name),
   );
+}
+
+/** Plans the entities of each namespace, and the templates over them. Nothing is applied. */
+export function planConfiguration(
+  estate: Estate,
+  namespaces: readonly PlannedNamespace[],
+  { declared, templates, tier }: Configuration,
+) {
+  const plans = namespaces.map(({ description, isDefault }) => {
+    const { broker, quotas } = estate.find(description.name) as LiveNamespace;
+    const entities = planEntities({ description, isDefault, broker }, declared);
+    return { name: description.name, broker, quotas, entities };
+  });
+  templates?.plan(estate, plans, tier);
+  return plans.filter(({ entities }) => entities.length > 0);
 }
 
 /**

@@ -12,7 +12,7 @@ import type { Namespaces } from "./namespaces.ts";
 export function describeDeclared(
   name: string,
   { declared, tier = DEFAULT_TIER }: Configuration,
-  pool: UnitPool,
+  pool: Pick<UnitPool, "largestFreeSize">,
 ): NamespaceDescription {
   const own = declared.filter((one) => pathKey(one.name ?? "") === pathKey(name));
   if (own.some(({ kind }) => kind === "Relay")) return describeNamespace({ name, kind: "Relay" }, newKey);

@@ -8,8 +8,15 @@ import type { EntityDeclaration } from "../resources/descriptions.ts";
 import { entityPath, pathKey } from "../resources/paths.ts";
 import { Quotas } from "../resources/quotas/quotas.ts";
 import { DEFAULT_RULE } from "../rules/description.ts";
+import type { Estate } from "../templates/arm/estate.ts";
 import type { Addresses } from "./addresses.ts";
-import { type Configuration, type Declared, planEntities, readConfiguration } from "./configuration.ts";
+import {
+  type Configuration,
+  type Declared,
+  planConfiguration,
+  planEntities,
+  readConfiguration,
+} from "./configuration.ts";
 import { describeDeclared } from "./declared-namespaces.ts";
 import { estateOf } from "./estate.ts";
 import type { Namespaces } from "./namespaces.ts";
@@ -24,12 +31,13 @@ export interface Reloadable {
 /** The function that it returns logs its outcome, and never rejects. */
 export function reloader(host: Reloadable, atStart: Configuration): () => Promise<void> {
   const { log } = host.settings;
+  const estate = estateOf(host.namespaces, host.addresses);
   let applied = atStart.declared;
   return async () => {
     try {
       const configuration = await readConfiguration(host.settings);
       const declared = withDefaultRulesBack(configuration.declared, applied);
-      await apply(host, { ...configuration, declared });
+      await estate.exclusively(() => apply(host, estate, { ...configuration, declared }));
       const remaining = entitiesByKey(declared);
       const dropped = [...entitiesByKey(applied)].filter(([key]) => !remaining.has(key));
       applied = configuration.declared;
@@ -47,13 +55,13 @@ export function reloader(host: Reloadable, atStart: Configuration): () => Promis
 }
 
 /** Everything is checked before anything changes. */
-async function apply({ settings, namespaces, addresses }: Reloadable, configuration: Configuration) {
-  const { declared, templates, tier } = configuration;
+async function apply({ settings, namespaces }: Reloadable, estate: Estate, configuration: Configuration) {
+  const { declared, templates } = configuration;
   checkDefaultStays(namespaces, declared);
-  const running = namespaces.list().map((namespace) => {
-    const entities = planEntities(namespace, declared);
-    namespace.broker.admin.checkCounts(entities, namespace.quotas);
-    return { name: namespace.description.name, namespace, entities };
+  const running = await estate.consult((consulted) => {
+    const plans = planConfiguration(consulted, namespaces.list(), configuration);
+    for (const { broker, entities, quotas } of plans) broker.admin.checkCounts(entities, quotas);
+    return plans;
   });
   const added = namesToCreate(namespaces, declared).map((name) => {
     const description = describeDeclared(name, configuration, namespaces.pool);
@@ -62,10 +70,9 @@ async function apply({ settings, namespaces, addresses }: Reloadable, configurat
     return { description, entities };
   });
   namespaces.checkChanges(added.map(({ description }) => description));
-  templates?.plan(estateOf(namespaces, addresses), running, tier);
 
   for (const { description, entities } of added) await namespaces.createDescribed(description, entities);
-  for (const { namespace, entities } of running) await namespace.broker.admin.apply(entities);
+  for (const { broker, entities } of running) await broker.admin.apply(entities);
   await templates?.commit(settings.log, []);
 }
 

@@ -1,8 +1,9 @@
 /** Brings up the stored namespaces and the declared ones at the start. */
 
+import type { ManagedNamespace } from "../api/host/contract.ts";
 import { startErrors } from "../errors/host.ts";
 import { pathKey } from "../resources/paths.ts";
-import { type Configuration, planEntities } from "./configuration.ts";
+import { type Configuration, planConfiguration } from "./configuration.ts";
 import { applyDeclaredTier, describeDeclared } from "./declared-namespaces.ts";
 import { estateOf } from "./estate.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
@@ -11,7 +12,7 @@ import { ANY_PORT } from "./ports.ts";
 import type { NamespaceRecord } from "./registry.ts";
 import { unmetered } from "./unmetered.ts";
 
-const DEFAULT_NAME = "busway";
+export const DEFAULT_NAME = "busway";
 
 export interface RestoreRequest extends Configuration {
   readonly sharedPorts: readonly number[];
@@ -23,6 +24,8 @@ export interface Restored {
   readonly defaultNamespace: HostedNamespace;
   /** In the order asked for. */
   readonly sharedPorts: readonly number[];
+  /** In a cluster, the ports that this node alone gives to namespaces. */
+  readonly fixedPorts?: ReadonlyMap<ManagedNamespace, number>;
 }
 
 /** No namespace or entity changes until every port is open and every declaration has been checked. */
@@ -63,7 +66,8 @@ export async function restoreNamespaces(
   const defaultKeyspaceId = defaultNamespace.record.keyspaceId;
   await unmetered(all, async () => {
     await applyDeclaredTier(namespaces, request);
-    await applyDeclared(namespaces, all, request);
+    const plans = planConfiguration(estateOf(namespaces, undefined), all, request);
+    for (const { broker, entities } of plans) await broker.admin.apply(entities);
     const unchanged = new Set(stored);
     const changed = all.map(({ record }) => record).filter((record) => !unchanged.has(record));
     // A restart that changes nothing writes nothing, so that it works on a full disk.
@@ -94,20 +98,6 @@ export async function restoreNamespaces(
     );
   }
   return { defaultNamespace, sharedPorts };
-}
-
-/** The templates are planned here too, so that a fault in one stops the start before anything is applied. */
-async function applyDeclared(
-  namespaces: Namespaces,
-  inOrder: readonly HostedNamespace[],
-  { declared, templates, tier }: Configuration,
-): Promise<void> {
-  const plans = inOrder.map((namespace) => ({ namespace, entities: planEntities(namespace, declared) }));
-  const earlier = plans.map(({ namespace, entities }) => ({ name: namespace.description.name, entities }));
-  templates?.plan(estateOf(namespaces, undefined), earlier, tier);
-  for (const { namespace, entities } of plans) {
-    if (entities.length > 0) await namespace.broker.admin.apply(entities);
-  }
 }
 
 /**
@@ -157,7 +147,7 @@ async function openPorts(services: NamespaceServices, namespaces: Namespaces, re
   return sharedPorts;
 }
 
-function openOwnPort(
+export function openOwnPort(
   services: NamespaceServices,
   namespace: HostedNamespace,
   port: number,

@@ -16,25 +16,31 @@ const LIFETIME_MS = 20 * 365 * 86_400_000;
 const ROOT_FILE = "ca.crt";
 const ISSUER_FILE = "issuer.pem";
 
-export interface Authority {
+/** The text of an authority's two files. */
+export interface AuthorityFiles {
+  readonly rootPem: string;
+  readonly issuerWithKey: string;
+}
+
+export interface Authority extends AuthorityFiles {
   readonly hosts: readonly string[];
   /** The root, which clients trust. */
   readonly rootFile: string;
-  readonly rootPem: string;
   readonly issuer: Party;
   readonly issuerPem: string;
 }
 
-/** Makes the authority if the folder is not there yet. */
+/** If the folder is not there yet, it is made with the given files, or with a new authority. */
 export async function openAuthority(
   folder: string,
   hosts: readonly string[],
   nowMs: number,
+  given?: AuthorityFiles,
 ): Promise<Authority> {
   const rootFile = join(folder, ROOT_FILE);
   let files: string[];
   try {
-    if (!existsSync(folder)) await createAuthority(folder, hosts, nowMs);
+    if (!existsSync(folder)) await saveAuthority(folder, given ?? newAuthority(hosts, nowMs));
     files = await Promise.all([rootFile, join(folder, ISSUER_FILE)].map(readIfPresent));
   } catch (error) {
     throw certificateErrors.folderUnusable(folder, error);
@@ -45,7 +51,7 @@ export async function openAuthority(
   if (!parsed) throw certificateErrors.authorityUnusable(folder, "damaged");
   const { certificate, issuer } = parsed;
   if (Date.parse(certificate.validTo) <= nowMs) throw certificateErrors.authorityUnusable(folder, "expired");
-  return { hosts, rootFile, rootPem, issuer, issuerPem: certificate.toString() };
+  return { hosts, rootFile, rootPem, issuerWithKey, issuer, issuerPem: certificate.toString() };
 }
 
 async function readIfPresent(file: string): Promise<string> {
@@ -69,8 +75,7 @@ function parseIssuer(rootPem: string, issuerWithKey: string) {
   }
 }
 
-/** The folder appears whole or not at all. Of several processes that start at once, the first to rename wins. */
-async function createAuthority(folder: string, hosts: readonly string[], nowMs: number): Promise<void> {
+function newAuthority(hosts: readonly string[], nowMs: number): AuthorityFiles {
   // Trust stores look an authority up by name, and may hold those of several machines.
   const id = randomBytes(4).toString("hex");
   const root = newParty(`Busway root ${id}`);
@@ -78,13 +83,17 @@ async function createAuthority(folder: string, hosts: readonly string[], nowMs: 
   const terms = { issuer: root, nowMs, expiresAtMs: nowMs + LIFETIME_MS };
   const rootPem = signCertificate({ ...terms, subject: root, extensions: authorityExtensions(hosts, 1) });
   const issuerPem = signCertificate({ ...terms, subject: issuer, extensions: authorityExtensions(hosts, 0) });
+  return { rootPem, issuerWithKey: issuerPem + keyPem(issuer) };
+}
 
+/** The folder appears whole or not at all. Of several processes that start at once, the first to rename wins. */
+async function saveAuthority(folder: string, { rootPem, issuerWithKey }: AuthorityFiles): Promise<void> {
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const draft = await mkdtemp(`${folder}.draft-`);
   try {
     await Promise.all([
       writeFile(join(draft, ROOT_FILE), rootPem, { flush: true }),
-      writeFile(join(draft, ISSUER_FILE), issuerPem + keyPem(issuer), { flush: true, mode: 0o600 }),
+      writeFile(join(draft, ISSUER_FILE), issuerWithKey, { flush: true, mode: 0o600 }),
     ]);
     await rename(draft, folder);
   } catch (error) {

@@ -10,7 +10,7 @@ import { certificateErrors } from "../../errors/access.ts";
 import type { Log } from "../../log.ts";
 import type { Clock } from "../../time/clock.ts";
 import { isLoopback } from "../loopback.ts";
-import { type Authority, openAuthority } from "./authority.ts";
+import { type Authority, type AuthorityFiles, openAuthority } from "./authority.ts";
 import { IssuedCertificates, isHostName } from "./issued-certificates.ts";
 import { type CertificateFiles, SuppliedCertificate } from "./supplied-certificate.ts";
 
@@ -23,6 +23,8 @@ export interface CertificateOptions {
   readonly publicHosts?: readonly string[];
   /** From `--tls-cert` and `--tls-key`. They take the place of an authority for the public hosts. */
   readonly files?: CertificateFiles;
+  /** In a cluster: offers this machine's authority for some public hosts, and gives the one that all nodes use. */
+  agreeOn?(hostsId: string, offered: AuthorityFiles): Promise<AuthorityFiles>;
   readonly realClock: Clock;
   readonly log: Log;
 }
@@ -58,8 +60,7 @@ export async function openCertificates(options: CertificateOptions): Promise<Cer
   }
 
   // Other hosts get an authority of their own: the one that the user already trusts is never widened.
-  const publicFolder = join(folder, `public-${fingerprint(publicHosts.join(" "))}`);
-  const named = await openAuthority(publicFolder, [...publicHosts, ...LOOPBACK_HOSTS], realClock.now());
+  const named = await openPublicAuthority(folder, publicHosts, options);
   const publicCertificates = new IssuedCertificates(named, realClock);
   return {
     caFile: await bundleRoots(named, local),
@@ -68,6 +69,24 @@ export async function openCertificates(options: CertificateOptions): Promise<Cer
       return (isLocal ? localCertificates : publicCertificates).contextFor(serverName);
     },
   };
+}
+
+async function openPublicAuthority(
+  folder: string,
+  publicHosts: readonly string[],
+  { agreeOn, realClock }: CertificateOptions,
+): Promise<Authority> {
+  const hosts = [...publicHosts, ...LOOPBACK_HOSTS];
+  const hostsId = fingerprint(publicHosts.join(" "));
+  const own = await openAuthority(join(folder, `public-${hostsId}`), hosts, realClock.now());
+  const agreed = await agreeOn?.(hostsId, { rootPem: own.rootPem, issuerWithKey: own.issuerWithKey });
+  if (!agreed || agreed.rootPem === own.rootPem) return own;
+  return openAuthority(
+    join(folder, `cluster-${fingerprint(agreed.rootPem)}`),
+    hosts,
+    realClock.now(),
+    agreed,
+  );
 }
 
 /** Sorted, so that the same hosts always find the same authority. */
