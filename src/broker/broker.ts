@@ -198,6 +198,10 @@ export class Broker {
     this.#context.journal.afterCommit(callback);
   }
 
+  committed(): Promise<void> {
+    return this.#context.journal.committed();
+  }
+
   /** Resolves when no work is under way and all is durable. */
   settled(): Promise<void> {
     this.#settling ??= this.#settle().finally(() => {

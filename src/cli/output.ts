@@ -33,7 +33,10 @@ export function printJson(value: unknown): Promise<void> {
 
 export function printRefusal(error: BuswayError, isJson: boolean): void {
   const body = errorBody(error);
-  process.stderr.write(`${isJson ? printableJson(body) : `busway: ${printable(body.error.message)}`}\n`);
+  const { message } = body.error;
+  // A wait that timed out lists what it saw, a line each. Every other refusal is one line.
+  const lines = error.kind === "timeout" ? message.split("\n") : [message];
+  process.stderr.write(`${isJson ? printableJson(body) : `busway: ${lines.map(printable).join("\n")}`}\n`);
 }
 
 /** Anything but a terminal may be a log that others read. */

@@ -91,8 +91,6 @@ export const hostErrors = {
     argument(`Cannot listen on port ${port} (${systemCode(cause)}). Choose another, or 0 for a free one.`),
   unfitForTier: (entity: string, tier: string, reason: string) =>
     argument(`${shown(entity)} does not fit the '${tier}' tier. Change or delete it first. ${reason}`),
-  clockIsReal: () =>
-    new BuswayError("notAllowed", "Only a manual clock can be advanced. Start with { clock: 'manual' }."),
   tokenComesFromFile: (file: string) =>
     new BuswayError("notAllowed", `The admin token comes from ${whole(file)}. Write a new one to that file.`),
   wrongAdminToken: () =>

@@ -1,7 +1,7 @@
 /** Keeps one namespace's broker running: after a failed commit it loads a new one from the store. */
 
 import { setImmediate } from "node:timers/promises";
-import { Broker } from "../broker/broker.ts";
+import { Broker, type TestingSettings } from "../broker/broker.ts";
 import type { Budget } from "../capacity/units/budget.ts";
 import { meteredClock, meteredKeyspace } from "../capacity/units/doors.ts";
 import { hostErrors } from "../errors/host.ts";
@@ -16,6 +16,7 @@ export interface BrokerServices {
   readonly store: Store;
   readonly clock: Clock;
   readonly realClock: Clock;
+  readonly testing: TestingSettings;
   readonly log: Log;
 }
 
@@ -66,6 +67,7 @@ export class BrokerKeeper {
       clock: meteredClock(clock, cpu),
       realClock,
       budgets: memory,
+      testing: this.#services.testing,
       namespace: this.#namespace,
       log,
       metrics,

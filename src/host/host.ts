@@ -50,6 +50,7 @@ export interface Surroundings {
   readonly store?: Store;
   readonly realClock?: Clock;
   readonly gauges?: Gauges;
+  readonly isTracedByDefault?: boolean;
   /** Called once, when the first 16 MiB have been committed. */
   readonly onFirstLoad?: () => void;
   /** Called when the admin token, or a namespace's keys or port, have changed. */
@@ -59,7 +60,7 @@ export interface Surroundings {
 /** Resolves once sends work. If it rejects, nothing is left running. */
 export async function startHost(options: StartOptions, surroundings: Surroundings = {}): Promise<Host> {
   const { realClock = systemClock, gauges = processGauges, onCredentialsChanged = () => {} } = surroundings;
-  const settings = readSettings(options);
+  const settings = readSettings(options, surroundings.isTracedByDefault);
   const { log, unitSettings, adminTokenFile, quotaPreset, metricsBytesMax } = settings;
   const clock = settings.isClockManual ? new ManualClock(realClock.now()) : realClock;
   const metricsClock = settings.autoscaleSpeed === 1 ? clock : fastClock(clock, settings.autoscaleSpeed);
@@ -107,6 +108,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       openId,
       quotaPreset,
       isEmulator: settings.isEmulator,
+      testing: settings.testing,
       listen,
       autoscale: autoscaleServices(
         settings.mail,

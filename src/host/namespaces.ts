@@ -9,38 +9,18 @@ import { entitiesForTier } from "../broker/refit.ts";
 import { UnitPool } from "../capacity/units/pool.ts";
 import { hostErrors } from "../errors/host.ts";
 import { quotaErrors } from "../errors/quotas.ts";
-import { declareEntities } from "../resources/declarations.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../resources/descriptions.ts";
-import { Shape } from "../resources/fields.ts";
-import {
-  describeHybridConnections,
-  type HybridConnectionDescription,
-} from "../resources/hybrid-connection.ts";
-import type { EntitiesInput } from "../resources/inputs.ts";
+import type { HybridConnectionDescription } from "../resources/hybrid-connection.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { pathKey } from "../resources/paths.ts";
-import { CONNECTION_SETTINGS, withConnectionTags } from "../resources/quotas/changes.ts";
-import { Quotas } from "../resources/quotas/quotas.ts";
 import type { Clock } from "../time/clock.ts";
 import { OneAtATime } from "../time/one-at-a-time.ts";
+import { estateOf } from "./estate.ts";
 import { type Fleet, soleNode } from "./fleet.ts";
 import { HostedNamespace, type NamespaceServices, type OpenPort } from "./hosted-namespace.ts";
+import { readNewNamespace } from "./new-namespace.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 import { unmetered } from "./unmetered.ts";
-
-const NEW_NAMESPACE = new Shape("a namespace", [
-  "name",
-  "kind",
-  "tier",
-  "units",
-  "tags",
-  ...CONNECTION_SETTINGS,
-  "authorizationRules",
-  "port",
-  "queues",
-  "topics",
-  "hybridConnections",
-]);
 
 export class Namespaces implements NamespaceDirectory {
   readonly pool: UnitPool;
@@ -112,14 +92,18 @@ export class Namespaces implements NamespaceDirectory {
   }
 
   async create(input: unknown): Promise<HostedNamespace> {
-    const { port = ANY_PORT, queues, topics, hybridConnections, ...properties } = NEW_NAMESPACE.read(input);
-    if (hybridConnections) properties.kind ??= "Relay";
-    const description = describeNamespace(withConnectionTags(properties), newKey);
-    const options = { newKey, namespaceName: description.name, quotas: new Quotas(description) };
-    const entities = declareEntities({ queues, topics } as EntitiesInput, description.tier, options);
-    const relayed = describeHybridConnections(hybridConnections, newKey);
-    const wantedPort = readPort(port);
-    return this.#change(() => this.#create(description, entities, wantedPort, relayed));
+    const { description, entities, port, hybridConnections, setting } = await readNewNamespace(input, {
+      estate: () => estateOf(this, undefined),
+      isEmulator: this.#services.isEmulator === true,
+    });
+    const namespace = await this.#change(() => this.#create(description, entities, port, hybridConnections));
+    try {
+      if (setting) await namespace.autoscale.put(setting);
+    } catch (error) {
+      await this.delete(description.name);
+      throw error;
+    }
+    return namespace;
   }
 
   /** As `create`, for what is described already. */

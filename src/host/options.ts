@@ -24,6 +24,10 @@ export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
   readonly watch?: boolean;
   /** A manual clock starts at the real time, and moves only when advanced. */
   readonly clock?: "real" | "manual";
+  /** Lets tests ask for faults. Off, no fault can exist. */
+  readonly faults?: boolean;
+  /** Keeps a bounded record of messages, for traces and waits. On in the library and with `emulator`. */
+  readonly trace?: boolean;
   /** The folder for durable data. Left out, everything is kept in memory. */
   readonly data?: string;
   /** One or more shared ports, of which the first is advertised. 0, the default, picks a free one. */

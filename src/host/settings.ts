@@ -24,6 +24,8 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "tier",
   "watch",
   "clock",
+  "faults",
+  "trace",
   "data",
   "port",
   "host",
@@ -57,7 +59,7 @@ const METRICS_MIB_MAX = 2 ** 20;
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export function readSettings(input: StartOptions) {
+export function readSettings(input: StartOptions, isTracedByDefault = false) {
   const options = OPTIONS.read(input) as StartOptions;
   const { clock = "real", data, host = "localhost", trustedProxies = [] } = options;
   if (clock !== "real" && clock !== "manual") throw startErrors.badClock(clock);
@@ -74,6 +76,10 @@ export function readSettings(input: StartOptions) {
     parameterValues: options.params ?? {},
     entities: { queues: options.queues, topics: options.topics },
     isClockManual: clock === "manual",
+    testing: {
+      hasFaults: readBoolean("faults", options.faults ?? false),
+      hasTrace: readBoolean("trace", options.trace ?? (isEmulator || isTracedByDefault)),
+    },
     isEmulator,
     tier: options.tier === undefined ? undefined : readChoice("tier", options.tier, TIERS),
     watchedFiles: readWatchedFiles(options),

@@ -25,7 +25,15 @@ export async function readConfigFile(
   tier: Tier = DEFAULT_TIER,
   isEmulator = false,
 ): Promise<DeclaredNamespace[] | Document> {
-  const document = await readDocument(path);
+  return readConfig(await readDocument(path), tier, isEmulator);
+}
+
+export function readConfig(
+  document: Document,
+  tier: Tier,
+  isEmulator: boolean,
+): DeclaredNamespace[] | Document {
+  const { name: path } = document;
   const text = String(document.content);
   if (isArmTemplate(text)) return document;
 

@@ -3,7 +3,9 @@
 import type { BearerTokens } from "../../auth/bearer/bearer-tokens.ts";
 import type { Autoscale } from "../../autoscale/autoscale.ts";
 import type { SavedSetting } from "../../autoscale/contract.ts";
+import type { Broker } from "../../broker/broker.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import type { Clock } from "../../time/clock.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 
 export interface ManagedNamespace extends ServedNamespace {
@@ -12,6 +14,7 @@ export interface ManagedNamespace extends ServedNamespace {
   readonly port: number | undefined;
   readonly bearer: BearerTokens;
   readonly autoscale: Autoscale;
+  readonly runningBroker: Broker | undefined;
 }
 
 export interface NamespaceChange {
@@ -37,10 +40,12 @@ export interface NamespaceDirectory {
   /** Those that run in this process. */
   listLocal(): ManagedNamespace[];
   readonly atOwner: AtOwner;
+  /** The brokers' clock. */
+  readonly clock: Clock;
   settingOf(name: string): Promise<SavedSetting | undefined>;
   find(name: string): ManagedNamespace | undefined;
   get(name: string): ManagedNamespace;
-  /** The input is a namespace's properties, with its `queues`, `topics` and `port`. */
+  /** The input is a namespace's properties, with its `queues`, `topics` and `port`, or a `config` to copy. */
   create(input: unknown): Promise<ManagedNamespace>;
   update(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
   delete(name: string): Promise<void>;

@@ -20,6 +20,7 @@ import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
 import { searchRoutes, summaryRoute } from "./search-routes.ts";
 import { templateRoutes } from "./template-routes.ts";
+import { clockRoutes, testingRoutes } from "./testing-routes.ts";
 import { tuningRoutes } from "./tuning-routes.ts";
 import { usageRoutes } from "./usage-routes.ts";
 
@@ -44,6 +45,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   namespaceRoutes(app, host);
   summaryRoute(app, host);
   templateRoutes(app, host);
+  clockRoutes(app, host);
   app.post("/admin-token/rotate", async () => ({ adminToken: await host.adminToken.rotate() }));
   app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
   app.register(
@@ -62,6 +64,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         usageRoutes,
         autoscaleRoutes,
         tuningRoutes,
+        testingRoutes,
       ])
         addRoutes(inNamespace, host);
     },

@@ -105,11 +105,13 @@ export function viewPlainMessage(
     enqueuedTime: enqueuedTime?.toISOString(),
     ...system,
     ...{ enqueuedSequenceNumber: system.enqueuedSequenceNumber?.toString() },
-    applicationProperties: Object.fromEntries(
-      [...applicationProperties].map(([name, value]) => [name, jsonValue(value)]),
-    ),
+    applicationProperties: viewProperties(applicationProperties),
     ...viewBody(body, bodyBytesMax),
   };
+}
+
+export function viewProperties(properties: ReadonlyMap<string, PlainValue>): Record<string, JsonValue> {
+  return Object.fromEntries([...properties].map(([name, value]) => [name, jsonValue(value)]));
 }
 
 export function viewBody(whole: Buffer, bytesMax: number): BodyView {

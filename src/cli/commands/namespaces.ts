@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import type { NamespaceView } from "../../api/host/namespace-view.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { given, namespacePath, report, reportDeletion } from "./support.ts";
+import { given, namespacePath, readPairs, report, reportDeletion } from "./support.ts";
+import { parameterOption, parametersFileOption } from "./templates.ts";
 
 const SETTINGS = ["tier", "units", "port", "connectionQuota", "connectionPack", "quotaPreset"];
 
@@ -17,10 +18,14 @@ const COLUMNS: Columns<NamespaceView> = {
 export function addNamespaceCommands(program: Command): void {
   const group = program.command("namespace").description("create, update, show, list and delete namespaces");
 
-  withSettings(group.command("create <name>"))
-    .description("create a namespace, with a port and keys of its own")
-    .action((name, _options, command) => {
-      const body = { name, ...given(command, SETTINGS) };
+  withSettings(group.command("create [name]"))
+    .description("create a namespace, with a port and keys of its own; the name is random if left out")
+    .option("--config <file>", "make it a copy of a namespace in this Config.json or template")
+    .option("--from <name>", "which of the file's namespaces, if not the first")
+    .addOption(parametersFileOption())
+    .addOption(parameterOption())
+    .action(async (name, _options, command) => {
+      const body = { name, ...given(command, [...SETTINGS, "from"]), ...(await sourcesOf(command)) };
       return report(command, (client) => client.call<NamespaceView>("POST", "/namespaces", body), describe);
     });
 
@@ -57,6 +62,14 @@ export function addNamespaceCommands(program: Command): void {
     .command("delete <name>")
     .description("delete a namespace and every message in it")
     .action((name, _options, command) => reportDeletion(command, namespacePath(name)));
+}
+
+async function sourcesOf(command: Command): Promise<object> {
+  const { config, parameters, param } = command.opts();
+  const params = param && readPairs("--param", param);
+  if (config === undefined) return { parameters, params };
+  const files = await (await import("../../templates/files.ts")).readTemplateFiles(config, parameters);
+  return { config: files.template, parameters: files.parameters, params };
 }
 
 function withSettings(command: Command): Command {

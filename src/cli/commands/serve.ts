@@ -12,6 +12,9 @@ const DEFAULT_DATA = ".busway";
 /** The flags that are passed on as they are, under the same names. */
 const PLAIN_OPTIONS = [
   "host",
+  "clock",
+  "faults",
+  "trace",
   "emulator",
   "tier",
   "watch",
@@ -62,11 +65,16 @@ export function addServeCommand(program: Command): void {
     )
     .option("--metrics-size <MiB>", "the room for each namespace's history of metrics by entity")
     .option("--quota-preset <preset>", "connection quotas: original, flat or current (5,000, the default)")
+    .optionsGroup("Tests:")
+    .option("--clock <kind>", "manual: time moves only by 'busway clock advance'")
+    .option("--faults", "let tests ask for faults")
+    .option("--trace", "keep a bounded record of messages, for traces and waits; on with --emulator")
+    .option("--no-trace", "keep none under --emulator either")
     .optionsGroup("Messaging units:")
     .option("--unit-cpu <cores>", "the CPU time of one unit, if not 1/16 of a core")
     .option("--unit-memory <MiB>", "the memory of one unit, if not 128 MiB")
     .option("--unit-pool <units>", "cap the units that all namespaces have together")
-    .option("--throttle", "enforce units and credits under --emulator too")
+    .option("--throttle", "enforce units and credits under --emulator, --faults or a manual clock too")
     .option("--no-throttle", "measure units and credits, but slow and refuse nothing")
     .optionsGroup("Autoscale's mail:")
     .addOption(
@@ -112,7 +120,7 @@ export function startOptionsOf(command: Command): StartOptions {
   return {
     ...given(command, PLAIN_OPTIONS),
     config: flags.config ?? (emulator ? mountedConfig() : undefined),
-    throttle: flags.throttle ?? !emulator,
+    throttle: flags.throttle ?? !(emulator || flags.faults || flags.clock === "manual"),
     aliases: flags.alias?.flatMap((names: string) => names.match(/[^\s,]+/g) ?? []),
     params: readPairs("--param", flags.param),
     port: port.map(readPort),

@@ -94,7 +94,7 @@ export function applicationProperties(command: Command): Record<string, unknown>
   return { ...readJsonObject("--properties", properties), ...readPairs("--property", property) };
 }
 
-function readJsonObject(flag: string, text: string): object {
+export function readJsonObject(flag: string, text: string): object {
   try {
     if (text.trimStart().startsWith("{")) return JSON.parse(text);
   } catch {
