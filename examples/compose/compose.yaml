@@ -23,7 +23,6 @@ services:
         condition: service_healthy
     environment:
       BUSWAY_URL: https://servicebus:5300
-      BUSWAY_TOKEN: any
       NODE_EXTRA_CA_CERTS: /certs/ca.crt
       # What an SDK would use.
       SERVICEBUS_CONNECTION_STRING: Endpoint=sb://servicebus;SharedAccessKeyName=RootManageSharedAccessKey;SharedAccessKey=SAS_KEY_VALUE;UseDevelopmentEmulator=true;

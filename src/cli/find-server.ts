@@ -41,9 +41,20 @@ export async function findServer(): Promise<Server> {
   if (local) return { url: local.localUrl, token: token?.trim() || (await tokenOf(local)) };
 
   if (!url) throw commandErrors.noServer();
+  if (!token && (await isEmulator(url))) return { url: url.origin, token: "" };
   if (url.protocol === "http:" && !isLoopback(url.hostname)) throw commandErrors.plainUrl(url.origin);
   if (!token) throw commandErrors.noToken(url.origin);
   return { url: url.origin, token: token.trim() };
+}
+
+/** One in a container leaves no file here. It is on a published port, or under a service's name, which has no dot. */
+async function isEmulator({ hostname, origin }: URL): Promise<boolean> {
+  if (hostname.includes(".") && !isLoopback(hostname)) return false;
+  const request = { path: "/$busway/namespaces?top=1", timeout: PROBE_MS_MAX };
+  return exchange(origin, request).then(
+    ({ status }) => status === 200,
+    () => false,
+  );
 }
 
 function readUrl(text: string): URL {

@@ -4,6 +4,7 @@ import type { Tier } from "../resources/descriptions.ts";
 import type { Fields } from "../resources/fields.ts";
 import { slashesForTildes } from "../resources/paths.ts";
 import type { EntityKind } from "../resources/properties.ts";
+import { respellEntity } from "../resources/respell.ts";
 
 const EVERY_KIND = { defaultMessageTimeToLive: "PT1H" };
 const RECEIVED_FROM = { maxDeliveryCount: 3 };
@@ -19,11 +20,5 @@ export function inEmulatorDialect(kind: EntityKind, written: Fields, tier: Tier)
   const settings = { ...DEFAULTS[kind], ...written };
   // Basic refuses a window, and nearly every file has one, copied from the sample and unused.
   if (tier === "Basic") delete settings.duplicateDetectionHistoryTimeWindow;
-
-  const paths = ["forwardTo", "forwardDeadLetteredMessagesTo", ...(kind === "subscription" ? [] : ["name"])];
-  for (const property of paths) {
-    const path = settings[property];
-    if (typeof path === "string") settings[property] = slashesForTildes(path);
-  }
-  return settings;
+  return respellEntity(kind, settings, slashesForTildes);
 }

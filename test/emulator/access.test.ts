@@ -7,6 +7,7 @@ import { startBusway } from "../../src/index.ts";
 import { temporaryFolder } from "../auth/support.ts";
 import { http, openAmqp, peekBodies, send } from "../host/support.ts";
 import { useBusway, useClient } from "../support/busway.ts";
+import { runBusway } from "../support/command.ts";
 import { emulatorString } from "./support.ts";
 
 const useEmulator = async (options = {}) =>
@@ -150,6 +151,18 @@ describe("~ in an address stands for /", () => {
     expect(created.body).toContain(">eu/inbox</title>");
     expect((await http(port, "POST", "/eu%7Einbox/messages", { body: '"two"' })).status).toBe(201);
     await expect.poll(() => peekBodies(connectionString, "eu/orders")).toEqual(["two"]);
+  });
+
+  test("on the command line, which needs no token either", async () => {
+    const { url, port } = await useEmulator(entities);
+    const run = (...args) => runBusway(args, { env: { BUSWAY_URL: url } });
+    expect(await run("queue", "create", "eu~new", "--forward-to", "eu~orders")).toMatchObject({ code: 0 });
+    const { body } = await http(port, "GET", "/$busway/namespaces/busway/queues/eu~new");
+    expect(body).toMatchObject({ name: "eu/new", forwardTo: "eu/orders" });
+
+    const guarded = await useEmulator({ emulator: false });
+    const { stderr } = await runBusway(["queue", "list"], { env: { BUSWAY_URL: guarded.url } });
+    expect(stderr).toContain("Set BUSWAY_TOKEN");
   });
 
   test("only under the option", async () => {

@@ -6,6 +6,7 @@ import type { EntityInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
 import { readEntityForm } from "../../resources/entity.ts";
+import { respellEntity } from "../../resources/respell.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../../rules/description.ts";
 import { type Answer, type Call, headerOf, requireRight } from "../http/call.ts";
 import { entityTag, entryAnswer, feedAnswer, readContent } from "./atom.ts";
@@ -77,12 +78,11 @@ function readDescription(
     properties.maxMessageSizeInKilobytes ??= previousSender.maxMessageSizeInKilobytes;
   }
 
-  for (const property of ["forwardTo", "forwardDeadLetteredMessagesTo"] as const) {
-    const target = properties[property];
-    if (typeof target === "string") properties[property] = call.namespace.respell(target);
-  }
-
-  const input = { ...properties, name, ...(topicName && { topicName }) };
+  const input = {
+    ...respellEntity(kind, properties, call.namespace.respell),
+    name,
+    ...(topicName && { topicName }),
+  };
   const { name: namespaceName, tier } = call.namespace.description;
   return readEntityForm(kind, input, tier, { namespaceName, newKey });
 }

@@ -8,6 +8,7 @@ import { readEntityForm } from "../../resources/entity.ts";
 import { readList } from "../../resources/fields.ts";
 import { entityPath, subscriptionPath } from "../../resources/paths.ts";
 import type { EntityKind } from "../../resources/properties.ts";
+import { respellEntity } from "../../resources/respell.ts";
 import { readRuleForm } from "../../resources/rule.ts";
 import {
   bodyOf,
@@ -54,9 +55,13 @@ function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): vo
   }
 
   function describe(request: FastifyRequest, input: object): EntityDescription {
-    const { name, tier } = namespaceIn(request, host).description;
+    const { description, respell } = namespaceIn(request, host);
+    const { name, tier } = description;
     const parent = kind === "subscription" ? { topicName: topicNameIn(request) } : {};
-    return readEntityForm(kind, { ...input, ...parent }, tier, { newKey: host.newKey, namespaceName: name });
+    return readEntityForm(kind, { ...respellEntity(kind, { ...input }, respell), ...parent }, tier, {
+      newKey: host.newKey,
+      namespaceName: name,
+    });
   }
 
   app.get(collection, async (request) => {

@@ -16,6 +16,7 @@ import { metricRoutes } from "./metric-routes.ts";
 import { namespaceRoutes } from "./namespace-routes.ts";
 import { quotaRoutes } from "./quota-routes.ts";
 import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
+import { respellParameters } from "./respell-parameters.ts";
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
 import { searchRoutes, summaryRoute } from "./search-routes.ts";
@@ -50,6 +51,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
   app.register(
     async (inNamespace) => {
+      respellParameters(inNamespace, host);
       countMessageRequests(inNamespace, host);
       for (const addRoutes of [
         keyRoutes,

@@ -17,7 +17,7 @@ const RESUBMIT = new Shape("a resubmission", ["count"]);
 export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
   function targetOf(request: FastifyRequest) {
     const { messaging, admin } = namespaceIn(request, host).broker;
-    const address = parseAddress(namespaceIn(request, host).respell(parameter(request, "address")));
+    const address = parseAddress(parameter(request, "address"));
     const entity = address.isManagement ? undefined : admin.find(address.entity);
     if (!entity) throw hostErrors.entityNotFound("entity", parameter(request, "address"));
     return { messaging, address, counts: entity.counts, kind: entity.description.kind };
