@@ -1,5 +1,6 @@
 /** A case is `{ name, summary, table, run(bench) }`; `run` resolves to its figures. */
 
+import { administration } from "./administration.js";
 import { autoscaleDecision } from "./autoscale.js";
 import { backlog, spaceReuse } from "./backlog.js";
 import { connections } from "./connections.js";
@@ -12,6 +13,7 @@ import { latency } from "./latency.js";
 import { launch } from "./launch.js";
 import { metering } from "./metering.js";
 import { portal, portalAtScale } from "./portal.js";
+import { protocols } from "./protocols.js";
 import { rateCases } from "./rates.js";
 import { sdk } from "./sdk.js";
 import { simulation } from "./simulation.js";
@@ -22,7 +24,7 @@ import { floodingNeighbour, proportionalUnits, sharedCore } from "./units.js";
 
 export const GROUPS = {
   queues: [...rateCases, launch, backlog, spaceReuse, latency, diskSync, sdk],
-  doors: doorCases,
+  interfaces: [...doorCases, protocols, administration],
   scale: [
     fanOut,
     correlationRules,

@@ -1,6 +1,9 @@
 /** The time from launch until a send works, and the memory of an idle broker. */
 
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MAIN } from "../harness/busway.js";
+import { several } from "../harness/entities.js";
 import { figure, goals, reading } from "../harness/figures.js";
 
 const IDLE_WAIT_MS = 1000;
@@ -24,6 +27,12 @@ export async function measureStarts(bench, entities) {
   return { ...starts, busway };
 }
 
+function timeHelp() {
+  const startMs = performance.now();
+  execFileSync(process.execPath, [MAIN, "--help"]);
+  return performance.now() - startMs;
+}
+
 export const launch = {
   name: "launch",
   summary: "From launch until a send works, and memory when idle",
@@ -32,7 +41,7 @@ export const launch = {
     // This brings Busway's own files into the page cache.
     await (await bench.startBusway()).remove();
     const starts = await measureStarts(bench);
-    return Object.entries(STARTS).flatMap(([kind, start]) => [
+    const startFigures = Object.entries(STARTS).flatMap(([kind, start]) => [
       figure({
         label: `From launch until a send works, ${start}`,
         unit: "ms",
@@ -46,5 +55,10 @@ export const launch = {
         goal: goals.under(80),
       }),
     ]);
+    const measured = reading(several(bench.settings.rounds * 3, timeHelp));
+    return [
+      ...startFigures,
+      figure({ label: "`busway --help`", unit: "ms", measured, goal: goals.under(150) }),
+    ];
   },
 };

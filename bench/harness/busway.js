@@ -11,7 +11,7 @@ import { configFile, PROBE_QUEUE } from "./entities.js";
 import { load } from "./generator.js";
 import { CHECKOUT, MIB } from "./machine.js";
 
-const MAIN = join(CHECKOUT, "dist/cli/main.js");
+export const MAIN = join(CHECKOUT, "dist/cli/main.js");
 
 export function requireBuild() {
   if (!existsSync(MAIN)) throw new Error("Busway is not built. Run npm run build.");
@@ -27,11 +27,11 @@ export class Busway {
   process;
   login;
   portalUrl;
+  api;
   #core;
   #nodeArgs;
   #flags;
   #folder;
-  #api;
   #connectionString;
   #client;
 
@@ -57,7 +57,7 @@ export class Busway {
     const { url, adminToken, connectionString, portalUrl } = JSON.parse(line);
     this.portalUrl = portalUrl;
     this.login = loginOf(connectionString);
-    this.#api = { url, adminToken };
+    this.api = { url, adminToken };
     this.#connectionString = connectionString;
     await load(this, { mode: "send", target: PROBE_QUEUE, count: 1 });
     return performance.now() - this.process.launchedAtMs;
@@ -65,9 +65,9 @@ export class Busway {
 
   /** The load generator takes the result as it takes a broker. */
   async createNamespace(namespace) {
-    const response = await fetch(`${this.#api.url}/$busway/namespaces`, {
+    const response = await fetch(`${this.api.url}/$busway/namespaces`, {
       method: "POST",
-      headers: { authorization: `Bearer ${this.#api.adminToken}`, "content-type": "application/json" },
+      headers: { authorization: `Bearer ${this.api.adminToken}`, "content-type": "application/json" },
       body: JSON.stringify(namespace),
     });
     if (!response.ok) throw new Error(`The namespace was refused: ${await response.text()}`);
@@ -77,7 +77,7 @@ export class Busway {
 
   /** Runs a `busway` command against it, and returns what that prints with `--json`. */
   async command(...args) {
-    const env = { ...process.env, BUSWAY_URL: this.#api.url, BUSWAY_TOKEN: this.#api.adminToken };
+    const env = { ...process.env, BUSWAY_URL: this.api.url, BUSWAY_TOKEN: this.api.adminToken };
     const { stdout } = await promisify(execFile)(process.execPath, [MAIN, ...args, "--json"], {
       env,
       maxBuffer: 64 * MIB,
