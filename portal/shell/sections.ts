@@ -12,6 +12,7 @@ import {
   PlugIcon,
   PulseIcon,
   RocketIcon,
+  ServerIcon,
 } from "@primer/octicons-react";
 import type { ComponentType } from "react";
 import { type OnDemand, onDemand } from "../on-demand.tsx";
@@ -39,6 +40,7 @@ export const HOST_SECTIONS: readonly Section[] = [
     RocketIcon,
     () => import("../pages/deployments/deployments-page.tsx"),
   ),
+  section("/cluster", "Cluster", ServerIcon, () => import("../pages/cluster/cluster-page.tsx")),
 ];
 
 export const NAMESPACE_SECTIONS: readonly Section[] = [

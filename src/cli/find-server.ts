@@ -5,6 +5,7 @@ import { isLoopback } from "../auth/loopback.ts";
 import { systemCode } from "../errors/access.ts";
 import { emulatorErrors } from "../errors/emulator.ts";
 import { commandErrors } from "../errors/host.ts";
+import { groupBy } from "../group-by.ts";
 import { readTokenFile } from "../host/admin-token.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../host/identity.ts";
 import { exchange } from "./exchange.ts";
@@ -70,9 +71,13 @@ function isReachedAt(record: ServerRecord, url: URL): boolean {
 
 /** Of several, the one that was started in this folder is meant. A guess could delete the wrong queue. */
 function chooseAmong(records: readonly ServerRecord[]): ServerRecord | undefined {
-  if (records.length <= 1) return records[0];
-  const startedHere = records.filter(({ workingFolder }) => workingFolder === process.cwd());
-  if (startedHere.length === 1) return startedHere[0];
+  // The nodes of a cluster count as one, since any of them answers for all.
+  const servers = groupBy(records, (record) => record.clusterId ?? record);
+  if (servers.length <= 1) return records[0];
+  const startedHere = servers.filter((nodes) =>
+    nodes.some(({ workingFolder }) => workingFolder === process.cwd()),
+  );
+  if (startedHere.length === 1) return startedHere[0]?.[0];
   throw commandErrors.severalServers(records.map(({ url }) => url));
 }
 

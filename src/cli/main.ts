@@ -7,6 +7,7 @@ import { Command, CommanderError } from "commander";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
 import { addAutoscaleCommands } from "./commands/autoscale.ts";
+import { addClusterCommands } from "./commands/cluster.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
 import { addEntityCommands } from "./commands/entities.ts";
 import { addHealthCommand } from "./commands/health.ts";
@@ -58,6 +59,7 @@ addQuotaCommands(program);
 addConnectionCommands(program);
 addMetricsCommand(program);
 addUsageCommand(program);
+addClusterCommands(program);
 
 try {
   await program.parseAsync(needsDefaultCommand() ? ["serve", ...args] : args, { from: "user" });

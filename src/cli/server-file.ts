@@ -20,6 +20,8 @@ export interface ServerRecord {
   /** Where it was started. */
   readonly workingFolder: string;
   readonly identitySecret: string;
+  /** The same for the nodes of one cluster. */
+  readonly clusterId?: string;
 }
 
 const serversFolder = () => join(userFolder(), "servers");

@@ -1,7 +1,7 @@
 /** The namespaces of a running host, and their creation, change and deletion. */
 
 import type { AtOwner, NamespaceChange, NamespaceDirectory } from "../api/host/contract.ts";
-import { applyEntities } from "../api/host/errands.ts";
+import { applyEntities, putSetting } from "../api/host/errands.ts";
 import { newKey } from "../auth/secrets.ts";
 import type { SavedSetting } from "../autoscale/contract.ts";
 import type { MailSettings } from "../autoscale/notifications/mail-settings.ts";
@@ -98,7 +98,7 @@ export class Namespaces implements NamespaceDirectory {
     });
     const namespace = await this.#change(() => this.#create(description, entities, port, hybridConnections));
     try {
-      if (setting) await namespace.autoscale.put(setting);
+      if (setting) await this.atOwner(namespace, putSetting, setting);
     } catch (error) {
       await this.delete(description.name);
       throw error;

@@ -1,6 +1,6 @@
 import { ServerIcon } from "@primer/octicons-react";
 import { Link } from "wouter";
-import type { ClusterView, NodeView, PlacementView } from "../../../src/api/host/cluster-routes.ts";
+import type { ClusterView, NodeView, PlacementView } from "../../../src/api/host/cluster-view.ts";
 import { namespacePath } from "../../api/namespace.ts";
 import { useGet } from "../../api/queries.ts";
 import { formatTime, plural } from "../../format.ts";

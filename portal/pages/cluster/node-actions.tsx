@@ -1,4 +1,4 @@
-import type { NodeView, PlacementView } from "../../../src/api/host/cluster-routes.ts";
+import type { NodeView, PlacementView } from "../../../src/api/host/cluster-view.ts";
 import { api, path } from "../../api/client.ts";
 import { useAction } from "../../api/queries.ts";
 import { plural } from "../../format.ts";

@@ -10,6 +10,7 @@ import { isObject, readInteger, readText, Shape } from "../../resources/fields.t
 import type { EntityKind } from "../../resources/properties.ts";
 import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
 import type { Management } from "../../templates/management/management.ts";
+import type { ClusterAdmin } from "./cluster-view.ts";
 import type {
   AdminCredential,
   AdvertisedAddresses,
@@ -23,6 +24,8 @@ export interface HostAccess {
   readonly addresses: AdvertisedAddresses;
   readonly adminToken: AdminCredential;
   readonly log: Log;
+  /** Absent if the server is no node of one. */
+  readonly cluster?: ClusterAdmin;
   /** The host that the client asked for, as a trusted proxy reports it if there is one. */
   hostOf(request: FastifyRequest): string | undefined;
   /** The namespace that the request's port and host choose. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { ClusterView, NodeView, PlacementView } from "../../api/host/cluster-routes.ts";
+import type { ClusterView, NodeView, PlacementView } from "../../api/host/cluster-view.ts";
 import { controlErrors } from "../../errors/control.ts";
 import { type Columns, sentence, table } from "../layout.ts";
 import { report } from "./support.ts";
