@@ -13,8 +13,10 @@ export async function serviceBusHttp(app: FastifyInstance, options: ServiceBusHt
     request.headers = { "content-type": "application/octet-stream" };
   });
 
+  // Kept, since importing even what is loaded is slow.
+  let loaded: typeof import("./http/serve-request.ts") | undefined;
   app.all("/*", async (request, reply) => {
-    const { serveRequest } = await import("./http/serve-request.ts");
-    return serveRequest(request, reply, options);
+    loaded ??= await import("./http/serve-request.ts");
+    await loaded.serveRequest(request, reply, options);
   });
 }

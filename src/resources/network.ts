@@ -48,6 +48,8 @@ export function readIpMask(value: unknown): string {
 
 export class AddressRanges {
   readonly #ranges = new BlockList();
+  /** Each request asks several times, and a check is slow. */
+  #last = { address: "", isInside: false };
 
   /** What is no range matches nothing. */
   constructor(masks: readonly string[]) {
@@ -57,7 +59,10 @@ export class AddressRanges {
   }
 
   has(address: string): boolean {
-    return this.#ranges.check(address, familyOf(address));
+    if (address !== this.#last.address) {
+      this.#last = { address, isInside: this.#ranges.check(address, familyOf(address)) };
+    }
+    return this.#last.isInside;
   }
 }
 

@@ -3,7 +3,6 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
-import { Readable } from "node:stream";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { httpErrors, restErrors } from "../../errors/http.ts";
@@ -38,16 +37,15 @@ export async function serveRequest(
   request: FastifyRequest,
   reply: FastifyReply,
   options: ServiceBusHttpOptions,
-): Promise<FastifyReply> {
+): Promise<void> {
   const { status, headers = [], body } = await answer(request, options);
   // What is left of a refused body is discarded, so that the caller gets to read the refusal.
   request.raw.resume();
-  // Fastify's own setter would lower the case of property names.
+  // Past Fastify, which would lower the case of property names, and replace a content type that is no media type.
   for (const [name, value] of [...headers, ...SAFETY_HEADERS]) reply.raw.setHeader(name, value);
   reply.code(status);
-  if (!Buffer.isBuffer(body)) return reply.send(body);
-  // Given a buffer, Fastify would replace a message's content type if it is not a media type.
-  return reply.header("content-length", body.length).send(Readable.from(body));
+  if (Buffer.isBuffer(body)) reply.hijack().raw.end(body);
+  else await reply.send(body);
 }
 
 async function answer(request: FastifyRequest, options: ServiceBusHttpOptions): Promise<Answer> {
