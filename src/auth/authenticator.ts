@@ -9,6 +9,8 @@ export interface Grant {
    * `signedPath` is a longer path that a signature may name in the entity's stead, such as `orders/messages`.
    */
   allows(path: string, right: Right, signedPath?: string): boolean;
+  /** Whether its key has gone or has lost the right, expired or not. Only a key can be revoked. */
+  isRevoked?(right: Right): boolean;
 }
 
 /** Checks credentials for one namespace. A bad one is rejected with an `unauthorized` error. */

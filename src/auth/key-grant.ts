@@ -34,6 +34,10 @@ export class KeyGrant implements Grant {
     return this.#realClock.now() < this.expiresAtMs && this.#hasRight(right);
   }
 
+  isRevoked(right: Right): boolean {
+    return !this.#hasRight(right);
+  }
+
   #hasRight(right: Right): boolean {
     const { ruleName, key } = this.#proven;
     const rule = this.#proven.rules().find(({ name }) => name === ruleName);

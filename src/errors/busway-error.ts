@@ -23,6 +23,11 @@ const KINDS = {
   transactionTimeout: { condition: "amqp:transaction:timeout", status: 408 },
   linkForced: { condition: "amqp:link:detach-forced", status: 503 },
   connectionForced: { condition: "amqp:connection:forced", status: 503 },
+  /** These four are Relay's, which speaks no AMQP. */
+  forbidden: { condition: "amqp:unauthorized-access", status: 403 },
+  gone: { condition: "amqp:resource-deleted", status: 410 },
+  badGateway: { condition: "amqp:internal-error", status: 502 },
+  gatewayTimeout: { condition: "com.microsoft:timeout", status: 504 },
   internal: { condition: "amqp:internal-error", status: 500 },
   /** Stops a command or the start. Its text is one line that names the cause and the cure. */
   setup: { condition: "amqp:internal-error", status: 500 },

@@ -14,6 +14,7 @@ import { Connections } from "../capacity/quotas/connections.ts";
 import { Budget, type BudgetServices } from "../capacity/units/budget.ts";
 import { NamespaceMetrics } from "../metrics/namespace-metrics.ts";
 import { HybridConnections } from "../relay/hybrid-connections.ts";
+import { Relay } from "../relay/relay.ts";
 import type { AuthorizationRule, NamespaceDescription } from "../resources/descriptions.ts";
 import { countNetworkRules } from "../resources/network.ts";
 import { slashesForTildes } from "../resources/paths.ts";
@@ -53,6 +54,7 @@ export class HostedNamespace implements ManagedNamespace {
   readonly metrics: NamespaceMetrics;
   readonly autoscale: Autoscale;
   readonly hybridConnections: HybridConnections;
+  readonly relay = new Relay(this);
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<ServedConnection>();
   readonly #store: BrokerServices["store"];
@@ -68,6 +70,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.quotas = new Quotas(record.description, services);
     this.connections = new Connections(this.quotas);
     this.hybridConnections = new HybridConnections(this.quotas, services);
+    this.hybridConnections.watch(() => this.relay.review());
     this.isDefault = isDefault;
     this.#store = services.store;
     this.metrics = new NamespaceMetrics({
@@ -155,6 +158,7 @@ export class HostedNamespace implements ManagedNamespace {
     meterNamespace(this);
     await this.#keeper.open();
     await this.hybridConnections.open(await this.#store.open(this.record.keyspaceId));
+    this.relay.open();
     await this.autoscale.open(await this.#store.open(this.record.keyspaceId));
   }
 
@@ -171,6 +175,7 @@ export class HostedNamespace implements ManagedNamespace {
     this.#ownPort = undefined;
     this.#keeper.stopReloading();
     for (const client of this.clients) client.prepareToClose();
+    this.relay.close();
     this.budget.close();
     await this.autoscale.close();
     await this.hybridConnections.close();

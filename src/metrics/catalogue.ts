@@ -1,6 +1,7 @@
-/** Every metric: Azure Monitor's for Service Bus and autoscale, by their own names, and those that a bill needs. */
+/** Every metric: Azure Monitor's for Service Bus, Relay and autoscale, by their own names, and those that a bill needs. */
 
 export const SERVICE_BUS = "Microsoft.ServiceBus/namespaces";
+export const RELAY = "Microsoft.Relay/namespaces";
 export const AUTOSCALE = "Microsoft.Insights/autoscalesettings";
 export const BUSWAY = "Busway";
 
@@ -56,6 +57,8 @@ const RESOURCE = {
 } as const;
 const READING = { ...COUNTER, kind: "sample", aggregations: ["Average"] } as const;
 const OBSERVATION = { ...READING, namespace: AUTOSCALE } as const;
+const OF_RELAY = { namespace: RELAY, dimensions: ["EntityName"] } as const;
+const RELAYED = { ...RESULTS, namespace: RELAY } as const;
 const PLAN = { ...BACKLOG, namespace: BUSWAY, dimensions: [], isBilled: true } as const;
 
 const DEFINITIONS = {
@@ -102,6 +105,24 @@ const DEFINITIONS = {
     aggregations: RANGE,
     description: "Empty: there is no geo-replica.",
   },
+
+  ActiveListeners: { ...GAUGE, ...OF_RELAY, description: "Listeners on a hybrid connection." },
+  BytesTransferred: {
+    ...COUNTER,
+    ...OF_RELAY,
+    unit: "Bytes",
+    description: "Bytes of the relayed messages and bodies.",
+  },
+  "ListenerConnections-TotalRequests": { ...COUNTER, ...OF_RELAY, description: "Attempts by listeners." },
+  "ListenerConnections-Success": { ...RELAYED, description: "Listeners that were served." },
+  "ListenerConnections-ClientError": { ...RELAYED, description: "Listeners refused for a client's fault." },
+  "ListenerConnections-ServerError": { ...RELAYED, description: "Listeners failed by the server." },
+  ListenerDisconnects: { ...COUNTER, ...OF_RELAY, description: "Listeners that have left." },
+  "SenderConnections-TotalRequests": { ...COUNTER, ...OF_RELAY, description: "Attempts by senders." },
+  "SenderConnections-Success": { ...RELAYED, description: "Senders that were served." },
+  "SenderConnections-ClientError": { ...RELAYED, description: "Senders refused for a client's fault." },
+  "SenderConnections-ServerError": { ...RELAYED, description: "Senders failed by the server." },
+  SenderDisconnects: { ...COUNTER, ...OF_RELAY, description: "Senders that have left." },
 
   ObservedMetricValue: {
     ...OBSERVATION,

@@ -90,5 +90,8 @@ async function format(prefix: string, metric: Metric, readings: readonly Reading
 }
 
 function snakeCase(name: string): string {
-  return name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+  return name
+    .replaceAll("-", "")
+    .replace(/(?<=.)[A-Z]/g, "_$&")
+    .toLowerCase();
 }

@@ -7,10 +7,12 @@ import type { FastifyInstance } from "fastify";
 import { errorBody } from "../../api/host/error-body.ts";
 import { transportErrors } from "../../errors/access.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
+import { WEBSOCKET_PREFIX } from "../../relay/address.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
 import { hasForeignOrigin, localTarget, type RequestPeer, requestPeer } from "../transport/requests.ts";
 import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
+import type { RelayDoor } from "./relay-door.ts";
 import type { Site } from "./site.ts";
 
 const HEADERS_MS_MAX = 30_000;
@@ -27,7 +29,7 @@ type WebSocketHandler = (stream: Duplex, peer: RequestPeer, owner: Owner) => voi
 /** Java's client offers to upgrade every plain request to HTTP/2. Such a request must be served as it is. */
 class Request extends IncomingMessage {
   get upgrade(): boolean {
-    return isAmqpWebSocket(this) && this.headers.upgrade !== undefined;
+    return this.headers.upgrade !== undefined && (isAmqpWebSocket(this) || isRelayWebSocket(this));
   }
 
   set upgrade(_isOffered: boolean) {}
@@ -39,6 +41,7 @@ export class HttpServer {
   readonly #server: Server;
   readonly #owners = new WeakMap<Duplex, Owner>();
   #apis: Promise<FastifyInstance> | undefined;
+  #relayDoor: Promise<RelayDoor> | undefined;
   #isStopping = false;
 
   constructor(site: Site, onWebSocket: WebSocketHandler) {
@@ -90,6 +93,8 @@ export class HttpServer {
     if (isPreflight(request)) return answerPreflight(request, response);
 
     try {
+      const relay = this.#relayNamespaceOf(request);
+      if (relay && (await this.#openRelayDoor()).takeRequest(relay, response)) return;
       this.#apis ??= this.#loadApis();
       (await this.#apis).routing(request, response);
     } catch (err) {
@@ -111,7 +116,28 @@ export class HttpServer {
     return createApis(this.#site, (request) => this.#owners.get(request.socket));
   }
 
+  #relayNamespaceOf(request: IncomingMessage): HostedNamespace | undefined {
+    try {
+      const namespace = this.#site.addresses.namespaceAt(
+        this.#owners.get(request.socket),
+        requestPeer(request).host,
+      );
+      return namespace.description.kind === "Relay" ? namespace : undefined;
+    } catch {
+      // The APIs refuse an unknown namespace, each in its own form.
+      return undefined;
+    }
+  }
+
+  #openRelayDoor(): Promise<RelayDoor> {
+    this.#relayDoor ??= import("./relay-door.ts").then(({ RelayDoor }) => new RelayDoor(this.#site));
+    return this.#relayDoor;
+  }
+
   async #upgrade(upgrade: Upgrade): Promise<void> {
+    if (isRelayWebSocket(upgrade.request)) {
+      return (await this.#openRelayDoor()).takeUpgrade(this.#owners.get(upgrade.socket), upgrade);
+    }
     const stream = await acceptAmqpWebSocket(upgrade, this.#site.settings.allowedOrigins);
     if (stream) this.#onWebSocket(stream, requestPeer(upgrade.request), this.#owners.get(upgrade.socket));
   }
@@ -120,6 +146,10 @@ export class HttpServer {
 /** The SDKs always state an API version, which keeps a queue named `health` within their reach. */
 function isHealthCheck({ method, url = "" }: IncomingMessage): boolean {
   return (method === "GET" || method === "HEAD") && /^\/health\/?(?:$|\?(?!.*api-version=))/.test(url);
+}
+
+function isRelayWebSocket(request: IncomingMessage): boolean {
+  return WEBSOCKET_PREFIX.test(localTarget(request));
 }
 
 function allowOrigin({ headers }: IncomingMessage, response: ServerResponse): void {

@@ -1,0 +1,102 @@
+/** Relay's two doors: WebSocket handshakes under `/$hc`, and senders' HTTP requests. */
+
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
+import { relayingErrors } from "../../errors/relaying.ts";
+import { RelayAddress, WEBSOCKET_PREFIX } from "../../relay/address.ts";
+import { HEADER_BYTES_MAX } from "../../relay/control-messages.ts";
+import { countAttempt } from "../../relay/endpoint.ts";
+import type { Role } from "../../relay/party.ts";
+import { checkAddress } from "../../resources/network.ts";
+import { authorize, type Caller, type RelayCall, type RelayContext } from "./call.ts";
+import { refuseRequest } from "./exchange.ts";
+import { checkHandshake, refusalOf, refuseHandshake } from "./handshake.ts";
+import { HttpSender } from "./http-sender.ts";
+import { Listener } from "./listener.ts";
+import { SocketSender } from "./socket-sender.ts";
+
+const PIPELINED_MAX = 32;
+/** So that a rendezvous address, escaped, always fits a control message. */
+const TARGET_LENGTH_MAX = HEADER_BYTES_MAX / 4;
+const ROLES: Readonly<Record<string, Role>> = { listen: "Listener", connect: "Sender" };
+
+const pipelined = new WeakMap<Socket, number>();
+
+export async function serveHandshake(context: RelayContext, request: IncomingMessage, caller: Caller) {
+  const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
+  const action = call.address.parameter("action") ?? "";
+  const role = Object.hasOwn(ROLES, action) ? ROLES[action] : undefined;
+  try {
+    enter(call);
+    checkHandshake(request);
+    if (action === "accept" || action === "request") return meet(call);
+    if (!role) throw relayingErrors.unknownAction();
+    checkTargetLength(call);
+    const admission = await authorize(call, role, "websocket");
+    if (request.socket.destroyed) return;
+    if (role === "Listener") new Listener(call, admission);
+    else new SocketSender(call, admission);
+  } catch (thrown) {
+    refuseHandshake(request, refusalOf(call, noteRefusal(call, role, thrown)));
+  }
+}
+
+export async function serveRequest(context: RelayContext, response: ServerResponse, caller: Caller) {
+  const request = response.req;
+  const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
+  if (!response.socket) await takeTurn(response);
+  try {
+    enter(call);
+    checkTargetLength(call);
+    if (WEBSOCKET_PREFIX.test(request.url ?? "")) throw relayingErrors.badHandshake();
+    if (wouldRunAsPortal(request)) throw relayingErrors.portalScript();
+    const admission = await authorize(call, "Sender", "http");
+    if (!request.socket.destroyed) HttpSender.serve(call, admission, response);
+  } catch (thrown) {
+    refuseRequest(call, response, noteRefusal(call, "Sender", thrown));
+  }
+}
+
+function enter({ context: { namespace }, caller }: RelayCall): void {
+  namespace.budget.cpu.enter();
+  checkAddress(namespace.description.network, caller.address);
+}
+
+function checkTargetLength({ address }: RelayCall): void {
+  if (address.requestTarget.length > TARGET_LENGTH_MAX) throw relayingErrors.targetTooLong(TARGET_LENGTH_MAX);
+}
+
+function meet(call: RelayCall): void {
+  const sender = call.context.namespace.relay.rendezvous.get(call.address.parameter("secret") ?? "");
+  if (!(sender instanceof SocketSender || sender instanceof HttpSender)) throw relayingErrors.badRendezvous();
+  if (!call.request.socket.destroyed) sender.meet(call);
+}
+
+/** A pipelined request waits for the responses before its own. */
+async function takeTurn(response: ServerResponse): Promise<void> {
+  const { socket } = response.req;
+  const count = (pipelined.get(socket) ?? 0) + 1;
+  pipelined.set(socket, count);
+  if (count > PIPELINED_MAX) socket.destroy();
+  await new Promise((resolve) => response.once("socket", resolve));
+  pipelined.set(socket, (pipelined.get(socket) ?? 1) - 1);
+}
+
+/**
+ * A service worker would see the portal's requests, token and all. A relayed page has an origin of its own, so a
+ * script that this origin asks for would run in the portal's.
+ */
+function wouldRunAsPortal({ headers }: IncomingMessage): boolean {
+  if (headers["service-worker"] !== undefined) return true;
+  const isScript = /script|worker|worklet/.test(String(headers["sec-fetch-dest"]));
+  return isScript && headers["sec-fetch-site"] === "same-origin";
+}
+
+function noteRefusal({ context, address }: RelayCall, role: Role | undefined, thrown: unknown): BuswayError {
+  const { metrics, hybridConnections } = context.namespace;
+  const error = toBuswayError(thrown);
+  if (error !== thrown) context.log.error({ err: thrown }, "A request to the relay failed.");
+  if (role) countAttempt(metrics, hybridConnections.match(address.path)?.name, role, error);
+  return error;
+}

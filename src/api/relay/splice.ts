@@ -1,0 +1,96 @@
+/** Two WebSockets joined: what one client sends is passed to the other as it comes, with one write for each read. */
+
+import type { Socket } from "node:net";
+import type { BuswayError } from "../../errors/busway-error.ts";
+import { relayingErrors } from "../../errors/relaying.ts";
+import { type Closure, closureFor, GOING_AWAY, NORMAL } from "../../relay/close-codes.ts";
+import { headerBytes, headerOf, writeHeader } from "../../relay/frames.ts";
+import type { Party } from "../../relay/party.ts";
+import type { RelayContext } from "./call.ts";
+import { Channel, type ChannelOwner } from "./channel.ts";
+
+/** One client's side. Each piece leaves as a whole frame, so a ping or a close can follow any of them. */
+export class Leg implements ChannelOwner {
+  readonly #channel: Channel;
+  readonly #sender: Party;
+  readonly #isSenders: boolean;
+  #other: Leg = this;
+  #closure: Closure | undefined;
+  /** The chunk being read. A frame is shorter without its mask, so the new ones are written over the old. */
+  #bytes: Buffer | undefined;
+  #filled = 0;
+  #payloadBytes = 0;
+
+  /** Returns the sender's leg. */
+  static join(sender: Party, context: RelayContext, sendersSocket: Socket, listenersSocket: Socket): Leg {
+    const senders = new Leg(sender, context, sendersSocket, true);
+    const listeners = new Leg(sender, context, listenersSocket, false);
+    senders.#other = listeners;
+    listeners.#other = senders;
+    return senders;
+  }
+
+  private constructor(sender: Party, context: RelayContext, socket: Socket, isSenders: boolean) {
+    this.#sender = sender;
+    this.#isSenders = isSenders;
+    this.#channel = new Channel(socket, context, this);
+  }
+
+  onPiece(lead: number, bytes: Buffer, start: number, end: number): void {
+    const target = this.#other.#channel;
+    if (!target.isWritable) return;
+    if (!this.#bytes) target.socket.cork();
+    this.#bytes = bytes;
+    const length = end - start;
+    if (start === 0) {
+      // The rest of a frame from the last read has no room before it.
+      target.socket.write(headerOf(lead, length));
+    } else {
+      writeHeader(bytes, this.#filled, lead, length);
+      this.#filled += headerBytes(length);
+      bytes.copyWithin(this.#filled, start, end);
+    }
+    this.#filled += length;
+    this.#payloadBytes += length;
+  }
+
+  onRead(): void {
+    if (!this.#bytes) return;
+    const { socket } = this.#other.#channel;
+    socket.write(this.#bytes.subarray(0, this.#filled));
+    socket.uncork();
+    if (this.#isSenders) this.#sender.countBytes(this.#payloadBytes, 0);
+    else this.#sender.countBytes(0, this.#payloadBytes);
+    this.#bytes = undefined;
+    this.#filled = 0;
+    this.#payloadBytes = 0;
+    // Node asks for a drain after any large write, even one that the system has taken whole.
+    if (socket.writableLength > 0) this.#channel.waitFor(socket);
+  }
+
+  /** The other way stays open until its own close, which is how the .NET client shuts down half of a stream. */
+  onClose(closure: Closure): void {
+    this.onRead();
+    this.#closure = closure;
+    const isPlain = this.#isSenders && closure.code === NORMAL;
+    this.#other.#channel.sendClose(isPlain ? { ...closure, code: GOING_AWAY } : closure);
+    const firstClosure = this.#other.#closure;
+    if (firstClosure) this.#end(closure, firstClosure);
+  }
+
+  onFailure(fault: BuswayError | undefined): void {
+    const lost = closureFor(relayingErrors.peerLost());
+    this.#end(fault ? closureFor(fault) : lost, this.#isSenders ? { ...lost, code: GOING_AWAY } : lost);
+  }
+
+  close(reason: BuswayError): void {
+    this.#end(closureFor(reason), closureFor(reason));
+  }
+
+  #end(own: Closure, others: Closure): void {
+    this.onRead();
+    this.#channel.end(own);
+    this.#other.#channel.end(others);
+    this.#sender.endpoint.leave(this.#sender);
+  }
+}

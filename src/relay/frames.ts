@@ -1,0 +1,147 @@
+/**
+ * A client's WebSocket frames (RFC 6455, 5), read as they arrive. Libraries gather each message whole first, which
+ * would let one large message or slow reader decide how much memory a relayed connection takes.
+ */
+
+import { relayingErrors } from "../errors/relaying.ts";
+
+export const OPCODE = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, pong: 10 } as const;
+export const FINAL = 0x80;
+export const OPCODE_BITS = 0x0f;
+const RESERVED_BITS = 0x70;
+const MASKED = 0x80;
+const KEY_BYTES = 4;
+export const SHORT_LENGTH_MAX = 125;
+/** Below this, making a view of words costs more than it saves. */
+const WORDWISE_BYTES_MIN = 128;
+
+export interface FrameSink {
+  /**
+   * The next stretch of a message, unmasked. `lead` is the first byte that it would have as a frame of its own: the
+   * message's opcode on its first stretch, and `FINAL` on its last. The bytes up to `end` may be overwritten.
+   */
+  onPiece(lead: number, bytes: Buffer, start: number, end: number): void;
+  onControl(opcode: number, payload: Buffer): void;
+}
+
+export class FrameReader {
+  /** The beginning of a header or of a control frame, which are read only whole. */
+  #unfinished: Buffer | undefined;
+  #lead = 0;
+  #bytesLeft = 0;
+  /** Turned so that its lowest byte masks the next byte to come. */
+  #key = 0;
+  #isInMessage = false;
+
+  /** Unmasks the chunk in place. After a throw the reader is of no more use. */
+  read(chunk: Buffer, sink: FrameSink): void {
+    const bytes = this.#unfinished ? Buffer.concat([this.#unfinished, chunk]) : chunk;
+    this.#unfinished = undefined;
+    let at = this.#bytesLeft > 0 ? this.#readPayload(bytes, 0, sink) : 0;
+    while (at < bytes.length) {
+      const next = this.#readFrame(bytes, at, sink);
+      if (next === at) {
+        this.#unfinished = Buffer.from(bytes.subarray(at));
+        return;
+      }
+      at = next;
+    }
+  }
+
+  #readFrame(bytes: Buffer, at: number, sink: FrameSink): number {
+    if (bytes.length - at < 2) return at;
+    const lead = bytes[at] as number;
+    const second = bytes[at + 1] as number;
+    if (second < MASKED) throw relayingErrors.badFrame("it has no mask");
+    if (lead & RESERVED_BITS) throw relayingErrors.badFrame("it uses an extension");
+
+    const shortLength = second - MASKED;
+    const lengthBytes = shortLength <= SHORT_LENGTH_MAX ? 0 : shortLength === 126 ? 2 : 8;
+    const start = at + 2 + lengthBytes + KEY_BYTES;
+    if (start > bytes.length) return at;
+    const length = lengthBytes === 0 ? shortLength : readLength(bytes, at + 2, lengthBytes);
+    this.#key = bytes.readInt32LE(start - KEY_BYTES);
+
+    const opcode = lead & OPCODE_BITS;
+    if (opcode >= OPCODE.close && opcode <= OPCODE.pong) {
+      if (lead < FINAL || lengthBytes > 0) throw relayingErrors.badFrame("a control frame is too long");
+      if (start + length > bytes.length) return at;
+      unmask(bytes, start, start + length, this.#key);
+      sink.onControl(opcode, Buffer.from(bytes.subarray(start, start + length)));
+      return start + length;
+    }
+    if (opcode > OPCODE.binary || this.#isInMessage !== (opcode === OPCODE.continuation)) {
+      throw relayingErrors.badFrame("its opcode is out of place");
+    }
+    this.#isInMessage = lead < FINAL;
+    this.#lead = lead;
+    this.#bytesLeft = length;
+    return this.#readPayload(bytes, start, sink);
+  }
+
+  #readPayload(bytes: Buffer, start: number, sink: FrameSink): number {
+    const end = Math.min(bytes.length, start + this.#bytesLeft);
+    this.#key = unmask(bytes, start, end, this.#key);
+    this.#bytesLeft -= end - start;
+    const lead = this.#bytesLeft > 0 ? this.#lead & OPCODE_BITS : this.#lead;
+    this.#lead &= FINAL;
+    sink.onPiece(lead, bytes, start, end);
+    return end;
+  }
+}
+
+function readLength(bytes: Buffer, at: number, lengthBytes: number): number {
+  if (lengthBytes === 2) return bytes.readUInt16BE(at);
+  if (bytes.readUInt16BE(at) !== 0) throw relayingErrors.badFrame("its length is out of range");
+  return bytes.readUIntBE(at + 2, 6);
+}
+
+/** The key as a word in this machine's byte order. */
+const keyWord = new Int32Array(1);
+const keyView = new DataView(keyWord.buffer);
+
+/** Returns the key for the bytes that follow. */
+function unmask(bytes: Buffer, start: number, end: number, key: number): number {
+  if (end - start < WORDWISE_BYTES_MIN) return unmaskBytewise(bytes, start, end, key);
+  const aligned = start + (-(bytes.byteOffset + start) & 3);
+  const turned = unmaskBytewise(bytes, start, aligned, key);
+  keyView.setInt32(0, turned, true);
+  const word = keyWord[0] as number;
+  const words = new Int32Array(bytes.buffer, bytes.byteOffset + aligned, (end - aligned) >>> 2);
+  for (let at = 0; at < words.length; at++) words[at] = (words[at] as number) ^ word;
+  return unmaskBytewise(bytes, aligned + words.byteLength, end, turned);
+}
+
+function unmaskBytewise(bytes: Buffer, start: number, end: number, key: number): number {
+  let turned = key;
+  for (let at = start; at < end; at++) {
+    bytes[at] = (bytes[at] as number) ^ turned;
+    turned = (turned >>> 8) | (turned << 24);
+  }
+  return turned;
+}
+
+/** Of a server's frame, which has no mask. */
+export function headerBytes(length: number): number {
+  if (length <= SHORT_LENGTH_MAX) return 2;
+  return length <= 0xffff ? 4 : 10;
+}
+
+export function writeHeader(target: Buffer, at: number, lead: number, length: number): void {
+  target[at] = lead;
+  if (length <= SHORT_LENGTH_MAX) {
+    target[at + 1] = length;
+  } else if (length <= 0xffff) {
+    target[at + 1] = 126;
+    target.writeUInt16BE(length, at + 2);
+  } else {
+    target[at + 1] = 127;
+    target.writeBigUInt64BE(BigInt(length), at + 2);
+  }
+}
+
+export function headerOf(lead: number, length: number): Buffer {
+  const header = Buffer.allocUnsafe(headerBytes(length));
+  writeHeader(header, 0, lead, length);
+  return header;
+}
