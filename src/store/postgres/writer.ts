@@ -1,0 +1,109 @@
+/** Commits of all this node's keyspaces, in groups: one round trip and one sync for each group. */
+
+import { LeaseLost } from "../../errors/postgres.ts";
+import { GroupCommit } from "../group-commit.ts";
+import type { Key, Writes } from "../store.ts";
+import type { Connections } from "./connections.ts";
+import type { Leases, Tenure } from "./leases.ts";
+
+interface Commit {
+  readonly tenure: Tenure;
+  readonly writes: Writes;
+  isAccepted: boolean;
+}
+
+type Group = Map<Tenure, Map<Key, Buffer | undefined>>;
+
+const COMMIT = { name: "commit", text: "CALL busway.commit_group($1, $2, $3, $4, $5, $6, $7, $8, NULL)" };
+const DELETED = -1;
+
+export class Writer {
+  readonly #connections: Connections;
+  readonly #leases: Leases;
+  readonly #commits = new GroupCommit<Commit>((commits) => this.#transact(commits));
+
+  constructor(connections: Connections, leases: Leases) {
+    this.#connections = connections;
+    this.#leases = leases;
+  }
+
+  async commit(tenure: Tenure, writes: Writes): Promise<void> {
+    const commit = { tenure, writes: new Map(writes), isAccepted: false };
+    await this.#commits.commit([commit]);
+    if (!commit.isAccepted) throw new LeaseLost();
+  }
+
+  idle(): Promise<void> {
+    return this.#commits.idle();
+  }
+
+  async #transact(commits: readonly Commit[]): Promise<void> {
+    const current = commits.filter(({ tenure }) => this.#leases.isCurrent(tenure));
+    if (current.length === 0) return;
+    const group = merge(current);
+    for (const tenure of group.keys()) {
+      if (tenure.isInDoubt) await this.#leases.settle(tenure);
+    }
+    const accepted = await this.#send(group);
+    for (const commit of current) {
+      commit.isAccepted = accepted.includes(String(commit.tenure.keyspaceId));
+      if (!commit.isAccepted) this.#leases.end(commit.tenure);
+    }
+  }
+
+  async #send(group: Group): Promise<string[]> {
+    try {
+      const [row] = await this.#connections.query<{ accepted: string[] }>(COMMIT, parametersOf(group));
+      return row?.accepted ?? [];
+    } catch (error) {
+      for (const tenure of group.keys()) {
+        tenure.epoch++;
+        tenure.isInDoubt = true;
+      }
+      throw error;
+    }
+  }
+}
+
+/** One statement may touch a row only once, so the last write of each key stands for all. */
+function merge(commits: readonly Commit[]): Group {
+  const group: Group = new Map();
+  for (const { tenure, writes } of commits) {
+    const merged = group.get(tenure) ?? new Map();
+    for (const [key, value] of writes) merged.set(key, value);
+    group.set(tenure, merged);
+  }
+  return group;
+}
+
+/** Keys and values go end to end in one buffer, which pg sends as it is. An array of them would go as hex. */
+function parametersOf(group: Group): unknown[] {
+  const keyspaces: number[] = [];
+  const starts: number[] = [];
+  const keySizes: number[] = [];
+  const valueSizes: number[] = [];
+  const parts: Buffer[] = [];
+  let start = 1;
+  for (const [{ keyspaceId }, writes] of group) {
+    for (const [key, value] of writes) {
+      keyspaces.push(keyspaceId);
+      starts.push(start);
+      keySizes.push(key.length);
+      valueSizes.push(value?.length ?? DELETED);
+      parts.push(Buffer.from(key, "latin1"));
+      if (value) parts.push(value);
+      start += key.length + (value?.length ?? 0);
+    }
+  }
+  const tenures = [...group.keys()];
+  const lists = [
+    tenures.map(({ keyspaceId }) => keyspaceId),
+    tenures.map(({ fence }) => fence),
+    tenures.map(({ epoch }) => epoch),
+    keyspaces,
+    starts,
+    keySizes,
+    valueSizes,
+  ];
+  return [...lists.map((numbers) => `{${numbers.join()}}`), Buffer.concat(parts)];
+}
