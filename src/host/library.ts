@@ -109,7 +109,7 @@ async function createNamespace(
     return deleted;
   }
   return {
-    ...viewNamespace(namespace, addresses),
+    ...viewNamespace(namespace, addresses, namespace.autoscale.saved),
     ...testKit(brokerOf, clock),
     delete: remove,
     [Symbol.asyncDispose]: remove,
