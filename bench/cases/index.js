@@ -8,6 +8,7 @@ import { diskSync } from "./disk-sync.js";
 import { doorCases } from "./doors.js";
 import { idleQueues } from "./idle-queues.js";
 import { deferred, duplicates, scheduled, sessions } from "./indexes.js";
+import { kitCost, kitMemory, kitSpeed } from "./kit.js";
 import { largeMessage } from "./large-message.js";
 import { latency } from "./latency.js";
 import { launch } from "./launch.js";
@@ -39,6 +40,7 @@ export const GROUPS = {
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
   templates: [deployment],
   autoscale: [autoscaleDecision, simulation, tuningSpeed, scalingQuality],
+  kit: [kitSpeed, kitMemory, kitCost],
   browser: [portal, portalAtScale],
 };
 

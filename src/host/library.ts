@@ -66,6 +66,7 @@ export interface Busway extends TestKit, AsyncDisposable {
   close(): Promise<void>;
 }
 
+/** @internal Keeps the host out of the types that the package ships. */
 export function libraryOf(host: Host): Busway {
   const { addresses, namespaces, defaultNamespace, clock } = host;
   return {

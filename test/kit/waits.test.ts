@@ -145,12 +145,10 @@ describe("waiting", () => {
     await send("other", { body: "next step" });
     await orders.deadLetterMessage(locked);
     const handled = [];
-    client
-      .createReceiver("other")
-      .subscribe({
-        processMessage: async ({ body }) => void handled.push(body),
-        processError: async () => {},
-      });
+    client.createReceiver("other").subscribe({
+      processMessage: async ({ body }) => void handled.push(body),
+      processError: async () => {},
+    });
     await idle;
     expect(handled).toEqual(["next step"]);
   });

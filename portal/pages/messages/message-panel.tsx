@@ -1,6 +1,7 @@
 import { CopyIcon, DownloadIcon } from "@primer/octicons-react";
 import type { BodyView as Body } from "../../../src/api/host/message-json.ts";
 import { path, request } from "../../api/client.ts";
+import { useNamespace } from "../../api/namespace.ts";
 import { useAction, useGet } from "../../api/queries.ts";
 import { formatBytes, formatTime } from "../../format.ts";
 import { IconButton } from "../../ui/button.tsx";
@@ -9,6 +10,7 @@ import { Dialog } from "../../ui/dialog.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Facts } from "../../ui/page.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
+import { TraceLink } from "../trace/trace-table.tsx";
 import { BodyView } from "./body-view.tsx";
 import { FIELD_LABELS, type ShownMessage, type TextFieldName } from "./draft.ts";
 import { DeleteButton, ResubmitButton, type Source, useSourcePaths } from "./message-actions.tsx";
@@ -26,6 +28,7 @@ interface Props {
 }
 
 export function MessagePanel({ source, sequenceNumber, onClose }: Props) {
+  const { isTraced } = useNamespace();
   const address = useSourcePaths(source).inspect + path`/messages/${sequenceNumber}`;
   const query = useGet<WholeMessage>(address);
   const save = useAction(async () =>
@@ -47,6 +50,9 @@ export function MessagePanel({ source, sequenceNumber, onClose }: Props) {
                 Edit a copy
               </DialogButton>
               <DeleteButton {...one} />
+              {isTraced && message.messageId !== undefined && (
+                <TraceLink messageId={message.messageId}>Trace its life</TraceLink>
+              )}
             </div>
             {source.subqueue !== "main" && <DeadLetterReason message={message} />}
             <h3>Body</h3>

@@ -19,6 +19,8 @@ export interface NamespaceView {
   readonly quotaPreset: QuotaPreset;
   readonly tags: Tags;
   readonly isDefault: boolean;
+  /** Whether it keeps a record of its messages, for traces and waits. */
+  readonly isTraced: boolean;
   readonly port: number;
   readonly url: string;
   readonly connectionString: string;
@@ -46,6 +48,7 @@ export function viewNamespace(
     quotaPreset: presetOf(description, quotas.serverPreset),
     tags,
     isDefault: namespace.isDefault,
+    isTraced: namespace.runningBroker?.history !== undefined,
     port: addresses.portOf(namespace),
     url: addresses.urlOf(namespace),
     connectionString: addresses.connectionStringOf(namespace),

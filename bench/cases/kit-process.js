@@ -1,0 +1,75 @@
+/** One measurement of the library, in a process of its own: `node --expose-gc kit-process.js NAME COUNT`. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { ServiceBusClient } from "@azure/service-bus";
+import { startBusway } from "busway";
+import { MIB } from "../harness/machine.js";
+
+const ENTITIES = {
+  queues: [{ name: "orders" }],
+  topics: [
+    {
+      name: "events",
+      subscriptions: [{ name: "urgent", rules: [{ name: "high", filter: "priority > 5" }] }],
+    },
+  ],
+};
+const SOURCES = {
+  object: ENTITIES,
+  config: { config: new URL("../../examples/testing/Config.json", import.meta.url).pathname },
+  template: { config: new URL("../../examples/autoscale/main.json", import.meta.url).pathname },
+};
+const WARM_UP_NAMESPACES = 300;
+
+async function timed(work) {
+  const startMs = performance.now();
+  const result = await work();
+  return { result, ms: performance.now() - startMs };
+}
+
+async function use(namespace) {
+  const client = new ServiceBusClient(namespace.connectionString);
+  await client.createSender("orders").sendMessages([{ body: "kept" }, { body: "x".repeat(1024) }]);
+  const receiver = client.createReceiver("orders");
+  await receiver.completeMessage((await receiver.receiveMessages(1))[0]);
+  await namespace.waitForCompleted("orders");
+  await client.close();
+}
+
+async function speed(count) {
+  const start = await timed(() => startBusway({ clock: "manual", ...ENTITIES }));
+  const bus = start.result;
+  await use(bus);
+  const figures = { startMs: start.ms, weekMs: (await timed(() => bus.clock.advance("7d"))).ms };
+  for (const [name, source] of Object.entries(SOURCES)) {
+    figures[name] = [];
+    for (let made = 0; made < count; made++) {
+      const { result, ms } = await timed(() => bus.createNamespace(source));
+      figures[name].push(ms);
+      await result.delete();
+    }
+  }
+  await bus.close();
+  return figures;
+}
+
+async function memory(count) {
+  const bus = await startBusway({ faults: true });
+  async function heldMibAfter(namespaceCount) {
+    for (let made = 0; made < namespaceCount; made++) {
+      const namespace = await bus.createNamespace(ENTITIES);
+      await use(namespace);
+      await namespace.delete();
+    }
+    // Buffers are freed a little after the collection that finds them.
+    for (let round = 0; round < 3; round++) await sleep(50, globalThis.gc());
+    const { heapUsed, external } = process.memoryUsage();
+    return (heapUsed + external) / MIB;
+  }
+  const figures = { beforeMib: await heldMibAfter(WARM_UP_NAMESPACES), afterMib: await heldMibAfter(count) };
+  await bus.close();
+  return figures;
+}
+
+const [name, count] = process.argv.slice(2);
+console.log(JSON.stringify(await { speed, memory }[name](Number(count))));
