@@ -90,26 +90,36 @@ function summaryOf({ addresses, defaultNamespace, adminToken, caFile }: Host, lo
 }
 
 /** Standard output keeps to its one line. */
-async function announceAsJson(host: Host, localUrl: string, { data, emulator }: StartOptions): Promise<void> {
-  if (emulator) {
-    log.warn({}, emulatorNotice(data !== undefined));
+async function announceAsJson(host: Host, localUrl: string, options: StartOptions): Promise<void> {
+  if (options.emulator) {
+    log.warn({}, emulatorNotice(isKept(options)));
     log.info({}, READY_LINE);
   }
   await printJson(summaryOf(host, localUrl));
 }
 
-function banner(host: Host, localUrl: string, { data, emulator }: StartOptions): string {
+function isKept({ data, postgres }: StartOptions): boolean {
+  return (data ?? postgres) !== undefined;
+}
+
+function placeOf({ data, postgres }: StartOptions): string {
+  if (postgres !== undefined) return "in PostgreSQL: busway cluster status";
+  return data === undefined ? "in memory, and lost at the stop" : resolve(data);
+}
+
+function banner(host: Host, localUrl: string, options: StartOptions): string {
+  const { emulator } = options;
   const { url, namespace, connectionString, caFile, serverFile } = summaryOf(host, localUrl);
   const otherCount = host.namespaces.list().length - 1;
   const facts = details({
     Portal: portalUrl(url, mayShowSecrets() && !emulator ? host.adminToken.current : undefined),
     Namespace: otherCount === 0 ? namespace : `${namespace}, and ${otherCount} more: busway namespace list`,
     Ports: host.sharedPorts,
-    Data: data === undefined ? "in memory, and lost at the stop" : resolve(data),
+    Data: placeOf(options),
     "Certificate authority": caFile,
     "Admin token": emulator ? "not needed" : `in ${serverFile}`,
     "Connection string": mayShowSecrets() || emulator ? connectionString : `in ${serverFile}`,
   });
-  const notice = emulator ? `\n${emulatorNotice(data !== undefined)}\n${READY_LINE}\n` : "";
+  const notice = emulator ? `\n${emulatorNotice(isKept(options))}\n${READY_LINE}\n` : "";
   return `${sentence(`Busway is ready at ${url}`)}\n${facts}${notice}`;
 }

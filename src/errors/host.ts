@@ -11,7 +11,6 @@ const notFound = (text: string) => new BuswayError("notFound", text);
 const whole = (path: string) => `'${printable(path)}'`;
 
 export const startErrors = {
-  notSupportedYet: (flag: string) => setup(`${flag} is not supported yet. Run the command without it.`),
   badPort: (value: unknown) =>
     argument(`${shown(value)} is not a port. Give a number from 1 to 65535, or 0 for a free one.`),
   repeatedPort: (port: number) => setup(`The port ${port} is given twice. Give each port once.`),

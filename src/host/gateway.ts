@@ -16,8 +16,8 @@ import { listen } from "./transport/listen.ts";
 const FAREWELL_MS = 1_000;
 
 export interface AmqpGuard extends Pick<ServeOptions, "filterOutput"> {
-  /** Throws to refuse the connection. */
-  admit?(namespace: HostedNamespace): void;
+  /** Gives what is to serve a client that names this namespace, or throws to refuse it. */
+  admit?(namespace: HostedNamespace): HostedNamespace;
 }
 
 export class Gateway {
@@ -111,8 +111,8 @@ export class Gateway {
     const connection = serveAmqp(stream, {
       resolveNamespace: (hostname) => {
         namespace?.clients.delete(connection);
-        namespace = site.addresses.namespaceAt(owner, hostname || dialledHost);
-        guard.admit?.(namespace);
+        const named = site.addresses.namespaceAt(owner, hostname || dialledHost);
+        namespace = guard.admit?.(named) ?? named;
         namespace.clients.add(connection);
         return namespace;
       },

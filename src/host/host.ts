@@ -16,6 +16,7 @@ import { ManualClock } from "../time/manual-clock.ts";
 import { Addresses, advertisedHost } from "./addresses.ts";
 import { type AdminToken, fileAdminToken, optionalAdminToken, storedAdminToken } from "./admin-token.ts";
 import { autoscaleServices } from "./autoscale-services.ts";
+import type { Control } from "./cluster/control/control.ts";
 import { readConfiguration } from "./configuration.ts";
 import { FileWatch } from "./file-watch.ts";
 import { Gateway } from "./gateway.ts";
@@ -25,7 +26,7 @@ import type { StartOptions } from "./options.ts";
 import { ANY_PORT } from "./ports.ts";
 import { Registry } from "./registry.ts";
 import { restoreNamespaces } from "./restore.ts";
-import { readSettings } from "./settings.ts";
+import { readSettings, type Settings } from "./settings.ts";
 
 export interface Host {
   readonly namespaces: Namespaces;
@@ -78,16 +79,21 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   if (settings.exportedCaFile) await exportAuthority(certificates.caFile, settings.exportedCaFile);
 
   const gateway = new Gateway(settings, certificates, realClock);
-  const store = surroundings.store ?? (await openStore(settings.data));
   let namespaces: Namespaces | undefined;
+  const node = await joinCluster(settings, gateway, () => namespaces?.list() ?? []);
+  const store = node?.store ?? surroundings.store ?? (await openStore(settings.data));
+  let control: Control | undefined;
   let advertised: Addresses | undefined;
   let closed: Promise<void> | undefined;
 
   async function stop(): Promise<void> {
     gateway.stopListening();
     await watch?.close();
+    control?.close();
+    await node?.vacate();
     await namespaces?.close();
     await gateway.close();
+    await node?.leave();
     await store.close();
   }
 
@@ -122,15 +128,22 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
       sharedPorts: settings.ports,
       namespacePorts: settings.namespacePorts,
     };
-    const restored = await restoreNamespaces(services, namespaces, request);
+    if (node) {
+      const { Control } = await import("./cluster/control/control.ts");
+      control = await Control.open({ cluster: node, services, namespaces, settings, configuration });
+    }
+    const restored = control?.restored ?? (await restoreNamespaces(services, namespaces, request));
     const addresses = new Addresses(settings, namespaces, restored);
     advertised = addresses;
-    for (const namespace of namespaces.list()) await namespace.autoscale.start();
+    await node?.start(restored.sharedPorts[0]);
+    await control?.configure();
+    if (!node) for (const namespace of namespaces.list()) await namespace.autoscale.start();
     const token = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
     const adminToken = settings.isEmulator ? optionalAdminToken(token) : token;
     const identitySecret = newSecret();
     const { keyspace } = registry;
-    gateway.serve({ settings, namespaces, addresses, adminToken, identitySecret, keyspace, realClock });
+    const site = { settings, namespaces, addresses, adminToken, identitySecret, keyspace, realClock };
+    gateway.serve({ ...site, cluster: node, routing: node });
     if (watch) {
       const { reloader } = await import("./reload.ts");
       watch.start(reloader({ settings, namespaces, addresses }, configuration));
@@ -165,6 +178,13 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
 function startFailure(error: unknown): BuswayError {
   if (!(error instanceof BuswayError)) return startErrors.storeFailed(error);
   return error.kind === "serverBusy" ? startErrors.storeFailed(error.cause) : error;
+}
+
+async function joinCluster(settings: Settings, gateway: Gateway, list: () => HostedNamespace[]) {
+  const { cluster } = settings;
+  if (!cluster) return undefined;
+  const { ClusterNode } = await import("./cluster/node.ts");
+  return ClusterNode.join({ settings, cluster, gateway, list });
 }
 
 async function openStore(folder: string | undefined): Promise<Store> {

@@ -49,17 +49,18 @@ export class HostedNamespace implements ManagedNamespace {
   readonly authenticator: Authenticator;
   readonly respell: (address: string) => string;
   readonly bearer: BearerTokens;
-  readonly quotas: Quotas;
-  readonly connections: Connections;
-  readonly metrics: NamespaceMetrics;
-  readonly autoscale: Autoscale;
-  readonly hybridConnections: HybridConnections;
-  readonly relay = new Relay(this);
+  /** These are made anew each time the namespace leaves a node of a cluster. */
+  quotas!: Quotas;
+  connections!: Connections;
+  metrics!: NamespaceMetrics;
+  autoscale!: Autoscale;
+  hybridConnections!: HybridConnections;
+  relay!: Relay;
   /** All of its AMQP connections, also those that do not count: without a token yet, or past the quota. */
   readonly clients = new Set<ServedConnection>();
-  readonly #store: BrokerServices["store"];
-  readonly budget: Budget;
-  readonly #keeper: BrokerKeeper;
+  readonly #services: NamespaceServices;
+  budget!: Budget;
+  #keeper!: BrokerKeeper;
   #record: NamespaceRecord;
   #ownPort: OpenPort | undefined;
 
@@ -67,36 +68,9 @@ export class HostedNamespace implements ManagedNamespace {
     const { registry, realClock, openId } = services;
     const namespace = () => this.description;
     this.#record = record;
-    this.quotas = new Quotas(record.description, services);
-    this.connections = new Connections(this.quotas);
-    this.hybridConnections = new HybridConnections(this.quotas, services);
-    this.hybridConnections.watch(() => this.relay.review());
     this.isDefault = isDefault;
-    this.#store = services.store;
-    this.metrics = new NamespaceMetrics({
-      clock: services.metricsClock,
-      isSimulated: services.metricsClock !== realClock,
-      historyBytesMax: services.metricsBytesMax,
-      log: services.log,
-      namespaceName: () => this.description.name,
-    });
-    const onKeysChanged = () => this.#reviewClaims();
-    this.budget = new Budget(services, this);
-    const brokerServices = {
-      ...services,
-      budget: this.budget,
-      metrics: this.metrics,
-      quotas: this.quotas,
-      onKeysChanged,
-    };
-    this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
-    this.autoscale = new Autoscale({
-      ...services.autoscale,
-      namespace,
-      metrics: this.metrics,
-      realClock,
-      log: services.log,
-    });
+    this.#services = services;
+    this.#assemble();
     this.bearer = createBearerTokens({
       namespaceName: record.description.name,
       isDefaultNamespace: isDefault,
@@ -154,12 +128,13 @@ export class HostedNamespace implements ManagedNamespace {
   }
 
   async open(): Promise<void> {
-    await this.metrics.open(await this.#store.open(this.record.keyspaceId));
+    const { store } = this.#services;
+    await this.metrics.open(await store.open(this.record.keyspaceId));
     meterNamespace(this);
     await this.#keeper.open();
-    await this.hybridConnections.open(await this.#store.open(this.record.keyspaceId));
+    await this.hybridConnections.open(await store.open(this.record.keyspaceId));
     this.relay.open();
-    await this.autoscale.open(await this.#store.open(this.record.keyspaceId));
+    await this.autoscale.open(await store.open(this.record.keyspaceId));
   }
 
   /** Takes the port as its own, and closes the one that it had. */
@@ -169,10 +144,30 @@ export class HostedNamespace implements ManagedNamespace {
     if (this.port !== port.port) this.record = { ...this.record, port: port.port };
   }
 
-  /** Connections stay until the last commit has been answered, so that nothing is stored behind their backs. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.#ownPort?.close();
     this.#ownPort = undefined;
+    return this.#stop();
+  }
+
+  /** As `close`, but its port stays open, and it may be opened again. */
+  async suspend(): Promise<void> {
+    await this.#stop().finally(() => this.#assemble());
+  }
+
+  /** It knows the keys, and answers server-busy to all that needs the data. */
+  unopenedCopy(): HostedNamespace {
+    return new HostedNamespace(this.#services, this.record, this.isDefault);
+  }
+
+  /** Ends every connection now, whatever it is waiting for. */
+  disconnect(): void {
+    for (const client of this.clients) client.close();
+    this.relay.close();
+  }
+
+  /** Connections stay until the last commit has been answered, so that nothing is stored behind their backs. */
+  async #stop(): Promise<void> {
     this.#keeper.stopReloading();
     for (const client of this.clients) client.prepareToClose();
     this.relay.close();
@@ -184,6 +179,42 @@ export class HostedNamespace implements ManagedNamespace {
     this.metrics.collect();
     await this.#keeper.close();
     await this.metrics.close();
+  }
+
+  #assemble(): void {
+    const services = this.#services;
+    const { realClock } = services;
+    const { record } = this;
+    const namespace = () => this.description;
+    this.quotas = new Quotas(record.description, services);
+    this.connections = new Connections(this.quotas);
+    this.hybridConnections = new HybridConnections(this.quotas, services);
+    this.relay = new Relay(this);
+    this.hybridConnections.watch(() => this.relay.review());
+    this.metrics = new NamespaceMetrics({
+      clock: services.metricsClock,
+      isSimulated: services.metricsClock !== realClock,
+      historyBytesMax: services.metricsBytesMax,
+      log: services.log,
+      namespaceName: () => this.description.name,
+    });
+    const onKeysChanged = () => this.#reviewClaims();
+    this.budget = new Budget(services, this);
+    const brokerServices = {
+      ...services,
+      budget: this.budget,
+      metrics: this.metrics,
+      quotas: this.quotas,
+      onKeysChanged,
+    };
+    this.#keeper = new BrokerKeeper(brokerServices, record.keyspaceId, namespace);
+    this.autoscale = new Autoscale({
+      ...services.autoscale,
+      namespace,
+      metrics: this.metrics,
+      realClock,
+      log: services.log,
+    });
   }
 
   /** At once, since a receiver that has credit goes on getting messages without sending a byte. */

@@ -4,9 +4,10 @@ import type { Log } from "../log.ts";
 import type { Tier } from "../resources/descriptions.ts";
 import type { EntitiesInput } from "../resources/inputs.ts";
 import type { QuotaPreset } from "../resources/quotas/packs.ts";
+import type { ClusterOptions } from "./cluster/cluster-settings.ts";
 
 /** How to start a Busway. `queues` and `topics` go into the default namespace. */
-export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions {
+export interface StartOptions extends EntitiesInput, UnitOptions, MailOptions, ClusterOptions {
   /** ARM templates, Bicep files or the emulator's `Config.json`. The first namespace of the first is the default. */
   readonly config?: string | readonly string[];
   /** The templates' parameters file. */

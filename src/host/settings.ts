@@ -10,6 +10,7 @@ import { silentLog } from "../log.ts";
 import { readBoolean, readChoice, Shape } from "../resources/fields.ts";
 import { TIERS } from "../resources/namespace.ts";
 import { DEFAULT_PRESET, QUOTA_PRESETS } from "../resources/quotas/packs.ts";
+import { CLUSTER_OPTIONS, readClusterSettings } from "./cluster/cluster-settings.ts";
 import type { StartOptions } from "./options.ts";
 import { ANY_PORT, readPort } from "./ports.ts";
 import { TrustedProxies } from "./transport/trusted-proxies.ts";
@@ -27,6 +28,7 @@ const OPTIONS = new Shape<keyof StartOptions>("the options", [
   "faults",
   "trace",
   "data",
+  ...CLUSTER_OPTIONS,
   "port",
   "host",
   "namespacePorts",
@@ -66,7 +68,8 @@ export function readSettings(input: StartOptions, isTracedByDefault = false) {
   // An unset variable in a script must not turn into the current folder, or into every interface.
   if (data === "") throw startErrors.emptyOption("--data");
   if (host.trim() === "") throw startErrors.emptyOption("--host");
-  const { metricsSize = data === undefined ? 16 : 128 } = options;
+  const cluster = readClusterSettings(options);
+  const { metricsSize = data === undefined && !cluster ? 16 : 128 } = options;
   const isEmulator = readEmulator(options);
   const namespacePorts = Object.entries(options.namespacePorts ?? {});
 
@@ -78,12 +81,13 @@ export function readSettings(input: StartOptions, isTracedByDefault = false) {
     isClockManual: clock === "manual",
     testing: {
       hasFaults: readBoolean("faults", options.faults ?? false),
-      hasTrace: readBoolean("trace", options.trace ?? (isEmulator || isTracedByDefault)),
+      hasTrace: readBoolean("trace", options.trace ?? (!cluster && (isEmulator || isTracedByDefault))),
     },
     isEmulator,
     tier: options.tier === undefined ? undefined : readChoice("tier", options.tier, TIERS),
     watchedFiles: readWatchedFiles(options),
     data,
+    cluster,
     host,
     ports: readSharedPorts([options.port ?? []].flat()),
     namespacePorts: new Map(namespacePorts.map(([name, port]) => [name, readPort(port)])),

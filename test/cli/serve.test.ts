@@ -112,7 +112,10 @@ test("a start that fails prints one line with the cause and the cure", async () 
     [["--port", "abc"], /'abc' is not a port/],
     [["--memory", "--data", "folder"], /'--memory' cannot be used with option '--data/],
     [["--emulator", "--admin-token-file", "file"], /--admin-token-file would protect nothing/],
-    [["--postgres", "postgres://user:hidden@localhost/bus"], /^busway: --postgres is not supported yet/],
+    [
+      ["--postgres", "postgres://user:hidden@127.0.0.1:1/bus", "--data", "x"],
+      /--postgres.* cannot be used with .*--data/,
+    ],
     [["qeue"], /Unknown command 'qeue'.*Did you mean queue/],
   ];
   const results = await Promise.all(cases.map(([args]) => runBusway(args, user)));

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { StartOptions } from "../../host/options.ts";
 import { readPort } from "../../host/ports.ts";
 import { emulatorHttpPort, mountedConfig } from "../emulator.ts";
-import { collect, given, readPairs, refusePlannedFlags, wantsJson } from "./support.ts";
+import { collect, given, readPairs, wantsJson } from "./support.ts";
 import { parameterOption, parametersFileOption } from "./templates.ts";
 
 const AMQP_PORTS = [5672, 5671];
@@ -12,6 +12,9 @@ const DEFAULT_DATA = ".busway";
 /** The flags that are passed on as they are, under the same names. */
 const PLAIN_OPTIONS = [
   "host",
+  "postgres",
+  "nodeName",
+  "nodeAddress",
   "clock",
   "faults",
   "trace",
@@ -83,6 +86,22 @@ export function addServeCommand(program: Command): void {
     .option("--mail-from <address>", "the sender, if not busway@localhost")
     .option("--admin-email <address>", "an administrator; repeatable", collect)
     .option("--co-admin-email <address>", "a co-administrator; repeatable", collect)
+    .optionsGroup("Cluster:")
+    .addOption(
+      new Option("--postgres <url>", "keep the data in this database, as one node of a cluster")
+        .env("BUSWAY_POSTGRES_URL")
+        .conflicts(["data", "memory"]),
+    )
+    .addOption(
+      new Option("--node-name <name>", "this node's name, if not the machine's and the first port").env(
+        "BUSWAY_NODE_NAME",
+      ),
+    )
+    .addOption(
+      new Option("--node-address <host[:port]>", "where the other nodes reach this one").env(
+        "BUSWAY_NODE_ADDRESS",
+      ),
+    )
     .optionsGroup("Hosting:")
     .option("--public-url <url>", "the address at which clients reach the server")
     .addOption(
@@ -105,7 +124,6 @@ export function addServeCommand(program: Command): void {
       const { serve } = await import("../serve.ts");
       await serve(options, wantsJson(command));
     });
-  refusePlannedFlags(command, ["--postgres"]);
 }
 
 function defaultPorts(isEmulator: boolean): number[] {
@@ -115,7 +133,10 @@ function defaultPorts(isEmulator: boolean): number[] {
 
 export function startOptionsOf(command: Command): StartOptions {
   const { emulator = false, memory, ...flags } = command.opts();
-  const { port = defaultPorts(emulator), data = emulator ? undefined : DEFAULT_DATA } = flags;
+  const {
+    port = defaultPorts(emulator),
+    data = emulator || flags.postgres !== undefined ? undefined : DEFAULT_DATA,
+  } = flags;
   const namespacePorts = Object.entries(readPairs("--namespace-port", flags.namespacePort));
   return {
     ...given(command, PLAIN_OPTIONS),

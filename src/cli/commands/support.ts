@@ -2,7 +2,7 @@
 
 import { type Command, Option } from "commander";
 import { CURRENT_NAMESPACE } from "../../api/host/terms.ts";
-import { commandErrors, startErrors } from "../../errors/host.ts";
+import { commandErrors } from "../../errors/host.ts";
 import type { Client } from "../client.ts";
 import { sentence } from "../layout.ts";
 import { print, printJson } from "../output.ts";
@@ -101,15 +101,4 @@ export function readJsonObject(flag: string, text: string): object {
     // Refused below, like any other text that is no object.
   }
   throw commandErrors.notJson(flag);
-}
-
-/** Flags that are planned. They are refused by name, so that nobody believes them to have had an effect. */
-export function refusePlannedFlags(command: Command, flags: readonly string[]): Command {
-  for (const flag of flags) command.addOption(new Option(`${flag} [value]`).hideHelp());
-  return command.hook("preAction", () => {
-    const used = command.options.find(
-      (option) => flags.includes(option.long ?? "") && option.attributeName() in command.opts(),
-    );
-    if (used?.long) throw startErrors.notSupportedYet(used.long);
-  });
 }

@@ -13,7 +13,7 @@ import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
 import { hasForeignOrigin, localTarget, type RequestPeer, requestPeer } from "../transport/requests.ts";
 import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
 import type { RelayDoor } from "./relay-door.ts";
-import type { Site } from "./site.ts";
+import type { Owner, Site } from "./site.ts";
 
 const HEADERS_MS_MAX = 30_000;
 const REQUEST_MS_MAX = 120_000;
@@ -21,9 +21,8 @@ const TIMEOUT_CHECK_MS = 5_000;
 /** Longer than balancers keep an idle connection, so that they never reuse one that we are closing. */
 const KEEP_ALIVE_MS = 72_000;
 /** Azure allows a message 64 KB of properties, which the REST API carries as headers. */
-const HEADER_BYTES_MAX = 128 * 1024;
+export const HEADER_BYTES_MAX = 128 * 1024;
 
-type Owner = HostedNamespace | undefined;
 type WebSocketHandler = (stream: Duplex, peer: RequestPeer, owner: Owner) => void;
 
 /** Java's client offers to upgrade every plain request to HTTP/2. Such a request must be served as it is. */
@@ -79,7 +78,7 @@ export class HttpServer {
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { settings } = this.#site;
+    const { settings, routing } = this.#site;
     request.url = localTarget(request);
     response.once("close", () => this.#isStopping && this.#server.closeIdleConnections());
     if (hasForeignOrigin(request, settings.allowedOrigins)) {
@@ -91,6 +90,11 @@ export class HttpServer {
       return sendJson(response, 403, errorBody(transportErrors.tlsRequired()));
     }
     if (isPreflight(request)) return answerPreflight(request, response);
+    if (
+      routing &&
+      (await routing.http.route(this.#site, request, response, this.#owners.get(request.socket)))
+    )
+      return;
 
     try {
       const relay = this.#relayNamespaceOf(request);
@@ -104,10 +108,10 @@ export class HttpServer {
   }
 
   #answerHealth({ headers }: IncomingMessage, response: ServerResponse): void {
-    const { namespaces, identitySecret } = this.#site;
+    const { namespaces, identitySecret, routing } = this.#site;
     const challenge = headers[CHALLENGE_HEADER];
     if (challenge) response.setHeader(PROOF_HEADER, identityProof(identitySecret, String(challenge)));
-    if (namespaces.areAllServing) sendJson(response, 200, { status: "healthy" });
+    if (routing?.isReady ?? namespaces.areAllServing) sendJson(response, 200, { status: "healthy" });
     else sendJson(response, 503, { status: "unhealthy" });
   }
 
@@ -135,11 +139,13 @@ export class HttpServer {
   }
 
   async #upgrade(upgrade: Upgrade): Promise<void> {
+    const owner = this.#owners.get(upgrade.socket);
     if (isRelayWebSocket(upgrade.request)) {
-      return (await this.#openRelayDoor()).takeUpgrade(this.#owners.get(upgrade.socket), upgrade);
+      if (await this.#site.routing?.http.routeUpgrade(this.#site, upgrade, owner)) return;
+      return (await this.#openRelayDoor()).takeUpgrade(owner, upgrade);
     }
     const stream = await acceptAmqpWebSocket(upgrade, this.#site.settings.allowedOrigins);
-    if (stream) this.#onWebSocket(stream, requestPeer(upgrade.request), this.#owners.get(upgrade.socket));
+    if (stream) this.#onWebSocket(stream, requestPeer(upgrade.request), owner);
   }
 }
 

@@ -1,18 +1,15 @@
 /** Which requests are Relay's, and what it is told of them. Loaded with the first that may be. */
 
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { isArmRequest } from "../../api/arm/arm-api.ts";
 import { isRelayAdministration } from "../../api/atom/relay-requests.ts";
-import { rewriteScrapeUrl } from "../../api/host/scrape-routes.ts";
-import { PORTAL_PATH } from "../../api/portal/portal-url.ts";
 import type { Caller, RelayContext } from "../../api/relay/call.ts";
 import { serveHandshake, serveRequest } from "../../api/relay/serve.ts";
 import { transportErrors } from "../../errors/access.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
-import { barePath } from "../../resources/paths.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { hasForeignOrigin, localTarget, requestPeer } from "../transport/requests.ts";
 import { refuseUpgrade, type Upgrade } from "../transport/websocket.ts";
+import { isForHost } from "./host-requests.ts";
 import type { Site } from "./site.ts";
 
 export class RelayDoor {
@@ -61,12 +58,4 @@ export class RelayDoor {
     const isOwn = host === undefined || host.replace(/:443$/, "") === own.host;
     return { address, host: host ?? own.host, isSecure: isOwn && own.protocol === "https:" };
   }
-}
-
-/** These carry the host's own tokens, so a hybrid connection named `metrics` or `subscriptions` must not get them. */
-function isForHost(request: IncomingMessage): boolean {
-  const [rawPath = ""] = (request.url ?? "").split("?", 1);
-  const [first = ""] = barePath(rawPath).split("/", 1);
-  if (first === "" || first === "$busway" || `/${first}` === PORTAL_PATH) return true;
-  return isArmRequest(request) || rewriteScrapeUrl(request) !== request.url;
 }

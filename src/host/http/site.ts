@@ -4,6 +4,7 @@ import type { AdminCredential } from "../../api/host/contract.ts";
 import type { Keyspace } from "../../store/store.ts";
 import type { Clock } from "../../time/clock.ts";
 import type { Addresses } from "../addresses.ts";
+import type { Cluster } from "../cluster/contract.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import type { Namespaces } from "../namespaces.ts";
 import type { Settings } from "../settings.ts";
@@ -20,7 +21,8 @@ export interface Site {
   /** The host's own, which no namespace has. */
   readonly keyspace: Keyspace;
   readonly realClock: Clock;
-  /** Only in a cluster. */
+  /** Both only in a cluster. */
+  readonly cluster?: Cluster;
   readonly routing?: Routing;
 }
 

@@ -25,6 +25,9 @@ const FIRST = `
     epoch integer NOT NULL DEFAULT 0
   );
 
+  -- The key under which nodes talk to each other. These UUIDs come from the strong source of randomness.
+  CREATE TABLE busway.node_key AS SELECT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()) AS key;
+
   -- Vacuum must not wait for a share of a large backlog to die, nor lock the table to shorten it.
   CREATE TABLE busway.records (
     keyspace bigint NOT NULL,

@@ -1,0 +1,117 @@
+/** Takes each AMQP connection to its namespace's owner: this node, or another through a pipe of bytes. */
+
+import type { Socket } from "node:net";
+import { clusterErrors } from "../../errors/cluster.ts";
+import { messagingErrors } from "../../errors/messaging.ts";
+import type { AmqpGuard } from "../gateway.ts";
+import type { HostedNamespace } from "../hosted-namespace.ts";
+import type { AmqpArrival, Site } from "../http/site.ts";
+import { readOpening } from "./amqp-opening.ts";
+import type { NodeStatus } from "./contract.ts";
+import type { AmqpGreeting } from "./greetings.ts";
+import { splice, writeValue } from "./links.ts";
+import { HERE, PATIENCE_MS } from "./locator.ts";
+import { addressee, namespaceIn, type RouteParts } from "./route-parts.ts";
+
+export class AmqpRoutes {
+  readonly #parts: RouteParts;
+
+  constructor(parts: RouteParts) {
+    this.#parts = parts;
+  }
+
+  async fromClient(site: Site, arrival: AmqpArrival): Promise<void> {
+    const { gateway, links, locator } = this.#parts;
+    const { stream, peer, owner, dialledHost } = arrival;
+    const opening = await readOpening(stream);
+    if (!opening) return;
+    const { hostname, answeredBytes } = opening;
+    const namespace = addressee(site, owner, hostname || dialledHost);
+    if (!namespace) return gateway.serveAmqp(site, arrival, refusing(answeredBytes));
+
+    const { keyspaceId } = namespace.record;
+    const ownPortOf = owner?.record.keyspaceId;
+    const greeting = { kind: "amqp", peer, ownPortOf, keyspaceId, dialledHost, answeredBytes } as const;
+    async function offerTo(node: NodeStatus): Promise<Socket | undefined> {
+      const { socket, answer: isTaken } = await links.dial<boolean>(node, greeting, PATIENCE_MS);
+      return isTaken ? socket : void socket.destroy();
+    }
+    const link = await locator.find(namespace, offerTo).catch(() => undefined);
+    if (link === HERE) this.#serve(site, arrival, answeredBytes);
+    else if (link) splice(stream, link);
+    else await this.#park(site, arrival, namespace, answeredBytes);
+  }
+
+  async fromNode(site: Site, greeting: AmqpGreeting, socket: Socket): Promise<void> {
+    const { peer, ownPortOf, keyspaceId, dialledHost, answeredBytes } = greeting;
+    const namespace = namespaceIn(site, keyspaceId);
+    const isOwner = namespace !== undefined && (await this.#isOwnerOf(namespace));
+    writeValue(socket, isOwner);
+    if (!isOwner) return void socket.end().resume();
+    const arrival = { stream: socket, peer, owner: namespaceIn(site, ownPortOf), dialledHost };
+    this.#serve(site, arrival, answeredBytes);
+  }
+
+  /** A namespace that is being opened here is waited for. */
+  async #isOwnerOf(namespace: HostedNamespace): Promise<boolean> {
+    const { locator } = this.#parts;
+    await locator.catchUp(namespace);
+    return (await locator.find(namespace, async (other) => other).catch(() => undefined)) === HERE;
+  }
+
+  /** Nothing but the close is written once the term is over, however long the process was paused. */
+  #serve(site: Site, arrival: AmqpArrival, answeredBytes: number): void {
+    const { gateway, locator, membership } = this.#parts;
+    const { term } = membership;
+    const unanswered = skipping(answeredBytes);
+    gateway.serveAmqp(site, arrival, {
+      admit(namespace) {
+        const isServed = term?.isRunning() && locator.isLocal(namespace);
+        if (!isServed) throw clusterErrors.noOwner(namespace.description.name);
+        return namespace;
+      },
+      filterOutput: (chunks, isLast) => (isLast || term?.isRunning() ? unanswered(chunks) : []),
+    });
+  }
+
+  /**
+   * With no owner, the client may sign in, and its links are refused as server-busy until there is one. SASL could
+   * only say that the password is wrong, and the JS SDK hangs for a minute on a connection that is refused at once.
+   */
+  async #park(site: Site, arrival: AmqpArrival, namespace: HostedNamespace, answeredBytes: number) {
+    const { gateway, locator } = this.#parts;
+    const standIn = namespace.unopenedCopy();
+    gateway.serveAmqp(site, arrival, {
+      admit(named) {
+        if (named !== namespace) throw messagingErrors.otherNamespace();
+        return standIn;
+      },
+      filterOutput: skipping(answeredBytes),
+    });
+    do await locator.nextChange();
+    while (!arrival.stream.destroyed && !locator.isClosed && !locator.hasOwner(namespace));
+    await standIn.close();
+  }
+}
+
+/** For a name that stood for no namespace. Should it stand for one by now, the client must come again. */
+function refusing(answeredBytes: number): AmqpGuard {
+  return {
+    admit({ description }) {
+      throw clusterErrors.noOwner(description.name);
+    },
+    filterOutput: skipping(answeredBytes),
+  };
+}
+
+/** Drops the first bytes of all that passes through it. */
+function skipping(byteCount: number): (chunks: readonly Buffer[]) => readonly Buffer[] {
+  let remaining = byteCount;
+  return (chunks) => {
+    if (remaining === 0) return chunks;
+    const bytes = Buffer.concat(chunks);
+    const rest = bytes.subarray(remaining);
+    remaining -= bytes.length - rest.length;
+    return rest.length > 0 ? [rest] : [];
+  };
+}
