@@ -1,5 +1,6 @@
 /** Runs the server as a process: announces it, and stops it on a signal. */
 
+import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { portalUrl } from "../api/portal/portal-url.ts";
 import { startErrors } from "../errors/host.ts";
@@ -61,7 +62,7 @@ function rewrite(record: ServerRecord): void {
   }
 }
 
-function recordOf(host: Host, localUrl: string, { adminTokenFile }: StartOptions): ServerRecord {
+function recordOf(host: Host, localUrl: string, { adminTokenFile, postgres }: StartOptions): ServerRecord {
   const { url, connectionString, caFile, adminToken } = summaryOf(host, localUrl);
   return {
     url,
@@ -73,6 +74,7 @@ function recordOf(host: Host, localUrl: string, { adminTokenFile }: StartOptions
     pid: process.pid,
     workingFolder: process.cwd(),
     identitySecret: host.identitySecret,
+    clusterId: postgres && createHash("sha256").update(postgres).digest("hex"),
   };
 }
 

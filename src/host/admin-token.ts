@@ -6,6 +6,7 @@ import { isSameSecret } from "../auth/same-secret.ts";
 import { newSecret } from "../auth/secrets.ts";
 import { hostErrors, startErrors } from "../errors/host.ts";
 import type { Log } from "../log.ts";
+import type { Namespaces } from "./namespaces.ts";
 import type { Registry } from "./registry.ts";
 
 const LENGTH_MIN = 16;
@@ -25,7 +26,7 @@ export async function readTokenFile(file: string): Promise<string> {
 
 export type AdminToken = AdminCredential;
 
-export function storedAdminToken(registry: Registry, onRotated: () => void): AdminToken {
+export function storedAdminToken(registry: Registry, namespaces: Namespaces): AdminToken {
   return {
     get current() {
       return registry.host.adminToken;
@@ -33,8 +34,8 @@ export function storedAdminToken(registry: Registry, onRotated: () => void): Adm
     matches: async (token) => isSameSecret(token, registry.host.adminToken),
     async rotate() {
       const adminToken = newSecret();
-      await registry.save([], { adminToken });
-      onRotated();
+      await namespaces.fleet.exclusively(() => registry.save([], { adminToken }));
+      namespaces.onUpdated();
       return adminToken;
     },
   };

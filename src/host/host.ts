@@ -73,6 +73,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     folder: userFolder(),
     publicHosts: [advertisedHost(settings), ...settings.aliases],
     files: settings.certificateFiles,
+    agreeOn: await authorityAgreement(settings),
     realClock,
     log,
   });
@@ -138,7 +139,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     await node?.start(restored.sharedPorts[0]);
     await control?.configure();
     if (!node) for (const namespace of namespaces.list()) await namespace.autoscale.start();
-    const token = tokenFromFile ?? storedAdminToken(registry, onCredentialsChanged);
+    const token = tokenFromFile ?? storedAdminToken(registry, namespaces);
     const adminToken = settings.isEmulator ? optionalAdminToken(token) : token;
     const identitySecret = newSecret();
     const { keyspace } = registry;
@@ -178,6 +179,12 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
 function startFailure(error: unknown): BuswayError {
   if (!(error instanceof BuswayError)) return startErrors.storeFailed(error);
   return error.kind === "serverBusy" ? startErrors.storeFailed(error.cause) : error;
+}
+
+async function authorityAgreement({ cluster }: Settings) {
+  if (!cluster) return undefined;
+  const { agreeOnAuthority } = await import("./cluster/control/shared-authority.ts");
+  return agreeOnAuthority.bind(undefined, cluster.url);
 }
 
 async function joinCluster(settings: Settings, gateway: Gateway, list: () => HostedNamespace[]) {

@@ -45,7 +45,7 @@ export async function serve(request: FastifyRequest, reply: FastifyReply, host: 
   });
   // A page can point a name of its own at this machine, and would then be of the same origin.
   const hostName = host.hostOf(request) ?? "";
-  if (!host.addresses.isOwnHost(hostName)) throw hostErrors.foreignHost(hostName);
+  if (!host.addressesFor(request).isOwnHost(hostName)) throw hostErrors.foreignHost(hostName);
 
   const url = new URL(host.baseUrlOf(request) + request.originalUrl);
   const answer =

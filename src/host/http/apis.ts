@@ -1,8 +1,9 @@
 /** Mounts the HTTP APIs. Fastify is slow to load, so this file waits for the first request that needs it. */
 
 import type { IncomingMessage } from "node:http";
-import Fastify, { type FastifyInstance, type FastifyRequest } from "fastify";
+import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { ARM_PATH, armApi, isArmRequest } from "../../api/arm/arm-api.ts";
+import type { ManagedNamespace } from "../../api/host/contract.ts";
 import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { portalRoutes } from "../../api/portal/portal-routes.ts";
@@ -10,6 +11,8 @@ import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
 import { checkAddress } from "../../resources/network.ts";
 import type { Management } from "../../templates/management/management.ts";
+import type { Addresses } from "../addresses.ts";
+import { clusterAdmin } from "../cluster/control/nodes.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { requestPeer } from "../transport/requests.ts";
 import type { Site } from "./site.ts";
@@ -21,11 +24,22 @@ export async function createApis(
   site: Site,
   ownerOf: (request: IncomingMessage) => HostedNamespace | undefined,
 ): Promise<FastifyInstance> {
-  const { settings, namespaces, addresses, adminToken, realClock } = site;
+  const { settings, namespaces, addresses, adminToken, realClock, cluster } = site;
   const { log, publicUrl } = settings;
   const hostOf = ({ raw }: FastifyRequest) => requestPeer(raw).host;
   const namespaceOf = (request: FastifyRequest) =>
-    addresses.namespaceAt(ownerOf(request.raw), hostOf(request));
+    addressesFor(request).namespaceAt(ownerOf(request.raw), hostOf(request));
+
+  function addressesFor({ raw }: FastifyRequest): Addresses {
+    const entry = cluster?.entryOf(raw);
+    return entry?.sharedPort === undefined ? addresses : addresses.ofNode(entry.host, entry.sharedPort);
+  }
+
+  async function forward(request: FastifyRequest, reply: FastifyReply, { description }: ManagedNamespace) {
+    const isAnswered = await cluster?.forward(request.raw, reply.raw, namespaces.get(description.name));
+    if (isAnswered) reply.hijack();
+    return isAnswered === true;
+  }
 
   /** The network rules guard Service Bus's own APIs. The host's stay open, so that rules can be mended. */
   function guardedNamespaceOf(request: FastifyRequest): HostedNamespace {
@@ -41,8 +55,9 @@ export async function createApis(
   }
 
   let loaded: Promise<Management> | undefined;
-  function management(): Promise<Management> {
+  async function management(): Promise<Management> {
     loaded ??= import("../management.ts").then(({ managementOf }) => managementOf(site));
+    await (await loaded).refresh();
     return loaded;
   }
   const resources = async () => (await management()).resources;
@@ -61,8 +76,9 @@ export async function createApis(
     resources,
     management,
     log,
-    addressesFor: () => addresses,
-    forward: async () => false,
+    addressesFor,
+    forward,
+    cluster: cluster && clusterAdmin(cluster, namespaces),
   };
   portalRoutes(app, host);
   app.register(hostApi, { prefix: "/$busway", host });
