@@ -11,6 +11,15 @@ export interface Reply {
 }
 
 export async function exchange(url: string, options: RequestOptions, body?: string): Promise<Reply> {
+  return readReply(await send(url, options, body));
+}
+
+export async function readReply(response: IncomingMessage): Promise<Reply> {
+  return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+}
+
+/** Leaves the response's body unread. */
+export async function send(url: string, options: RequestOptions, body?: string): Promise<IncomingMessage> {
   const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
   const outgoing = request(url, options);
   outgoing.on("timeout", () =>
@@ -19,5 +28,5 @@ export async function exchange(url: string, options: RequestOptions, body?: stri
   // After a refusal has come, the rest of the body may fail to go. Until then `once` reports failures.
   outgoing.on("error", () => {});
   const [response] = (await once(outgoing.end(body), "response")) as [IncomingMessage];
-  return { status: response.statusCode ?? 0, headers: response.headers, body: await text(response) };
+  return response;
 }

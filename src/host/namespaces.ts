@@ -13,6 +13,7 @@ import type { EntityDeclaration, NamespaceDescription } from "../resources/descr
 import type { HybridConnectionDescription } from "../resources/hybrid-connection.ts";
 import { describeNamespace } from "../resources/namespace.ts";
 import { pathKey } from "../resources/paths.ts";
+import type { Snapshot } from "../store/store.ts";
 import type { Clock } from "../time/clock.ts";
 import { OneAtATime } from "../time/one-at-a-time.ts";
 import { estateOf } from "./estate.ts";
@@ -80,6 +81,10 @@ export class Namespaces implements NamespaceDirectory {
 
   settingOf(name: string): Promise<SavedSetting | undefined> {
     return this.fleet.settingOf(this.get(name));
+  }
+
+  snapshot(): Snapshot {
+    return this.#services.store.snapshot();
   }
 
   /** The brokers' clock. */

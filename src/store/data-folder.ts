@@ -2,6 +2,7 @@
 
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { backupErrors } from "../errors/backup.ts";
 import { storeErrors } from "../errors/store-errors.ts";
 import { findDamage } from "./lmdb-file.ts";
 import { tryLockFile } from "./native.ts";
@@ -41,6 +42,35 @@ export function claimDataFolder<Database>(
   } catch (error) {
     release();
     throw error;
+  }
+}
+
+/** Locks the folder while `replace` runs, which may move in the data of another, closed one. What is here may be damaged. */
+export async function replaceData(
+  folder: string,
+  replace: (holdsData: boolean, moveInFrom: (source: string) => void) => Promise<void>,
+): Promise<void> {
+  const topmostCreated = fs.mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
+  const has = (name: string) => fs.existsSync(join(folder, name));
+  // Another program's database is never replaced.
+  if (!has(VERSION_FILE)) holdsKnownFormat(folder);
+
+  function moveInFrom(source: string): void {
+    fs.rmSync(join(folder, READERS_FILE), { force: true });
+    // In this order a crash between the two stops the next start, which asks for a restore.
+    for (const name of [VERSION_FILE, DATA_FILE]) {
+      fs.renameSync(join(source, name), join(folder, name));
+      syncFolder(folder);
+    }
+    syncCreated(folder, topmostCreated);
+  }
+
+  const lock = fs.openSync(join(folder, LOCK_FILE), "a", FILE_MODE);
+  try {
+    if (!tryLockFile(lock)) throw backupErrors.inUse(`The data folder ${JSON.stringify(folder)}`);
+    await replace(has(VERSION_FILE) && has(DATA_FILE), moveInFrom);
+  } finally {
+    fs.closeSync(lock);
   }
 }
 
@@ -95,6 +125,10 @@ function finishCreation(folder: string, topmostCreated: string | undefined): voi
   syncFolder(folder);
   fs.renameSync(join(folder, PENDING_VERSION_FILE), join(folder, VERSION_FILE));
   syncFolder(folder);
+  syncCreated(folder, topmostCreated);
+}
+
+function syncCreated(folder: string, topmostCreated: string | undefined): void {
   if (topmostCreated === undefined) return;
   // A new folder survives a power cut only once its parent is synced.
   for (let created = folder; created.length >= topmostCreated.length; created = dirname(created)) {
@@ -102,7 +136,7 @@ function finishCreation(folder: string, topmostCreated: string | undefined): voi
   }
 }
 
-function syncFolder(folder: string): void {
+export function syncFolder(folder: string): void {
   // Windows cannot sync a folder. NTFS journals its entries.
   if (process.platform !== "win32") sync(folder, "r");
 }

@@ -1,6 +1,6 @@
 /** One LMDB environment with latin1 keys: all that depends on how lmdb-js behaves. */
 
-import type { RootDatabase } from "lmdb";
+import type { RootDatabase, Transaction } from "lmdb";
 import { FILE_MODE } from "./data-folder.ts";
 import { loadLmdb } from "./native.ts";
 import type { Key, KeyRange, StoredRecord } from "./store.ts";
@@ -27,8 +27,11 @@ const OPTIONS = {
   },
 } as const;
 
+const SNAPSHOT_BATCH_BYTES = 256 * 1024;
+
 export class LmdbEnvironment {
   readonly #folder: string;
+  readonly #snapshots = new Set<Transaction>();
   #opened: RootDatabase<Buffer, Key> | undefined;
 
   constructor(folder: string) {
@@ -51,6 +54,22 @@ export class LmdbEnvironment {
 
   keys({ from, to, limit }: Omit<KeyRange, "reverse">): Key[] {
     return [...this.#database().getKeys({ start: from, end: to, limit })];
+  }
+
+  /** One read transaction. While it lasts, freed pages are not used again. */
+  *snapshot(): Generator<StoredRecord[]> {
+    const transaction = this.#database().useReadTransaction();
+    this.#snapshots.add(transaction);
+    try {
+      let batch = this.#batchAfter("", transaction);
+      for (let last = batch.at(-1); last; last = batch.at(-1)) {
+        yield batch;
+        if (!this.#snapshots.has(transaction)) throw new Error("the store was closed during a snapshot");
+        batch = this.#batchAfter(last.key, transaction);
+      }
+    } finally {
+      this.#endSnapshot(transaction);
+    }
   }
 
   /**
@@ -78,8 +97,24 @@ export class LmdbEnvironment {
   }
 
   async close(): Promise<void> {
+    for (const transaction of this.#snapshots) this.#endSnapshot(transaction);
     await this.#opened?.close();
     this.#opened = undefined;
+  }
+
+  #batchAfter(key: Key, transaction: Transaction): StoredRecord[] {
+    const batch: StoredRecord[] = [];
+    let bytes = 0;
+    for (const record of this.#database().getRange({ start: `${key}\0`, transaction })) {
+      batch.push(record);
+      bytes += record.key.length + record.value.length;
+      if (bytes >= SNAPSHOT_BATCH_BYTES) break;
+    }
+    return batch;
+  }
+
+  #endSnapshot(transaction: Transaction): void {
+    if (this.#snapshots.delete(transaction)) transaction.done();
   }
 
   #database(): RootDatabase<Buffer, Key> {

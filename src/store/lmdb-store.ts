@@ -2,6 +2,7 @@
 
 import assert from "node:assert";
 import { resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
 import { BuswayError } from "../errors/busway-error.ts";
 import { storeErrors } from "../errors/store-errors.ts";
@@ -9,7 +10,7 @@ import { claimDataFolder } from "./data-folder.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { checkKey, checkKeyspaceId, checkRange, KEY_BYTES_MAX } from "./keys.ts";
 import { LmdbEnvironment, type Write } from "./lmdb-environment.ts";
-import type { Key, KeyRange, Keyspace, Store, StoredRecord, Writes } from "./store.ts";
+import type { Key, KeyRange, Keyspace, Snapshot, Store, StoredRecord, Writes } from "./store.ts";
 
 const PREFIX_BYTES = 4;
 /** What a bound holds beyond this many bytes cannot change how it compares with a key. */
@@ -67,6 +68,19 @@ class LmdbStore implements Store {
       this.#checkOpen();
       keys = this.#environment.keys(slice);
     } while (keys.length > 0);
+  }
+
+  async *snapshot(): Snapshot {
+    this.#checkOpen();
+    for (const records of this.#environment.snapshot()) {
+      yield records.map(({ key, value }) => ({
+        keyspaceId: Buffer.from(key, "latin1").readUInt32BE(),
+        key: key.slice(PREFIX_BYTES),
+        value,
+      }));
+      // A fast reader must not keep the clients waiting.
+      await nextTurn();
+    }
   }
 
   close(): Promise<void> {

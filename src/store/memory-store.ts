@@ -4,7 +4,7 @@ import assert from "node:assert";
 import { createRequire } from "node:module";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { checkKey, checkKeyspaceId, checkRange } from "./keys.ts";
-import type { Key, KeyRange, Keyspace, Store, StoredRecord, Writes } from "./store.ts";
+import type { Key, KeyRange, Keyspace, Snapshot, Store, StoredRecord, Writes } from "./store.ts";
 
 // Loaders disagree on what the default import of a CommonJS module is. They agree on `require`.
 const { default: BTree }: typeof import("sorted-btree") = createRequire(import.meta.url)("sorted-btree");
@@ -32,6 +32,14 @@ export class MemoryStore implements Store {
     const tree = this.#tree(keyspaceId);
     await nextTurn();
     tree.clear();
+  }
+
+  async *snapshot(): Snapshot {
+    this.#checkOpen();
+    const copies = Array.from(this.#trees, ([keyspaceId, tree]) => ({ keyspaceId, tree: tree.clone() }));
+    for (const { keyspaceId, tree } of copies.sort((a, b) => a.keyspaceId - b.keyspaceId)) {
+      for (const [key, value] of tree.entries()) yield [{ keyspaceId, key, value }];
+    }
   }
 
   async close(): Promise<void> {

@@ -32,11 +32,20 @@ export interface Keyspace {
   range(range: KeyRange): Promise<StoredRecord[]>;
 }
 
+export interface SnapshotRecord extends StoredRecord {
+  readonly keyspaceId: number;
+}
+
+/** Records in batches of bounded size. Whoever stops early must return from it. */
+export type Snapshot = AsyncGenerator<SnapshotRecord[]>;
+
 export interface Store {
   /** Keyspaces are numbered from 0 to 2^32 - 1, and an unused one is empty. */
   open(keyspaceId: number): Promise<Keyspace>;
   /** Deletes all that the keyspace holds, in commits of bounded size. */
   drop(keyspaceId: number): Promise<void>;
+  /** Every record, by keyspace and key, as they were when the first batch was asked for. Commits go on meanwhile. */
+  snapshot(): Snapshot;
   /** Waits for the commits in flight. */
   close(): Promise<void>;
 }

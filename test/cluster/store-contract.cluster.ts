@@ -12,6 +12,7 @@ async function useStore() {
       return store.open(keyspaceId);
     },
     drop: (keyspaceId) => store.drop(keyspaceId),
+    snapshot: () => store.snapshot(),
     close: () => store.close(),
   };
 }

@@ -158,6 +158,22 @@ export function storeContract(useStore) {
     expect(await contents(neighbour)).toEqual({ [LONGEST_KEY]: "kept" });
   });
 
+  test("a snapshot keeps to one moment while commits go on", async () => {
+    const store = await useStore();
+    const [first, last] = await Promise.all([store.open(0), store.open(LAST_KEYSPACE)]);
+    const keys = ["", ...Array.from({ length: 99 }, (_, index) => `key${index}`), LONGEST_KEY].sort();
+    const fill = (byte) => new Map(keys.map((key) => [key, Buffer.alloc(10_000, byte)]));
+    await Promise.all([last.commit(fill(1)), first.commit(fill(1))]);
+
+    const seen = [];
+    for await (const batch of store.snapshot()) {
+      if (seen.length === 0) await Promise.all([first.commit(fill(2)), store.drop(LAST_KEYSPACE)]);
+      seen.push(...batch.map(({ keyspaceId, key, value }) => [keyspaceId, key, value[0]]));
+    }
+
+    expect(seen).toEqual([0, LAST_KEYSPACE].flatMap((id) => keys.map((key) => [id, key, 1])));
+  });
+
   test("a close waits for the commits in flight, and refuses what comes later", async () => {
     const store = await useStore();
     const keyspace = await store.open(1);

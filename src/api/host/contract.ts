@@ -5,6 +5,7 @@ import type { Autoscale } from "../../autoscale/autoscale.ts";
 import type { SavedSetting } from "../../autoscale/contract.ts";
 import type { Broker } from "../../broker/broker.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
+import type { Snapshot } from "../../store/store.ts";
 import type { Clock } from "../../time/clock.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 
@@ -42,6 +43,8 @@ export interface NamespaceDirectory {
   readonly atOwner: AtOwner;
   /** The brokers' clock. */
   readonly clock: Clock;
+  /** All that the store holds, the host's own records included. */
+  snapshot(): Snapshot;
   settingOf(name: string): Promise<SavedSetting | undefined>;
   find(name: string): ManagedNamespace | undefined;
   get(name: string): ManagedNamespace;

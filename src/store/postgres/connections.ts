@@ -11,6 +11,8 @@ export interface ConnectionOptions {
   readonly count: number;
   /** For getting a connection, and again for the answer. Zero waits for ever. */
   readonly timeoutMs: number;
+  /** For a transaction: a lost connection is not replaced, since what followed would be outside it. */
+  readonly isSession?: boolean;
   onConnect?(client: pg.ClientBase): Promise<void>;
 }
 
@@ -41,7 +43,9 @@ export class Connections {
   readonly #address: DatabaseAddress;
   readonly #pool: pg.Pool;
 
-  constructor(address: DatabaseAddress, { purpose, count, timeoutMs, onConnect }: ConnectionOptions) {
+  constructor(address: DatabaseAddress, options: ConnectionOptions) {
+    const { purpose, count, timeoutMs, isSession, onConnect } = options;
+    let hasConnected = false;
     this.#address = address;
     this.#pool = new pg.Pool({
       connectionString: address.connectionString,
@@ -56,6 +60,8 @@ export class Connections {
       async onConnect(client) {
         // A connection that breaks fails its statement too, which is where it is reported.
         client.on("error", () => {});
+        if (isSession && hasConnected) throw new Error("the connection was lost");
+        hasConnected = true;
         await client.query(`SET statement_timeout = ${timeoutMs}; ${SESSION_SETTINGS}`);
         await checkFitness(client);
         await onConnect?.(client);

@@ -5,13 +5,14 @@ import { randomUUID } from "node:crypto";
 import type { ClientBase } from "pg";
 import { LeaseLost, postgresErrors } from "../../errors/postgres.ts";
 import { checkKey, checkKeyspaceId, checkRange } from "../keys.ts";
-import type { Keyspace, Store } from "../store.ts";
+import type { Keyspace, Snapshot, Store } from "../store.ts";
 import { DatabaseAddress } from "./address.ts";
 import { asSetupError, Connections } from "./connections.ts";
 import { Leases } from "./leases.ts";
 import { migrate } from "./migrations.ts";
 import { Nodes } from "./nodes.ts";
 import { readKeys, readRange } from "./reads.ts";
+import { readSnapshot } from "./snapshots.ts";
 import { Writer } from "./writer.ts";
 
 export interface Timeouts {
@@ -42,6 +43,7 @@ export class PostgresStore implements Store {
   readonly nodeId: string = randomUUID();
   readonly nodes: Nodes;
   readonly leases: Leases;
+  readonly #address: DatabaseAddress;
   /** Apart from the data's, so that a renewal never waits behind a large commit or read. */
   readonly #control: Connections;
   readonly #reads: Connections;
@@ -52,6 +54,7 @@ export class PostgresStore implements Store {
   #closed: Promise<void> | undefined;
 
   constructor(address: DatabaseAddress, { controlMs, dataMs }: Timeouts) {
+    this.#address = address;
     const onConnect = (client: ClientBase) => this.#listenOn(client);
     this.#control = new Connections(address, {
       purpose: "leases",
@@ -101,6 +104,11 @@ export class PostgresStore implements Store {
     } finally {
       await this.leases.release(keyspaceId);
     }
+  }
+
+  snapshot(): Snapshot {
+    this.#checkOpen();
+    return readSnapshot(this.#address);
   }
 
   /** Hears `leases`, `nodes`, whatever any node notifies, and `reconnected` when some may have been missed. */

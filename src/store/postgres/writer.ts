@@ -5,6 +5,7 @@ import { GroupCommit } from "../group-commit.ts";
 import type { Key, Writes } from "../store.ts";
 import type { Connections } from "./connections.ts";
 import type { Leases, Tenure } from "./leases.ts";
+import { packWrites } from "./packing.ts";
 
 interface Commit {
   readonly tenure: Tenure;
@@ -15,7 +16,6 @@ interface Commit {
 type Group = Map<Tenure, Map<Key, Buffer | undefined>>;
 
 const COMMIT = { name: "commit", text: "CALL busway.commit_group($1, $2, $3, $4, $5, $6, $7, $8, NULL)" };
-const DELETED = -1;
 
 export class Writer {
   readonly #connections: Connections;
@@ -76,34 +76,15 @@ function merge(commits: readonly Commit[]): Group {
   return group;
 }
 
-/** Keys and values go end to end in one buffer, which pg sends as it is. An array of them would go as hex. */
 function parametersOf(group: Group): unknown[] {
-  const keyspaces: number[] = [];
-  const starts: number[] = [];
-  const keySizes: number[] = [];
-  const valueSizes: number[] = [];
-  const parts: Buffer[] = [];
-  let start = 1;
-  for (const [{ keyspaceId }, writes] of group) {
-    for (const [key, value] of writes) {
-      keyspaces.push(keyspaceId);
-      starts.push(start);
-      keySizes.push(key.length);
-      valueSizes.push(value?.length ?? DELETED);
-      parts.push(Buffer.from(key, "latin1"));
-      if (value) parts.push(value);
-      start += key.length + (value?.length ?? 0);
-    }
-  }
   const tenures = [...group.keys()];
-  const lists = [
+  const writes = [...group].flatMap(([{ keyspaceId }, merged]) =>
+    Array.from(merged, ([key, value]) => ({ keyspaceId, key, value })),
+  );
+  return [
     tenures.map(({ keyspaceId }) => keyspaceId),
     tenures.map(({ fence }) => fence),
     tenures.map(({ epoch }) => epoch),
-    keyspaces,
-    starts,
-    keySizes,
-    valueSizes,
+    ...packWrites(writes),
   ];
-  return [...lists.map((numbers) => `{${numbers.join()}}`), Buffer.concat(parts)];
 }
