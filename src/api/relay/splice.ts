@@ -72,10 +72,11 @@ export class Leg implements ChannelOwner {
   onClose(closure: Closure): void {
     this.onRead();
     this.#closure = closure;
-    const isPlain = this.#isSenders && closure.code === NORMAL;
-    this.#other.#channel.sendClose(isPlain ? { ...closure, code: GOING_AWAY } : closure);
-    const firstClosure = this.#other.#closure;
-    if (firstClosure) this.#end(closure, firstClosure);
+    const isPlain = closure.code === NORMAL || closure.code === GOING_AWAY;
+    const first = this.#other.#closure;
+    if (first) this.#end(closure, isPlain ? first : closure);
+    else
+      this.#other.#channel.sendClose(isPlain && this.#isSenders ? { ...closure, code: GOING_AWAY } : closure);
   }
 
   onFailure(fault: BuswayError | undefined): void {
