@@ -1,6 +1,7 @@
 /** One measurement of the library, in a process of its own: `node --expose-gc kit-process.js NAME COUNT`. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { getHeapCodeStatistics } from "node:v8";
 import { ServiceBusClient } from "@azure/service-bus";
 import { startBusway } from "busway";
 import { MIB } from "../harness/machine.js";
@@ -19,6 +20,7 @@ const SOURCES = {
   config: { config: new URL("../../examples/testing/Config.json", import.meta.url).pathname },
   template: { config: new URL("../../examples/autoscale/main.json", import.meta.url).pathname },
 };
+const SIDE_BY_SIDE = 20;
 const WARM_UP_NAMESPACES = 300;
 
 async function timed(work) {
@@ -55,16 +57,21 @@ async function speed(count) {
 
 async function memory(count) {
   const bus = await startBusway({ faults: true });
+  async function makeUseAndDelete() {
+    const namespace = await bus.createNamespace(ENTITIES);
+    await use(namespace);
+    await namespace.delete();
+  }
   async function heldMibAfter(namespaceCount) {
-    for (let made = 0; made < namespaceCount; made++) {
-      const namespace = await bus.createNamespace(ENTITIES);
-      await use(namespace);
-      await namespace.delete();
+    for (let left = namespaceCount; left > 0; left -= SIDE_BY_SIDE) {
+      await Promise.all(Array.from({ length: Math.min(left, SIDE_BY_SIDE) }, makeUseAndDelete));
     }
     // Buffers are freed a little after the collection that finds them.
     for (let round = 0; round < 3; round++) await sleep(50, globalThis.gc());
     const { heapUsed, external } = process.memoryUsage();
-    return (heapUsed + external) / MIB;
+    // The compiler goes on adding code for thousands of rounds, and no namespace holds that.
+    const code = getHeapCodeStatistics();
+    return (heapUsed + external - code.code_and_metadata_size - code.bytecode_and_metadata_size) / MIB;
   }
   const figures = { beforeMib: await heldMibAfter(WARM_UP_NAMESPACES), afterMib: await heldMibAfter(count) };
   await bus.close();

@@ -58,11 +58,11 @@ export const kitMemory = {
     const { beforeMib, afterMib } = await measure(bench, "memory", count);
     return [
       figure({
-        label: `Heap and buffers after ${counted(count, "namespace")}`,
+        label: `Heap and buffers, less compiled code, after ${counted(count, "namespace")}`,
         unit: "MiB",
         measured: reading([afterMib]),
         reference: reading([beforeMib], "before, once warm"),
-        goal: goals.excessUnder(1),
+        goal: goals.excessUnder(0.5),
       }),
     ];
   },

@@ -30,6 +30,7 @@ import type { CommitCallback } from "./storage/journal.ts";
 import { type Budgets, Storage } from "./storage/storage.ts";
 import { Faults } from "./testing/faults.ts";
 import { History } from "./testing/history.ts";
+import { lockEndsBy } from "./testing/lock-ends.ts";
 import { reset } from "./testing/reset.ts";
 import { Transaction } from "./transaction.ts";
 
@@ -40,6 +41,7 @@ const ENTRY_BYTES = 256;
 const ENTITY_BYTES = 3 * 1024;
 
 export interface TestingSettings {
+  readonly isClockManual: boolean;
   readonly hasFaults: boolean;
   readonly hasTrace: boolean;
 }
@@ -97,6 +99,7 @@ export class Broker {
       metrics: options.metrics,
       faults: options.testing?.hasFaults ? new Faults(clock, realClock) : undefined,
       history: options.testing?.hasTrace ? new History(clock, storage.bodies) : undefined,
+      showLockEnd: options.testing?.isClockManual ? lockEndsBy(realClock) : undefined,
       tier: () => options.namespace().tier,
     };
     const duplicates = new Duplicates(context);

@@ -9,6 +9,7 @@ import type { Journal } from "./storage/journal.ts";
 import type { Storage } from "./storage/storage.ts";
 import type { Faults } from "./testing/faults.ts";
 import type { History } from "./testing/history.ts";
+import type { ShowLockEnd } from "./testing/lock-ends.ts";
 
 /** What every part of one namespace's broker shares. */
 export interface Context {
@@ -26,5 +27,7 @@ export interface Context {
   /** These two exist only where they were asked for at the start. */
   readonly faults: Faults | undefined;
   readonly history: History | undefined;
+  /** Only with a manual clock. */
+  readonly showLockEnd: ShowLockEnd | undefined;
   tier(): Tier;
 }

@@ -29,7 +29,7 @@ export class Delivery implements Stamp {
   readonly lockedUntilMs: number | undefined;
 
   /** The entry's block must be in memory. */
-  constructor(entry: Entry, lock?: Lock, tags?: Tags) {
+  constructor(entry: Entry, lock?: Lock, tags?: Tags, lockedUntilMs = lock?.untilMs) {
     const { envelope } = entry;
     this.stored = storedBytes(envelope);
     this.size = envelope.size;
@@ -43,7 +43,7 @@ export class Delivery implements Stamp {
     this.deliveryCount = entry.deliveryCount;
     this.state = visibleState(entry);
     this.amendments = envelope.amendments;
-    this.lockedUntilMs = lock?.untilMs;
+    this.lockedUntilMs = lockedUntilMs;
   }
 
   get message(): Message {

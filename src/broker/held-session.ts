@@ -11,6 +11,7 @@ export interface SessionQueue extends DispatchedQueue {
   /** Makes a locked message available again, without dispatching. */
   unlock(lock: Lock, countsDelivery: boolean): void;
   expireLock(lock: Lock): void;
+  shownLockEnd(untilMs: number): number;
 }
 
 /** A session that one receiver has locked. */
@@ -39,6 +40,10 @@ export class HeldSession implements LockGroup {
     this.renew();
   }
 
+  get shownUntilMs(): number {
+    return this.#queue.shownLockEnd(this.untilMs);
+  }
+
   receive(consumer: Consumer): Receiver {
     if (!this.#onReleased) throw messagingErrors.sessionLockLost();
     return this.dispatcher.add(consumer);
@@ -47,7 +52,7 @@ export class HeldSession implements LockGroup {
   renew(): number {
     this.untilMs = this.#context.clock.now() + this.#queue.lockMs;
     this.#alarm.ringBy(this.untilMs);
-    return this.untilMs;
+    return this.shownUntilMs;
   }
 
   releaseWhenSettled(): void {

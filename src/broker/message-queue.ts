@@ -132,12 +132,11 @@ export class MessageQueue implements SessionQueue {
   handOut(entry: Entry, mode: ReceiveMode, nowMs: number, group: LockGroup | undefined): Delivery {
     const untilMs = group ? group.untilMs : nowMs + this.lockMs;
     const lock = mode === "peekLock" ? this.#locks.take(entry, untilMs, group) : undefined;
-    const delivery = new Delivery(entry, lock, lock && this.#tags);
-    if (this.#owner.forwardTargetOf(this.subqueue) === undefined)
+    const delivery = new Delivery(entry, lock, lock && this.#tags, lock && this.shownLockEnd(untilMs));
+    if (this.#owner.forwardTargetOf(this.subqueue) === undefined) {
       this.#owner.meter.countOutgoing(delivery.size);
-    if (this.history && this.#owner.forwardTargetOf(this.subqueue) === undefined) {
-      this.history.record("delivered", this, entry);
-      if (!lock) this.history.record("completed", this, entry);
+      this.history?.record("delivered", this, entry);
+      if (!lock) this.history?.record("completed", this, entry);
     }
     if (lock) return delivery;
     if (this.faults?.repeats(entry)) this.#release(this.#locks.take(entry, untilMs, group), entry, false);
@@ -156,7 +155,11 @@ export class MessageQueue implements SessionQueue {
     if (lock.group) throw messagingErrors.renewSessionInstead();
     this.#locks.renew(lock, this.#context.clock.now() + this.lockMs);
     if (lock.entry) this.history?.record("lockRenewed", this, lock.entry);
-    return lock.untilMs;
+    return this.shownLockEnd(lock.untilMs);
+  }
+
+  shownLockEnd(untilMs: number): number {
+    return this.#context.showLockEnd?.(untilMs, this.lockMs) ?? untilMs;
   }
 
   /** Throws if `settle` would, and otherwise returns the entry. */

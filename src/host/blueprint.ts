@@ -16,7 +16,7 @@ import { retier } from "../resources/retier.ts";
 import { Draft } from "../templates/arm/draft.ts";
 import type { Estate } from "../templates/arm/estate.ts";
 import { readConfig } from "../templates/config-file.ts";
-import { StartTemplates } from "../templates/deployment/at-start.ts";
+import { namespacesOf } from "../templates/deployment/at-start.ts";
 import { planDeployment } from "../templates/deployment/deploy.ts";
 import type { Document } from "../templates/deployment/source.ts";
 
@@ -119,20 +119,22 @@ function readOriginals(
     });
   }
 
-  const inputs = {
+  const input = {
+    template: config,
     parameters: parameters === undefined ? undefined : documentOf("parameters", parameters),
     values: params,
   };
-  const named = new StartTemplates([config], inputs).namespacesOf(config);
+  const named = namespacesOf(input);
   // It is planned as if the host were empty, so that it cannot touch a namespace of the same name.
   const draft = new Draft(
     { ...estate, list: () => [], find: () => undefined, check() {} },
     { isOfTemplate: true },
   );
-  for (const { name, resourceGroup, isDeclared } of named) {
-    if (!isDeclared) draft.add(describeNamespace({ name, resourceGroup, tier }, newKey));
+  for (const { isDeclared, ...namespace } of named) {
+    if (!isDeclared)
+      draft.add(describeNamespace({ ...namespace, tier: namespace.kind ? undefined : tier }, newKey));
   }
-  planDeployment(draft, { template: config, ...inputs });
+  planDeployment(draft, input);
   return named.flatMap(({ name }) => draft.find(name) ?? []);
 }
 

@@ -80,6 +80,7 @@ export function readSettings(input: StartOptions, isTracedByDefault = false) {
     entities: { queues: options.queues, topics: options.topics },
     isClockManual: clock === "manual",
     testing: {
+      isClockManual: clock === "manual",
       hasFaults: readBoolean("faults", options.faults ?? false),
       hasTrace: readBoolean("trace", options.trace ?? (!cluster && (isEmulator || isTracedByDefault))),
     },

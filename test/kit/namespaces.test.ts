@@ -2,8 +2,11 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { startHost } from "../../src/host/host.ts";
+import { libraryOf } from "../../src/host/library.ts";
+import { systemClock } from "../../src/time/clock.ts";
 import { useClient } from "../support/busway.ts";
-import { hostApiOf, receiveOne, useKit } from "./support.ts";
+import { ENTITIES, hostApiOf, receiveOne, useKit } from "./support.ts";
 
 const CONFIG = {
   UserConfig: {
@@ -228,6 +231,28 @@ describe("the manual clock", () => {
     const other = receiver("other");
     await other.completeMessage(await receiveOne(other));
     await send("first", { body: 2 });
+  });
+
+  test("when it has fallen behind, locks do not look spent to a client, and still end by it", async () => {
+    let realLeadMs = -600_000;
+    const realClock = {
+      now: () => Date.now() + realLeadMs,
+      at: (timeMs, task) => systemClock.at(timeMs - realLeadMs, task),
+    };
+    const bus = libraryOf(await startHost({ clock: "manual", ...ENTITIES }, { realClock }));
+    onTestFinished(() => bus.close());
+    realLeadMs = 0;
+    const client = useClient(bus.connectionString);
+    await client.createSender("orders").sendMessages({ body: 1 });
+    const orders = client.createReceiver("orders", { maxAutoLockRenewalDurationInMs: 0 });
+    const message = await receiveOne(orders);
+    const session = await client.acceptSession("chats", "a");
+    const ends = [message.lockedUntilUtc, await orders.renewMessageLock(message)];
+    ends.push(session.sessionLockedUntilUtc, await session.renewSessionLock());
+    for (const end of ends) expect(end - Date.now()).toBeGreaterThan(15_000);
+
+    await bus.clock.advance("30s");
+    await expect(orders.completeMessage(message)).rejects.toMatchObject({ code: "MessageLockLost" });
   });
 
   test.each([-1, 1.5, "5", "soon", "P11Y", Number.NaN])("it does not advance by %j", async (duration) => {

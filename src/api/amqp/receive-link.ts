@@ -88,7 +88,7 @@ async function acceptSession(
   const granted = wrapper ? { ...wrapper, value: session.id } : session.id;
   receiveLink.start(session.receive(receiveLink), {
     source: source && { ...source, filter: symbolMap({ [SESSION_FILTER]: granted }) },
-    properties: symbolMap({ [LOCKED_UNTIL]: long(BigInt(session.untilMs) * 10_000n + EPOCH_TICKS) }),
+    properties: symbolMap({ [LOCKED_UNTIL]: long(BigInt(session.shownUntilMs) * 10_000n + EPOCH_TICKS) }),
   });
 }
 

@@ -32,7 +32,7 @@ export interface EarlierPlan {
   readonly entities: readonly EntityDeclaration[];
 }
 
-function namespacesOf(input: TemplateInput): NamedNamespace[] {
+export function namespacesOf(input: TemplateInput): NamedNamespace[] {
   const found = new Map<string, NamedNamespace>();
   visitOffline(input, { needs: () => false, allowsMissingParameters: false }, (resource) => {
     const type = NAMESPACE_TYPES.find((one) => findKind(resource.type)?.type.startsWith(one));
