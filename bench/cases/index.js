@@ -16,6 +16,7 @@ import { metering } from "./metering.js";
 import { portal, portalAtScale } from "./portal.js";
 import { protocols } from "./protocols.js";
 import { rateCases } from "./rates.js";
+import { relayCases } from "./relay.js";
 import { sdk } from "./sdk.js";
 import { simulation } from "./simulation.js";
 import { deployment } from "./templates.js";
@@ -41,6 +42,7 @@ export const GROUPS = {
   templates: [deployment],
   autoscale: [autoscaleDecision, simulation, tuningSpeed, scalingQuality],
   kit: [kitSpeed, kitMemory, kitCost],
+  relay: relayCases,
   browser: [portal, portalAtScale],
 };
 

@@ -88,6 +88,11 @@ export class Bench {
     return measured;
   }
 
+  /** Some other server, on the brokers' core. */
+  launch(server) {
+    return this.#core.launch(server);
+  }
+
   async endCase() {
     for (const busway of this.#busways.splice(0)) await busway.remove();
   }
