@@ -10,6 +10,11 @@ export const emulatorErrors = {
   checksNothing: (flag: string) =>
     setup(`${flag} would protect nothing, since --emulator checks no credential. Leave one of them out.`),
 
+  inCluster: () =>
+    setup(
+      "--emulator would open the cluster to anyone. Leave it out; the image does once it is given other arguments.",
+    ),
+
   badHttpPort: (text: string) =>
     setup(`EMULATOR_HTTP_PORT is ${shown(text)}, which is not a port. Give a number from 1 to 65535.`),
 

@@ -94,6 +94,11 @@ test("with other arguments it is a durable broker that checks keys", async () =>
   expect(existsSync(join(container.cwd, ".busway"))).toBe(true);
 });
 
+test("given a database but no arguments, it refuses to open the cluster to anyone", async () => {
+  const container = newContainer({ BUSWAY_POSTGRES_URL: `postgres://127.0.0.1:${await freePort()}/bus` });
+  await expect(runEntry(container, 0)).rejects.toThrow("--emulator would open the cluster to anyone");
+});
+
 test("with --json the ready line goes to the log, and --data keeps the messages", async () => {
   const container = newContainer();
   const first = await useServe(["--emulator", "--data", "kept"], container);
