@@ -1,12 +1,14 @@
 import { type Icon, MoonIcon, SignOutIcon, StackIcon, SunIcon, ThreeBarsIcon } from "@primer/octicons-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Link, useLocation, useRoute } from "wouter";
+import type { NamespaceView } from "../../src/api/host/namespace-view.ts";
 import { namespacePath } from "../api/namespace.ts";
+import { useGet } from "../api/queries.ts";
 import { session, signOut } from "../api/session.ts";
 import { IconButton } from "../ui/button.tsx";
 import { CrashGuard } from "./crash-guard.tsx";
 import { Logo } from "./logo.tsx";
-import { HOST_SECTIONS, NAMESPACE_SECTIONS } from "./sections.ts";
+import { HOST_SECTIONS, sectionsOf } from "./sections.ts";
 import { theme, toggleTheme } from "./theme.ts";
 
 export function Frame({ children }: { children: ReactNode }) {
@@ -61,6 +63,7 @@ export function Frame({ children }: { children: ReactNode }) {
 
 function Navigation({ isOpen }: { isOpen: boolean }) {
   const name = useRoute("/namespaces/:namespace/*?")[1]?.namespace;
+  const kind = useGet<NamespaceView>(namespacePath(name ?? ""), { enabled: name !== undefined }).data?.kind;
   return (
     <nav aria-label="Main" data-open={isOpen}>
       <NavigationLink href="/" label="Namespaces" icon={StackIcon} isExact />
@@ -69,7 +72,7 @@ function Navigation({ isOpen }: { isOpen: boolean }) {
       ))}
       {name && <p className="side-heading">{name}</p>}
       {name &&
-        NAMESPACE_SECTIONS.map(({ path, label, icon }) => (
+        sectionsOf(kind).map(({ path, label, icon }) => (
           <NavigationLink
             key={path}
             href={namespacePath(name) + path}

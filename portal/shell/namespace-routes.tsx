@@ -5,7 +5,7 @@ import { NamespaceContext, namespacePath } from "../api/namespace.ts";
 import { useGet } from "../api/queries.ts";
 import { Loaded } from "../ui/states.tsx";
 import { NotFound } from "./not-found.tsx";
-import { NAMESPACE_SECTIONS } from "./sections.ts";
+import { NAMESPACE_SECTIONS, sectionsOf } from "./sections.ts";
 
 export function NamespaceRoutes({ name }: { name: string }) {
   const query = useGet<NamespaceView>(namespacePath(name), { live: true });
@@ -20,7 +20,7 @@ export function NamespaceRoutes({ name }: { name: string }) {
       {(namespace) => (
         <NamespaceContext value={namespace}>
           <Switch>
-            {NAMESPACE_SECTIONS.map(({ path, page: Page }) => (
+            {sectionsOf(namespace.kind).map(({ path, page: Page }) => (
               <Route key={path} path={`/namespaces/:namespace${path && `${path}/*?`}`}>
                 <Page />
               </Route>

@@ -1,6 +1,7 @@
 /** The pages in the side bar. Each loads when it is first opened, and owns every address below its path. */
 
 import {
+  ArrowSwitchIcon,
   BroadcastIcon,
   CreditCardIcon,
   GearIcon,
@@ -16,6 +17,7 @@ import {
   ServerIcon,
 } from "@primer/octicons-react";
 import type { ComponentType } from "react";
+import type { NamespaceKind } from "../../src/resources/descriptions.ts";
 import { type OnDemand, onDemand } from "../on-demand.tsx";
 
 export interface Section {
@@ -49,6 +51,12 @@ export const NAMESPACE_SECTIONS: readonly Section[] = [
   section("/queues", "Queues", InboxIcon, () => import("../pages/entities/queues-page.tsx")),
   section("/topics", "Topics", BroadcastIcon, () => import("../pages/entities/topics-page.tsx")),
   section("/trace", "Trace", HistoryIcon, () => import("../pages/trace/trace-page.tsx")),
+  section(
+    "/hybrid-connections",
+    "Hybrid connections",
+    ArrowSwitchIcon,
+    () => import("../pages/relay/relay-page.tsx"),
+  ),
   section("/scale", "Scale", GraphIcon, () => import("../pages/scale/scale-page.tsx")),
   section("/connections", "Connections", PlugIcon, () => import("../pages/quotas/connections-page.tsx")),
   section("/quotas", "Quotas", MeterIcon, () => import("../pages/quotas/quotas-page.tsx")),
@@ -56,3 +64,12 @@ export const NAMESPACE_SECTIONS: readonly Section[] = [
   section("/keys", "Keys", KeyIcon, () => import("../pages/keys/keys-page.tsx")),
   section("/settings", "Settings", GearIcon, () => import("../pages/namespaces/settings-page.tsx")),
 ];
+
+const LACKING: Readonly<Record<NamespaceKind, readonly string[]>> = {
+  ServiceBus: ["/hybrid-connections"],
+  Relay: ["/queues", "/topics", "/scale"],
+};
+
+export function sectionsOf(kind: NamespaceKind = "ServiceBus"): Section[] {
+  return NAMESPACE_SECTIONS.filter(({ path }) => !LACKING[kind].includes(path));
+}

@@ -23,6 +23,10 @@ export class Client {
     return new Client(await findServer());
   }
 
+  get url(): string {
+    return this.#server.url;
+  }
+
   /** A refusal is thrown with the server's own words. */
   async call<Result>(method: Method, path: string, body?: object): Promise<Result> {
     const { url, token } = this.#server;

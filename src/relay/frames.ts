@@ -9,7 +9,7 @@ export const OPCODE = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, 
 export const FINAL = 0x80;
 export const OPCODE_BITS = 0x0f;
 const RESERVED_BITS = 0x70;
-const MASKED = 0x80;
+export const MASKED = 0x80;
 const KEY_BYTES = 4;
 export const SHORT_LENGTH_MAX = 125;
 /** Below this, making a view of words costs more than it saves. */
@@ -32,6 +32,12 @@ export class FrameReader {
   /** Turned so that its lowest byte masks the next byte to come. */
   #key = 0;
   #isInMessage = false;
+  readonly #keyBytes: number;
+
+  /** A server's frames have no mask. */
+  constructor({ isMasked = true } = {}) {
+    this.#keyBytes = isMasked ? KEY_BYTES : 0;
+  }
 
   /** Unmasks the chunk in place. After a throw the reader is of no more use. */
   read(chunk: Buffer, sink: FrameSink): void {
@@ -52,15 +58,16 @@ export class FrameReader {
     if (bytes.length - at < 2) return at;
     const lead = bytes[at] as number;
     const second = bytes[at + 1] as number;
-    if (second < MASKED) throw relayingErrors.badFrame("it has no mask");
+    if (second < MASKED && this.#keyBytes > 0) throw relayingErrors.badFrame("it has no mask");
+    if (second >= MASKED && this.#keyBytes === 0) throw relayingErrors.badFrame("it has a mask");
     if (lead & RESERVED_BITS) throw relayingErrors.badFrame("it uses an extension");
 
-    const shortLength = second - MASKED;
+    const shortLength = second & ~MASKED;
     const lengthBytes = shortLength <= SHORT_LENGTH_MAX ? 0 : shortLength === 126 ? 2 : 8;
-    const start = at + 2 + lengthBytes + KEY_BYTES;
+    const start = at + 2 + lengthBytes + this.#keyBytes;
     if (start > bytes.length) return at;
     const length = lengthBytes === 0 ? shortLength : readLength(bytes, at + 2, lengthBytes);
-    this.#key = bytes.readInt32LE(start - KEY_BYTES);
+    if (this.#keyBytes > 0) this.#key = bytes.readInt32LE(start - KEY_BYTES);
 
     const opcode = lead & OPCODE_BITS;
     if (opcode >= OPCODE.close && opcode <= OPCODE.pong) {
@@ -101,7 +108,7 @@ const keyWord = new Int32Array(1);
 const keyView = new DataView(keyWord.buffer);
 
 /** Returns the key for the bytes that follow. */
-function unmask(bytes: Buffer, start: number, end: number, key: number): number {
+export function unmask(bytes: Buffer, start: number, end: number, key: number): number {
   if (end - start < WORDWISE_BYTES_MIN) return unmaskBytewise(bytes, start, end, key);
   const aligned = start + (-(bytes.byteOffset + start) & 3);
   const turned = unmaskBytewise(bytes, start, aligned, key);

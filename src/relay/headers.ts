@@ -70,7 +70,7 @@ export function itemsOf(list: string | undefined): string[] {
   return (list ?? "").split(",").flatMap((item) => item.trim() || []);
 }
 
-function endToEnd(headers: readonly Header[]): Header[] {
+export function endToEnd(headers: readonly Header[]): Header[] {
   const named = new Set(itemsOf(valuesOf(headers, "connection").join(",").toLowerCase()));
   return headers.filter(([name]) => !HOP_BY_HOP.has(name.toLowerCase()) && !named.has(name.toLowerCase()));
 }

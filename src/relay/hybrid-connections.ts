@@ -9,6 +9,7 @@ import {
   checkHybridConnectionCount,
   type HybridConnection,
   type HybridConnectionDescription,
+  withoutTimes,
 } from "../resources/hybrid-connection.ts";
 import { pathKey } from "../resources/paths.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
@@ -107,6 +108,14 @@ export class HybridConnections {
       await this.#put([describe(this.find(name))]);
       return this.get(name);
     });
+  }
+
+  /** As `revise`, for one that must exist. */
+  change(
+    name: string,
+    describe: (current: HybridConnectionDescription) => HybridConnectionDescription,
+  ): Promise<HybridConnection> {
+    return this.revise(name, () => describe(withoutTimes(this.get(name))));
   }
 
   /** `check` may refuse it. */

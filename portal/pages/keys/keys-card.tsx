@@ -1,4 +1,4 @@
-/** The shared access policies of a namespace, a queue or a topic. */
+/** The shared access policies of a namespace, a queue, a topic or a hybrid connection. */
 
 import { KeyIcon, PlusIcon, SyncIcon, TrashIcon } from "@primer/octicons-react";
 import type { KeyView } from "../../../src/api/host/key-routes.ts";
@@ -14,6 +14,14 @@ import { Card } from "../../ui/page.tsx";
 import { Badge, Empty, Loaded } from "../../ui/states.tsx";
 
 const ROOT_POLICY = "rootmanagesharedaccesskey";
+
+const HINTS = {
+  ServiceBus: { Send: "Send and schedule messages.", Listen: "Receive, peek and settle messages." },
+  Relay: {
+    Send: "Call a service through the relay.",
+    Listen: "Stand for the service, and take its callers.",
+  },
+};
 
 type AddressOf = (below?: string) => string;
 
@@ -111,17 +119,13 @@ function AddPolicy({ address, onClose }: { address: string; onClose(): void }) {
     },
     { success: "Added the policy.", onDone: onClose },
   );
+  const hints = HINTS[useNamespace().kind];
   const implied = form.values.Manage && { value: true, disabled: true };
   return (
     <FormDialog title="Add policy" form={form} submitLabel="Add" onClose={onClose}>
       <TextField {...form.field("name")} label="Name" required />
-      <Checkbox {...form.field("Send")} {...implied} label="Send" hint="Send and schedule messages." />
-      <Checkbox
-        {...form.field("Listen")}
-        {...implied}
-        label="Listen"
-        hint="Receive, peek and settle messages."
-      />
+      <Checkbox {...form.field("Send")} {...implied} label="Send" hint={hints.Send} />
+      <Checkbox {...form.field("Listen")} {...implied} label="Listen" hint={hints.Listen} />
       <Checkbox
         {...form.field("Manage")}
         label="Manage"

@@ -31,9 +31,10 @@ function live(header: string, cell: (summary: SummaryView) => ReactNode, isMinor
 const COLUMNS: Column<Row>[] = [
   {
     header: "Name",
-    cell: ({ name, isDefault }) => (
+    cell: ({ name, kind, isDefault }) => (
       <span className="row">
         <Link href={namespacePath(name)}>{name}</Link>
+        {kind === "Relay" && <Badge tone="info">Relay</Badge>}
         {isDefault && <Badge>Default</Badge>}
       </span>
     ),

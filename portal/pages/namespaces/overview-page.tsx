@@ -6,6 +6,7 @@ import { Secret } from "../../ui/copy.tsx";
 import { Card, Page, Stats } from "../../ui/page.tsx";
 import { Badge, Count, Notice } from "../../ui/states.tsx";
 import { BACKLOG, type Line, MetricChart, PeriodPicker, TRAFFIC } from "../metric-chart.tsx";
+import { RelayCharts } from "../relay/relay-charts.tsx";
 import { useSummary } from "./summaries.ts";
 
 const LOAD: Line[] = [
@@ -17,7 +18,7 @@ const CONNECTIONS: Line[] = [
 ];
 
 export default function OverviewPage() {
-  const { name, base, tier, units, autoscale, connectionString, connectionQuota } = useNamespace();
+  const { name, base, kind, tier, units, autoscale, connectionString, connectionQuota } = useNamespace();
   const summary = useSummary(name);
   const linked = (value: number | undefined, page: string, isAlarming = false) =>
     value === undefined ? (
@@ -33,6 +34,45 @@ export default function OverviewPage() {
       {autoscale === "enabled" && <Badge tone="success">Autoscale</Badge>}
     </>
   );
+  const connections = (
+    <>
+      {linked(summary?.connections, "/connections")}
+      {connectionQuota !== null && <small> of {formatNumber(connectionQuota)}</small>}
+    </>
+  );
+  const secret = <Secret value={connectionString} label="the connection string" />;
+
+  if (kind === "Relay") {
+    return (
+      <Page title={name} badges={<Badge tone="info">Relay</Badge>} actions={<PeriodPicker />}>
+        {summary?.hybridConnections === 0 && (
+          <Notice>
+            <p>
+              Nothing is here yet. Begin with a{" "}
+              <Link href={`${base}/hybrid-connections`}>hybrid connection</Link>.
+            </p>
+          </Notice>
+        )}
+        <Stats
+          stats={{
+            "Hybrid connections": linked(summary?.hybridConnections, "/hybrid-connections"),
+            Connections: connections,
+          }}
+        />
+        <div className="halves">
+          <RelayCharts />
+          <MetricChart title="Connections" lines={CONNECTIONS} />
+        </div>
+        <Card
+          title="Connection string"
+          description="It listens, sends and manages. Give a service a key of its own."
+        >
+          {secret}
+        </Card>
+      </Page>
+    );
+  }
+
   const noLoad = tier === "Premium" ? undefined : "Only Premium has messaging units to measure.";
   return (
     <Page title={name} badges={badges} actions={<PeriodPicker />}>
@@ -50,12 +90,7 @@ export default function OverviewPage() {
           Topics: linked(summary?.topic, "/topics"),
           "Active messages": linked(summary?.active, "/queues?order=active"),
           "Dead letters": linked(summary?.deadLetter, "/queues?order=deadLetter", true),
-          Connections: (
-            <>
-              {linked(summary?.connections, "/connections")}
-              {connectionQuota !== null && <small> of {formatNumber(connectionQuota)}</small>}
-            </>
-          ),
+          Connections: connections,
         }}
       />
       <div className="halves">
@@ -68,7 +103,7 @@ export default function OverviewPage() {
         title="Connection string"
         description="One string serves messaging and administration, in every SDK."
       >
-        <Secret value={connectionString} label="the connection string" />
+        {secret}
       </Card>
     </Page>
   );

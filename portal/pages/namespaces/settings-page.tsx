@@ -10,7 +10,7 @@ import { Card, Facts, Page } from "../../ui/page.tsx";
 import { TierFields } from "./tier-fields.tsx";
 
 export default function SettingsPage() {
-  const { name, base, tier, units, url, port, createdAt, tags, isDefault } = useNamespace();
+  const { name, base, kind, tier, units, url, port, createdAt, tags, isDefault } = useNamespace();
   const [, navigate] = useLocation();
   const remove = (close: () => void) => (
     <Confirm
@@ -27,9 +27,11 @@ export default function SettingsPage() {
   );
   return (
     <Page title="Settings">
-      <Card title="Tier and units">
-        <TierForm key={`${tier} ${units}`} />
-      </Card>
+      {kind === "ServiceBus" && (
+        <Card title="Tier and units">
+          <TierForm key={`${tier} ${units}`} />
+        </Card>
+      )}
       <Card title="About">
         <Facts facts={{ Address: <code>{url}</code>, Port: port, Created: formatTime(createdAt) }} />
       </Card>

@@ -5,12 +5,20 @@ import { SETTING_TYPE } from "../../autoscale/setting/setting.ts";
 import { armErrors } from "../../errors/arm.ts";
 import { metricErrors } from "../../errors/metrics.ts";
 import { resourceErrors } from "../../errors/resources.ts";
-import { AUTOSCALE, BUSWAY, findMetric, METRICS, type Metric, SERVICE_BUS } from "../../metrics/catalogue.ts";
+import {
+  AUTOSCALE,
+  BUSWAY,
+  findMetric,
+  METRICS,
+  type Metric,
+  RELAY,
+  SERVICE_BUS,
+} from "../../metrics/catalogue.ts";
 import type { MetricQuery, Point, TimeSeries } from "../../metrics/query.ts";
 import { POINTS_MAX } from "../../metrics/reduction.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
 import { readChoice } from "../../resources/fields.ts";
-import { NAMESPACE_TYPE } from "../../templates/arm/kinds/kind.ts";
+import { NAMESPACE_TYPE, RELAY_TYPE } from "../../templates/arm/kinds/kind.ts";
 import { plainLocation } from "../../templates/management/groups.ts";
 import { queryMetrics } from "../host/errands.ts";
 import { splitAtCommas } from "../host/metric-query.ts";
@@ -25,6 +33,7 @@ const METRICS_MAX = 20;
 /** By the resource's type. The first is the default. */
 const METRIC_NAMESPACES: Readonly<Record<string, readonly string[]>> = {
   [NAMESPACE_TYPE]: [SERVICE_BUS, BUSWAY],
+  [RELAY_TYPE]: [RELAY, SERVICE_BUS, BUSWAY],
   [SETTING_TYPE]: [AUTOSCALE],
 };
 

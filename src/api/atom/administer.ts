@@ -9,6 +9,7 @@ import { elements } from "../http/xml-writer.ts";
 import { apiVersion, entityTag, entryAnswer, feedAnswer, xmlTime } from "./atom.ts";
 import { deleteEntity, getEntity, putEntity } from "./entities.ts";
 import { entityEntry } from "./entity-writer.ts";
+import { administerHybridConnection, listHybridConnections } from "./hybrid-connections.ts";
 import { deleteRule, getRule, listRules, putRule } from "./rules.ts";
 import { parseTarget, type Target } from "./target.ts";
 
@@ -23,6 +24,8 @@ export async function administer(call: Call): Promise<Answer> {
 
 async function perform(call: Call, path: string): Promise<Answer> {
   const target = parseTarget(path);
+  if (target.kind === "entity" && call.namespace.description.kind === "Relay")
+    return administerHybridConnection(call, path);
   if (call.method === "GET") return get(call, path, target);
   if (call.method === "PUT") {
     if (target.kind === "entity") return putEntity(call, path, target);
@@ -42,6 +45,8 @@ function get(call: Call, path: string, target: Target): Answer {
       return getNamespace(call);
     case "entities":
       return listEntities(call, target.of);
+    case "hybridConnections":
+      return listHybridConnections(call);
     case "entity":
       return getEntity(call, path, target);
     case "subscriptions":
@@ -61,7 +66,7 @@ function getNamespace(call: Call): Answer {
     MessagingUnits: description.units,
     ModifiedTime: xmlTime(updatedAtMs),
     Name: description.name,
-    NamespaceType: "Messaging",
+    NamespaceType: description.kind ?? "Messaging",
   });
   const entry = { path: "$namespaceinfo", title: description.name, elementName: "NamespaceInfo", fields };
   return entryAnswer(call, 200, { ...entry, createdAtMs, updatedAtMs }, entityTag(fields));

@@ -97,6 +97,16 @@ export function feedAnswer<Item>(call: Call, feed: Feed<Item>): Answer {
   return { status: 200, headers, body: Readable.from(parts()) };
 }
 
+/** This is how Azure says that nothing is at a path. Go looks for the title. */
+export function absenceAnswer(call: Call, path: string): Answer {
+  return feedAnswer<Entry>(call, {
+    path,
+    title: "Publicly Listed Services",
+    list: () => [],
+    toEntry: (entry) => entry,
+  });
+}
+
 function entryXml(call: Call, entry: Entry, attributes: Attributes): string {
   const url = urlOf(call, entry.path);
   const description = element(entry.elementName, entry.fields, DESCRIPTION);

@@ -4,14 +4,16 @@ import type { Grant } from "../../auth/authenticator.ts";
 import { newKey } from "../../auth/secrets.ts";
 import type { EntityInfo } from "../../broker/contract.ts";
 import { atomErrors } from "../../errors/http.ts";
+import { relayResourceErrors } from "../../errors/relay-resources.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
 import { readEntityForm } from "../../resources/entity.ts";
 import { respellEntity } from "../../resources/respell.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../../rules/description.ts";
 import { type Answer, type Call, headerOf, requireRight } from "../http/call.ts";
-import { entityTag, entryAnswer, feedAnswer, readContent } from "./atom.ts";
+import { absenceAnswer, entityTag, entryAnswer, readContent } from "./atom.ts";
 import { descriptionName, findKind, readProperties } from "./entity-reader.ts";
 import { entityEntry, knowsMessageSize } from "./entity-writer.ts";
+import { HYBRID_DESCRIPTION } from "./hybrid-connections.ts";
 import { checkDelete, checkPut } from "./preconditions.ts";
 import { readRule } from "./rule-xml.ts";
 import type { EntityTarget } from "./target.ts";
@@ -21,14 +23,13 @@ export function getEntity(call: Call, path: string, target: EntityTarget): Answe
   const info = call.namespace.broker.admin.find(path);
   if (info) return entityAnswer(call, 200, info);
   if (target.topicName !== undefined) throw atomErrors.notFound(path);
-
-  // This is how Azure says that there is no such queue or topic. Go looks for the title.
-  const toEntry = (found: EntityInfo) => entityEntry(call, found);
-  return feedAnswer(call, { path, title: "Publicly Listed Services", list: () => [], toEntry });
+  return absenceAnswer(call, path);
 }
 
 export async function putEntity(call: Call, path: string, target: EntityTarget): Promise<Answer> {
   const content = await readContent(call);
+  if (content.optional(HYBRID_DESCRIPTION))
+    throw relayResourceErrors.notRelay(call.namespace.description.name);
   const forwardGrant = await supplementaryGrant(call, "ServiceBusSupplementaryAuthorization");
   const deadLetterGrant = await supplementaryGrant(call, "ServiceBusDlqSupplementaryAuthorization");
 

@@ -45,7 +45,10 @@ export function readProperties(
 }
 
 /** A rule that is sent without a key keeps the one it has: changing its rights must not lock its users out. */
-function readAuthorizationRule(rule: XmlElement, previousRules: readonly AuthorizationRule[]): unknown {
+export function readAuthorizationRule(
+  rule: XmlElement,
+  previousRules: readonly AuthorizationRule[],
+): unknown {
   const name = rule.required("KeyName").text;
   const previous = previousRules.find((known) => pathKey(known.name) === pathKey(name));
   const rights = rule.required("Rights").all("AccessRights");

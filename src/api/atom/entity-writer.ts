@@ -151,7 +151,7 @@ function countDetails(counts: MessageCounts): Markup {
   return element("CountDetails", children, attributes);
 }
 
-function authorizationRule(rule: AuthorizationRule): Markup {
+export function authorizationRule(rule: AuthorizationRule): Markup {
   const children = elements({
     ClaimType: "SharedAccessKey",
     ClaimValue: "None",

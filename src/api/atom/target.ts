@@ -3,6 +3,7 @@
 export type Target =
   | { readonly kind: "namespace" }
   | { readonly kind: "entities"; readonly of: "queue" | "topic" }
+  | { readonly kind: "hybridConnections" }
   | { readonly kind: "subscriptions"; readonly topicName: string }
   | { readonly kind: "rules"; readonly subscriptionPath: string }
   | EntityTarget
@@ -25,6 +26,7 @@ const FIXED_TARGETS = new Map<string, Target>([
   ["$namespaceinfo", { kind: "namespace" }],
   ["$resources/queues", { kind: "entities", of: "queue" }],
   ["$resources/topics", { kind: "entities", of: "topic" }],
+  ["$resources/hybridconnections", { kind: "hybridConnections" }],
 ]);
 
 /** Takes a bare path. One that fits no other form is a queue's or topic's name, to be judged as such. */

@@ -16,6 +16,7 @@ import { messageRoutes } from "./message-routes.ts";
 import { metricRoutes } from "./metric-routes.ts";
 import { namespaceRoutes } from "./namespace-routes.ts";
 import { quotaRoutes } from "./quota-routes.ts";
+import { relayRoutes } from "./relay-routes.ts";
 import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { respellParameters } from "./respell-parameters.ts";
 import { ruleRoutes } from "./rule-routes.ts";
@@ -59,6 +60,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
         keyRoutes,
         entityRoutes,
         ruleRoutes,
+        relayRoutes,
         messageRoutes,
         searchRoutes,
         inspectRoutes,

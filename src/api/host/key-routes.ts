@@ -1,10 +1,11 @@
-/** The shared access keys of a namespace or, with `?entity=`, of a queue or topic. */
+/** The shared access keys of a namespace or, with `?entity=`, of a queue, topic or hybrid connection. */
 
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { hostErrors } from "../../errors/host.ts";
 import type { AuthorizationRule, QueueDescription, TopicDescription } from "../../resources/descriptions.ts";
 import { readEntityForm } from "../../resources/entity.ts";
 import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { describeHybridConnection } from "../../resources/hybrid-connection.ts";
 import { ROOT_RULE_NAME } from "../../resources/namespace.ts";
 import { pathKey } from "../../resources/paths.ts";
 import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter } from "./request.ts";
@@ -85,6 +86,20 @@ function ownerIn(request: FastifyRequest, host: HostAccess): KeyOwner {
       change: (revise) =>
         host.namespaces.update(name, {
           revise: (current) => ({ ...current, authorizationRules: revise(current.authorizationRules) }),
+        }),
+    };
+  }
+
+  if (namespace.description.kind === "Relay") {
+    const { hybridConnections } = namespace;
+    const connection = hybridConnections.get(readText("entity", path));
+    return {
+      entity: connection.name,
+      rules: connection.authorizationRules,
+      change: (revise) =>
+        hybridConnections.change(connection.name, (current) => {
+          const input = { ...current, authorizationRules: revise(current.authorizationRules) };
+          return describeHybridConnection(input, host.newKey);
         }),
     };
   }

@@ -70,6 +70,7 @@ function usesOf(namespace: ManagedNamespace, all: NamespaceDirectory): QuotaUses
   const links = connections.list().reduce((most, { linkCount }) => Math.max(most, linkCount), 0);
   return {
     ...uses,
+    ...(description.kind === "Relay" && { entities: { use: namespace.hybridConnections.size } }),
     connections: { use: connections.size },
     links: { use: links },
     credits: { use: budget.credits.spent },

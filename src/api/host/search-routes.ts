@@ -25,6 +25,7 @@ export interface FoundEntitiesView {
 
 export interface SummaryView extends Totals {
   readonly name: string;
+  readonly hybridConnections: number;
   readonly connections: number;
   /** Of its messaging units; null below Premium. */
   readonly cpuPercent: number | null;
@@ -78,10 +79,17 @@ function viewFound(entity: EntityInfo & { readonly backlog: Backlog }): FoundEnt
   return { ...viewEntity(entity), backlog: entity.backlog } as FoundEntityView;
 }
 
-export function viewSummary({ description, broker, connections, budget }: ManagedNamespace): SummaryView {
+export function viewSummary({
+  description,
+  broker,
+  hybridConnections,
+  connections,
+  budget,
+}: ManagedNamespace): SummaryView {
   return {
     name: description.name,
     ...broker.inspector.totals(),
+    hybridConnections: hybridConnections.size,
     connections: connections.size,
     cpuPercent: budget.usage().cpuPercent ?? null,
   };

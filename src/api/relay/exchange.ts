@@ -54,6 +54,8 @@ export class Exchange {
       remoteEndpoint: { address: caller.address, port: request.socket.remotePort },
       requestHeaders: Object.fromEntries(this.#headers),
       body: this.#hasBody,
+      // Busway's own: many services cannot read a body without its length, and the header is not passed on.
+      bodyLength: Number(request.headers["content-length"]) || undefined,
     };
     return JSON.stringify({ request: described });
   }

@@ -15,7 +15,10 @@ export function addKeyCommands(program: Command): void {
     .command("key")
     .description("list, show, create, rotate and delete shared access keys");
   const keyCommand = (usage: string, description: string) =>
-    commandInNamespace(group, usage, description).option("--entity <name>", "a queue's or topic's own keys");
+    commandInNamespace(group, usage, description).option(
+      "--entity <name>",
+      "the keys of a queue, topic or hybrid connection",
+    );
 
   keyCommand("list", "list the authorization rules").action((_options, command) =>
     report(

@@ -10,6 +10,7 @@ const SETTINGS = ["tier", "units", "port", "connectionQuota", "connectionPack", 
 const COLUMNS: Columns<NamespaceView> = {
   NAME: ({ name }) => name,
   DEFAULT: ({ isDefault }) => (isDefault ? "yes" : "no"),
+  KIND: ({ kind }) => kind,
   TIER: ({ tier }) => tier,
   UNITS: ({ units }) => units,
   URL: ({ url }) => url,
@@ -20,12 +21,13 @@ export function addNamespaceCommands(program: Command): void {
 
   withSettings(group.command("create [name]"))
     .description("create a namespace, with a port and keys of its own; the name is random if left out")
+    .option("--kind <kind>", "ServiceBus, or Relay for hybrid connections")
     .option("--config <file>", "make it a copy of a namespace in this Config.json or template")
     .option("--from <name>", "which of the file's namespaces, if not the first")
     .addOption(parametersFileOption())
     .addOption(parameterOption())
     .action(async (name, _options, command) => {
-      const body = { name, ...given(command, [...SETTINGS, "from"]), ...(await sourcesOf(command)) };
+      const body = { name, ...given(command, [...SETTINGS, "kind", "from"]), ...(await sourcesOf(command)) };
       return report(command, (client) => client.call<NamespaceView>("POST", "/namespaces", body), describe);
     });
 

@@ -4,6 +4,7 @@ import type { NewSetting, SavedSetting } from "../../autoscale/contract.ts";
 import type { MailSettings } from "../../autoscale/notifications/mail-settings.ts";
 import type { Administration } from "../../broker/contract.ts";
 import type { HybridConnections } from "../../relay/hybrid-connections.ts";
+import type { Relay } from "../../relay/relay.ts";
 import type { EntityDeclaration, NamespaceDescription } from "../../resources/descriptions.ts";
 import type { Quotas } from "../../resources/quotas/quotas.ts";
 
@@ -22,6 +23,7 @@ export interface LiveNamespace {
   readonly quotas: Quotas;
   readonly broker: { readonly admin: EntityReads & EntityChanges };
   readonly hybridConnections: RelayReads & Pick<HybridConnections, "put" | "delete">;
+  readonly relay: Pick<Relay, "counts">;
   readonly autoscale: {
     readonly saved: SavedSetting | undefined;
     put(setting: NewSetting): Promise<unknown>;

@@ -49,7 +49,7 @@ export const hybridConnectionKind: ResourceKind = {
       status: {
         createdAt: isoTime(stored?.createdAtMs),
         updatedAt: isoTime(stored?.updatedAtMs),
-        listenerCount: 0,
+        listenerCount: live?.relay.counts(name).listeners ?? 0,
       },
     };
   },
