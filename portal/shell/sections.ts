@@ -67,7 +67,7 @@ export const NAMESPACE_SECTIONS: readonly Section[] = [
 
 const LACKING: Readonly<Record<NamespaceKind, readonly string[]>> = {
   ServiceBus: ["/hybrid-connections"],
-  Relay: ["/queues", "/topics", "/scale"],
+  Relay: ["/trace", "/queues", "/topics", "/scale"],
 };
 
 export function sectionsOf(kind: NamespaceKind = "ServiceBus"): Section[] {

@@ -12,6 +12,7 @@ import { details, sentence } from "./layout.ts";
 import { mayShowSecrets, print, printJson, printRefusal } from "./output.ts";
 import { removeServerFile, type ServerRecord, serverFilePath, writeServerFile } from "./server-file.ts";
 import { stderrLog as log } from "./stderr-log.ts";
+import { nextStopSignal } from "./stop-signal.ts";
 
 /** Docker kills after ten. */
 const STOP_SECONDS_MAX = 8;
@@ -42,11 +43,6 @@ export async function serve(options: StartOptions, isJson: boolean): Promise<voi
   } finally {
     await host.close();
   }
-}
-
-/** Later signals are heard too, and change nothing: under npm one Ctrl-C comes twice. */
-function nextStopSignal(): Promise<unknown> {
-  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 }
 
 function giveUp(isJson: boolean): void {

@@ -37,7 +37,6 @@ const PARTY_COLUMNS: Column<PartyView>[] = [
   { header: "Address", cell: ({ address }) => <code>{address}</code> },
   {
     header: "Client",
-    kind: "filling",
     isMinor: true,
     cell: ({ library }) => <span className="expression">{library}</span>,
   },

@@ -57,6 +57,7 @@ export function clusterEstate(
           deleteRule: (path, name) => here(namespace).broker.admin.deleteRule(path, name),
         },
       },
+      relay: { counts: (name) => namespace.relay.counts(name) },
       hybridConnections: {
         get size() {
           return relay().size;
