@@ -20,18 +20,18 @@ export class MemoryStore implements Store {
   #isClosed = false;
 
   async open(keyspaceId: number): Promise<Keyspace> {
-    const tree = this.#tree(keyspaceId);
+    this.#checkKeyspace(keyspaceId);
     return {
-      commit: (writes) => this.#commit(tree, writes),
-      get: (keys) => this.#get(tree, keys),
-      range: (range) => this.#range(tree, range),
+      commit: (writes) => this.#commit(keyspaceId, writes),
+      get: (keys) => this.#get(this.#tree(keyspaceId), keys),
+      range: (range) => this.#range(this.#tree(keyspaceId), range),
     };
   }
 
   async drop(keyspaceId: number): Promise<void> {
-    const tree = this.#tree(keyspaceId);
+    this.#checkKeyspace(keyspaceId);
     await nextTurn();
-    tree.clear();
+    this.#trees.delete(keyspaceId);
   }
 
   async *snapshot(): Snapshot {
@@ -45,27 +45,31 @@ export class MemoryStore implements Store {
   async close(): Promise<void> {
     this.#isClosed = true;
     await nextTurn();
-    for (const tree of this.#trees.values()) tree.clear();
+    this.#trees.clear();
   }
 
   #checkOpen(): void {
     assert(!this.#isClosed, "the store is closed");
   }
 
-  #tree(keyspaceId: number): Tree {
+  #checkKeyspace(keyspaceId: number): void {
     this.#checkOpen();
     checkKeyspaceId(keyspaceId);
-    const tree = this.#trees.get(keyspaceId) ?? newTree();
-    this.#trees.set(keyspaceId, tree);
-    return tree;
   }
 
-  async #commit(tree: Tree, writes: Writes): Promise<void> {
+  /** Only a commit keeps a new one, so that a dropped keyspace leaves nothing behind. */
+  #tree(keyspaceId: number): Tree {
+    return this.#trees.get(keyspaceId) ?? newTree();
+  }
+
+  async #commit(keyspaceId: number, writes: Writes): Promise<void> {
     this.#checkOpen();
     const entries = [...writes];
     for (const [key] of entries) checkKey(key);
     // A turn of the event loop, as on a disk, so that a chain of commits cannot starve the sockets.
     await nextTurn();
+    const tree = this.#tree(keyspaceId);
+    this.#trees.set(keyspaceId, tree);
     for (const [key, value] of entries) {
       if (value === undefined) tree.delete(key);
       else tree.set(key, value);
