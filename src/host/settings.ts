@@ -109,8 +109,9 @@ export function readSettings(input: StartOptions, isTracedByDefault = false) {
   };
 }
 
-function readEmulator({ emulator = false, adminTokenFile, openidIssuer }: StartOptions): boolean {
+function readEmulator({ emulator = false, adminTokenFile, openidIssuer, postgres }: StartOptions): boolean {
   if (!readBoolean("emulator", emulator)) return false;
+  if (postgres !== undefined) throw emulatorErrors.inCluster();
   if (adminTokenFile !== undefined) throw emulatorErrors.checksNothing("--admin-token-file");
   if (openidIssuer !== undefined) throw emulatorErrors.checksNothing("--openid-issuer");
   return true;
