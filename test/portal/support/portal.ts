@@ -10,7 +10,7 @@ export const PHONE = { width: 390, height: 800 };
 let browser: ReturnType<typeof chromium.connect> | undefined;
 
 /** A tab for the calling test, which fails if a script throws, breaks the policy or leaves the server. */
-export async function usePage(serverUrl: string, contextOptions = {}) {
+export async function usePage(serverUrl: string, contextOptions = {}, expectedErrors?: RegExp) {
   browser ??= chromium.connect(inject("browserEndpoint"));
   const options = { viewport: DESKTOP, locale: "en-US", timezoneId: "UTC", ...contextOptions };
   const context = await (await browser).newContext(options);
@@ -18,6 +18,7 @@ export async function usePage(serverUrl: string, contextOptions = {}) {
   const faults = [];
   context.on("weberror", (fault) => faults.push(fault.error().stack));
   context.on("console", (line) => {
+    if (expectedErrors?.test(line.text())) return;
     if (line.type() === "error" && !line.text().startsWith("Failed to load resource"))
       faults.push(line.text());
   });
