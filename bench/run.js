@@ -16,6 +16,7 @@ function numberWhere(isValid, expected) {
 const rounds = numberWhere((n) => Number.isInteger(n) && n >= 1 && n <= 15, "a whole number from 1 to 15");
 const seconds = numberWhere((n) => n >= 0.1 && n <= 30, "a number from 0.1 to 30");
 const scale = numberWhere((n) => n > 0 && n <= 1, "a number above 0, and at most 1");
+const minutes = numberWhere((n) => n >= 0.1 && n <= 60, "a number from 0.1 to 60");
 const repeated = (value, earlier) => [...earlier, value];
 
 program
@@ -28,6 +29,7 @@ program
   .option("--seconds <n>", "the length of a run", seconds, 2)
   .option("--scale <fraction>", "shrink every size and wait; goals are then not judged", scale, 1)
   .option("--quick", "only prove that the cases run: one short round at a hundredth of the size")
+  .option("--steady-minutes <n>", "the length of the case steady-load", minutes, 10)
   .option("--traces <folder>", "CSV files of load, for the case scaling-quality")
   .option("--no-peer", "leave RabbitMQ and Artemis out")
   .option("--node-arg <flag>", "pass a flag, such as --cpu-prof, to Busway's node; repeatable", repeated, [])

@@ -3,6 +3,7 @@
 import { administration } from "./administration.js";
 import { autoscaleDecision } from "./autoscale.js";
 import { backlog, spaceReuse } from "./backlog.js";
+import { clusterRates, failover, steadyLoad } from "./cluster.js";
 import { connections } from "./connections.js";
 import { diskSync } from "./disk-sync.js";
 import { doorCases } from "./doors.js";
@@ -39,6 +40,8 @@ export const GROUPS = {
     largeMessage,
   ],
   capacity: [proportionalUnits, floodingNeighbour, sharedCore, metering, connections],
+  cluster: [failover, clusterRates],
+  endurance: [steadyLoad],
   templates: [deployment],
   autoscale: [autoscaleDecision, simulation, tuningSpeed, scalingQuality],
   kit: [kitSpeed, kitMemory, kitCost],

@@ -16,6 +16,8 @@ export class Bench {
   folder;
   /** Of the peers that have been used. */
   peerVersions = new Set();
+  /** The number of the core that the brokers run on. */
+  brokerCore;
   #core;
   #peers = new Map();
   #busways = [];
@@ -31,6 +33,7 @@ export class Bench {
 
   constructor(settings, brokerCore) {
     this.settings = settings;
+    this.brokerCore = brokerCore;
     this.folder = mkdtempSync(join(resolve(settings.dataParent), "run-"));
     this.#core = new BrokerCore(brokerCore, this.folder);
     process.once("exit", () => {

@@ -47,7 +47,8 @@ export class Busway {
   async start() {
     await this.#stop();
     const serve = ["serve", "--json", "--port", "0", ...this.#flags];
-    const files = ["--data", this.#path("data"), "--config", this.#path("Config.json")];
+    const store = this.#flags.includes("--postgres") ? [] : ["--data", this.#path("data")];
+    const files = [...store, "--config", this.#path("Config.json")];
     this.process = await this.#core.launch({
       name: "Busway",
       command: [process.execPath, ...this.#nodeArgs, MAIN, ...serve, ...files],

@@ -13,6 +13,7 @@ import { migrate } from "./migrations.ts";
 import { Nodes } from "./nodes.ts";
 import { readKeys, readRange } from "./reads.ts";
 import { readSnapshot } from "./snapshots.ts";
+import { Vacuum } from "./vacuum.ts";
 import { Writer } from "./writer.ts";
 
 export interface Timeouts {
@@ -48,6 +49,7 @@ export class PostgresStore implements Store {
   readonly #control: Connections;
   readonly #reads: Connections;
   readonly #writes: Connections;
+  readonly #vacuum: Vacuum;
   readonly #writer: Writer;
   readonly #listeners = new Set<(topic: string) => void>();
   #hasListened = false;
@@ -66,7 +68,8 @@ export class PostgresStore implements Store {
     this.#writes = new Connections(address, { purpose: "commits", count: 1, timeoutMs: dataMs });
     this.leases = new Leases(this.#control, this.nodeId);
     this.nodes = new Nodes(this.#control, this.leases, this.nodeId);
-    this.#writer = new Writer(this.#writes, this.leases);
+    this.#vacuum = new Vacuum(address);
+    this.#writer = new Writer(this.#writes, this.leases, this.#vacuum);
   }
 
   /** The handle writes under the lease that this node holds now, and never under a later one. */
@@ -128,6 +131,7 @@ export class PostgresStore implements Store {
   close(): Promise<void> {
     this.#listeners.clear();
     this.#closed ??= this.#writer.idle().then(async () => {
+      this.#vacuum.close();
       await Promise.all([this.#control.close(), this.#reads.close(), this.#writes.close()]);
     });
     return this.#closed;

@@ -6,6 +6,7 @@ import type { Key, Writes } from "../store.ts";
 import type { Connections } from "./connections.ts";
 import type { Leases, Tenure } from "./leases.ts";
 import { packWrites } from "./packing.ts";
+import type { Vacuum } from "./vacuum.ts";
 
 interface Commit {
   readonly tenure: Tenure;
@@ -20,9 +21,11 @@ const COMMIT = { name: "commit", text: "CALL busway.commit_group($1, $2, $3, $4,
 export class Writer {
   readonly #connections: Connections;
   readonly #leases: Leases;
+  readonly #vacuum: Vacuum;
   readonly #commits = new GroupCommit<Commit>((commits) => this.#transact(commits));
 
-  constructor(connections: Connections, leases: Leases) {
+  constructor(connections: Connections, leases: Leases, vacuum: Vacuum) {
+    this.#vacuum = vacuum;
     this.#connections = connections;
     this.#leases = leases;
   }
@@ -48,6 +51,7 @@ export class Writer {
     for (const commit of current) {
       commit.isAccepted = accepted.includes(String(commit.tenure.keyspaceId));
       if (!commit.isAccepted) this.#leases.end(commit.tenure);
+      for (const value of commit.writes.values()) this.#vacuum.countWrite(value?.length ?? 0);
     }
   }
 
