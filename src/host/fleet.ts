@@ -28,6 +28,8 @@ export interface Fleet {
   adopt(namespace: HostedNamespace): Promise<void>;
   /** Gives a new namespace, once it is saved, to the node that should serve it. */
   settle(namespace: HostedNamespace): Promise<void>;
+  /** Runs a task that may give the namespace more units than this node has, and must end before it moves. */
+  keepHere<Result>(namespace: HostedNamespace, task: () => Promise<Result>): Promise<Result>;
   /** Closes a namespace that is on the list no more, or never got there. */
   release(namespace: HostedNamespace): Promise<void>;
 }
@@ -50,6 +52,7 @@ export function soleNode(poolUnits: number, list: () => readonly HostedNamespace
     },
     adopt: (namespace) => namespace.open(),
     async settle() {},
+    keepHere: (_namespace, task) => task(),
     release: (namespace) => namespace.close(),
   };
 }

@@ -151,6 +151,13 @@ export class Namespaces implements NamespaceDirectory {
     });
   }
 
+  scaleManually(name: string, change: NamespaceChange): Promise<HostedNamespace> {
+    const namespace = this.get(name);
+    return this.fleet.keepHere(namespace, () =>
+      namespace.autoscale.scaleManually(() => this.update(name, change)),
+    );
+  }
+
   /** Throws if there is no room for creating or updating these, in order. It changes nothing. */
   checkChanges(descriptions: readonly NamespaceDescription[]): void {
     let count = this.#byName.size;

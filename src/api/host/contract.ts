@@ -51,6 +51,8 @@ export interface NamespaceDirectory {
   /** The input is a namespace's properties, with its `queues`, `topics` and `port`, or a `config` to copy. */
   create(input: unknown): Promise<ManagedNamespace>;
   update(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
+  /** As `update`, for a user's choice of units, which disables the autoscale setting. Call it on the owner. */
+  scaleManually(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
   delete(name: string): Promise<void>;
 }
 

@@ -102,10 +102,13 @@ function countMessageRequests(app: FastifyInstance, host: HostAccess): void {
   app.addHook("onSend", async (request) => count(request));
 }
 
-async function admit(request: FastifyRequest, { addresses, adminToken, hostOf }: HostAccess): Promise<void> {
+async function admit(
+  request: FastifyRequest,
+  { addressesFor, adminToken, hostOf }: HostAccess,
+): Promise<void> {
   // A page can point a name of its own at this machine, and would then be of the same origin.
   const host = hostOf(request) ?? "";
-  if (!addresses.isOwnHost(host)) throw hostErrors.foreignHost(host);
+  if (!addressesFor(request).isOwnHost(host)) throw hostErrors.foreignHost(host);
   if (!(await adminToken.matches(bearerTokenOf(request)))) throw hostErrors.wrongAdminToken();
 }
 

@@ -38,7 +38,7 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.patch("/namespaces/:namespace", async (request) => {
     const { port, ...changes } = CHANGES.read(bodyOf(request));
-    const namespace = namespaceIn(request, host);
+    const { name } = namespaceIn(request, host).description;
     const change: NamespaceChange = {
       port,
       revise(description) {
@@ -48,11 +48,9 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
         return { ...description, tier, units, tags: withTags(description.tags, connectionChanges(changes)) };
       },
     };
-    const update = () => namespaces.update(namespace.description.name, change);
-    return view(
-      request,
-      await (changes.units === undefined ? update() : namespace.autoscale.scaleManually(update)),
-    );
+    const changed =
+      changes.units === undefined ? namespaces.update(name, change) : namespaces.scaleManually(name, change);
+    return view(request, await changed);
   });
 
   app.delete("/namespaces/:namespace", async (request) => {

@@ -177,6 +177,10 @@ export class ClusterNode implements Cluster {
     await this.#membership.refresh();
   }
 
+  keepHere<Result>(namespace: HostedNamespace, task: () => Promise<Result>): Promise<Result> {
+    return this.#ownership.keepHere(namespace, task).finally(() => this.changed());
+  }
+
   release(namespace: HostedNamespace): Promise<void> {
     return this.#ownership.release(namespace);
   }

@@ -75,6 +75,13 @@ export class Ownership {
     if (home !== undefined && home !== this.#nodeId) await tenancy.leave(home);
   }
 
+  async keepHere<Result>(namespace: HostedNamespace, task: () => Promise<Result>): Promise<Result> {
+    if (!this.isLocal(namespace)) throw clusterErrors.noOwner(namespace.description.name);
+    const tenancy = this.#tenancyOf(namespace);
+    tenancy.keeperCount++;
+    return task().finally(() => tenancy.keeperCount--);
+  }
+
   async release(namespace: HostedNamespace): Promise<void> {
     const tenancy = this.#tenancies.get(namespace);
     await tenancy?.leave().finally(() => this.#tenancies.delete(namespace));
@@ -123,6 +130,7 @@ export class Ownership {
       return false;
     }
     if (isOurs && home !== undefined && home !== this.#nodeId) {
+      if (tenancy.keeperCount > 0) return false;
       await tenancy.leave(home);
       return true;
     }

@@ -17,6 +17,8 @@ export interface TenancyServices {
 export class Tenancy {
   /** Made here and not yet on the list, so placement leaves it alone. */
   isNew = false;
+  /** The tasks that placement waits for, before it moves the namespace. */
+  keeperCount = 0;
   readonly #services: TenancyServices;
   readonly #namespace: HostedNamespace;
   readonly #steps = new OneAtATime();

@@ -36,6 +36,8 @@ export async function createApis(
   }
 
   async function forward(request: FastifyRequest, reply: FastifyReply, { description }: ManagedNamespace) {
+    // The owner must see the path as it came, not as it was rewritten for routing.
+    request.raw.url = request.originalUrl;
     const isAnswered = await cluster?.forward(request.raw, reply.raw, namespaces.get(description.name));
     if (isAnswered) reply.hijack();
     return isAnswered === true;

@@ -110,6 +110,10 @@ export class ClusterFleet implements Fleet {
     });
   }
 
+  keepHere<Result>(namespace: HostedNamespace, task: () => Promise<Result>): Promise<Result> {
+    return this.#parts.cluster.keepHere(namespace, task);
+  }
+
   async release(namespace: HostedNamespace): Promise<void> {
     await this.#parts.cluster.release(namespace);
     await namespace.close();
