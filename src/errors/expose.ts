@@ -20,6 +20,10 @@ export const exposeErrors = {
     argument(`${shown(host)} is not on this machine, so it needs TLS. Remove UseDevelopmentEmulator=true.`),
   needsHostApi: (flag: string) =>
     argument(`${flag} cannot go with a connection string, which only listens. Leave one of them out.`),
+  ownPath: (name: string) =>
+    argument(
+      `Busway answers /${name} itself, so no caller would reach the service there. Choose another name.`,
+    ),
   noRelayNamespace: () =>
     new BuswayError("notFound", "There is no Relay namespace. To make one: busway relay create NAME"),
   severalRelayNamespaces: (names: readonly string[]) =>
@@ -41,5 +45,7 @@ export class UnwantedAnswer extends Error {
 export function reasonOf(error: unknown): string {
   if (error instanceof UnwantedAnswer) return `answered ${error.status}: ${printable(error.message)}`;
   if (error instanceof BuswayError) return `cannot be used: ${error.message}`;
-  return `does not answer (${systemCode(error)}).`;
+  const code = systemCode(error);
+  if (!/CERT|SIGNATURE/.test(code)) return `does not answer (${code}).`;
+  return `has a certificate that is not trusted (${code}). Name its authority in NODE_EXTRA_CA_CERTS.`;
 }

@@ -169,7 +169,7 @@ test("a WebSocket gets the service's subprotocol, messages, close code and refus
   }
   const [served] = await accepted;
   sender.close(4001, "done");
-  await once(served, "close");
+  expect((await once(served, "close")).map(String)).toEqual(["4001", "done"]);
   await expect(connect("/other?")).rejects.toThrow("403");
 });
 
@@ -231,7 +231,7 @@ test("addresses and connection strings are read as people type them, or refused 
 test("one command makes all that it needs, and its token only sends", async () => {
   const { bus } = await useBusway();
   const service = await useService(mirror);
-  const { env, json } = commandFor(bus);
+  const { env, json, run } = commandFor(bus);
   const { child, ended } = spawnBusway(["relay", "expose", "web", "--to", service.url, "--json"], { env });
   const { url, token, namespace } = JSON.parse(await once(createInterface(child.stdout), "line"));
   const { port } = new URL(url);
@@ -244,6 +244,8 @@ test("one command makes all that it needs, and its token only sends", async () =
   ).rejects.toThrow("403");
   expect(await json(["relay", "list"])).toMatchObject([{ name: "web", namespace, listenerCount: 1 }]);
   expect((await hostApi(bus)("GET", "/namespaces/relay")).body.kind).toBe("Relay");
+
+  expect((await run(["relay", "expose", "health", "--to", "1"])).stderr).toContain("answers /health itself");
 
   child.kill("SIGTERM");
   expect(await ended).toEqual({ code: 0, stderr: "" });

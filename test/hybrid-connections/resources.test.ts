@@ -3,7 +3,7 @@ import { RelayAPI } from "@azure/arm-relay";
 import { expect, test } from "vitest";
 import { startHost } from "../../src/host/host.ts";
 import { all, namesOf, SUBSCRIPTION_ID } from "../arm/support.ts";
-import { hostApi, http } from "../host/support.ts";
+import { faultyStore, hostApi, http, useHost } from "../host/support.ts";
 import { useBusway } from "../support/busway.ts";
 import { changed, namespace, queue, template, useDeployments, useFiles } from "../templates/support.ts";
 import { tokenFor, useSender } from "./support.ts";
@@ -95,6 +95,22 @@ test("changes made at once are all kept", async () => {
     api("PATCH", "/namespaces/edge/hybrid-connections/web", { userMetadata: "m" }),
   ]);
   expect(namesOf((await api("GET", "/namespaces/edge/keys?entity=web")).body).sort()).toEqual(["a", "b"]);
+});
+
+test.each([
+  ["commit", ["web"]],
+  ["committed", []],
+])("after a failure at '%s', what is served is what is stored", async (operation, left) => {
+  const store = faultyStore();
+  const { namespaces } = await useHost({}, { store });
+  const { hybridConnections } = await namespaces.create({
+    name: "edge",
+    hybridConnections: [{ name: "web" }],
+  });
+  store.fail(operation);
+  await expect(hybridConnections.delete("web")).rejects.toThrow("The disk is gone.");
+  store.fail();
+  expect(namesOf(hybridConnections.list())).toEqual(left);
 });
 
 test("the Atom API creates, reads, lists, replaces and deletes", async () => {

@@ -50,6 +50,7 @@ export async function expose(options: ExposeOptions): Promise<void> {
 async function entranceFor(options: ExposeOptions): Promise<Entrance> {
   const { connectionString, anonymous, namespace } = options;
   const name = readPathName("name", options.name);
+  if (name === "health" || name === "metrics") throw exposeErrors.ownPath(name);
   if (!connectionString) return adminEntrance(options);
   if (anonymous || namespace) throw exposeErrors.needsHostApi(anonymous ? "--anonymous" : "--namespace");
   return keyEntrance(connectionString, name, systemClock);
