@@ -51,6 +51,8 @@ async function speed(count) {
       await result.delete();
     }
   }
+  await bus.createNamespace(SOURCES.template);
+  figures.autoscaledWeekMs = (await timed(() => bus.clock.advance("7d"))).ms;
   await bus.close();
   return figures;
 }

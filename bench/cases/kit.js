@@ -32,7 +32,7 @@ export const kitSpeed = {
       runs.push(await measure(bench, "speed", bench.scaled(100)));
     }
     const time = (label, max, msOf) =>
-      figure({ label, unit: "ms", measured: reading(runs.map(msOf)), goal: goals.under(max) });
+      figure({ label, unit: "ms", measured: reading(runs.map(msOf)), goal: max && goals.under(max) });
     return [
       figure({
         label: "startBusway(), first start ever",
@@ -45,6 +45,11 @@ export const kitSpeed = {
         time(`A new namespace, from ${source}`, 5, (run) => median(run[name])),
       ),
       time("Advancing a week on a namespace that has gone idle", 100, (run) => run.weekMs),
+      time(
+        "The same with autoscale, which is evaluated 10,080 times",
+        undefined,
+        (run) => run.autoscaledWeekMs,
+      ),
     ];
   },
 };

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { useAmqp } from "../messaging/amqp-client.ts";
 import { receiveOne, useKit } from "./support.ts";
 
 const DELAY_MS = 60;
@@ -93,6 +94,18 @@ describe("over AMQP", () => {
     }
     expect(await bus.messages("orders")).toMatchObject([{ body: 1, state: "locked" }]);
     expect(await bodies("other")).toEqual(["kept"]);
+  });
+
+  test("a refused send keeps the rest of its transaction from committing", async () => {
+    const kit = await useKit();
+    const amqp = await useAmqp(kit);
+    const [sender, { begin, commit }] = [await amqp.sender("orders"), await amqp.coordinator()];
+    const id = await begin();
+    await sender.send({ body: 1 }, id);
+    kit.bus.faults.add({ kind: "serverBusy", count: 1 });
+    expect(await sender.send({ body: 2 }, id)).toContain("server-busy");
+    expect(await commit(id)).toContain("rollback");
+    expect(await kit.bodies("orders")).toEqual([]);
   });
 
   test("a lost lock fails the settlement, and the message comes again", async () => {
