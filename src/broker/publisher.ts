@@ -78,6 +78,7 @@ export class Publisher {
     const refusal =
       keeper.sendRefusal(addedBytes) ?? namespaceRefusal(quotas, storage.storedBytes, addedBytes);
     if (refusal) throw refusal;
+    storage.journal.checkRoom(addedBytes);
   }
 
   reserve({ route: { target }, messages }: Send): number[] {

@@ -43,6 +43,7 @@ export async function prepareSessionState(
     if (entity.bytes + addedBytes > bytesMax) throw entityFull(quotas, entity, entity.bytes, addedBytes);
     const refusal = namespaceRefusal(quotas, storage.storedBytes, addedBytes);
     if (refusal) throw refusal;
+    journal.checkRoom(size);
   }
   if (
     size > 0 &&

@@ -24,6 +24,7 @@ import { addTemplateCommands } from "./commands/templates.ts";
 import { addTestingCommands } from "./commands/testing.ts";
 import { addTokenCommands } from "./commands/tokens.ts";
 import { addUsageCommand } from "./commands/usage.ts";
+import { addVerifyCommand } from "./commands/verify.ts";
 import { printRefusal } from "./output.ts";
 
 const PROGRAM_FLAGS = ["-h", "--help", "-V", "--version"];
@@ -61,6 +62,7 @@ addQuotaCommands(program);
 addConnectionCommands(program);
 addMetricsCommand(program);
 addUsageCommand(program);
+addVerifyCommand(program);
 addClusterCommands(program);
 
 try {

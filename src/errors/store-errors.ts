@@ -6,6 +6,7 @@ function refuseFolder(folder: string, reason: string, options?: ErrorOptions): B
 }
 
 const RESTORE = "Restore it from a backup, or choose another with --data.";
+const SALVAGE = "'busway verify --save NEW_FOLDER' saves what is left.";
 
 export const storeErrors = {
   folderInUse: (folder: string) =>
@@ -28,6 +29,25 @@ export const storeErrors = {
     refuseFolder(
       folder,
       "holds a database without Busway's format version, so it may be another program's. Choose another folder with --data.",
+    ),
+
+  damagedData: (folder: string, damage: string) =>
+    refuseFolder(folder, `is damaged: data.mdb is ${damage}. ${RESTORE} ${SALVAGE}`),
+
+  noData: (folder: string) => refuseFolder(folder, "holds no data of Busway's. Name another with --data."),
+
+  notEmpty: (folder: string) => refuseFolder(folder, "is not empty. Name a new one with --save."),
+
+  verifierDied: (signal: string) =>
+    new BuswayError(
+      "setup",
+      `The check was ended by ${signal}, and has changed nothing. Copy the folder to a sound disk, and try there.`,
+    ),
+
+  diskFull: () =>
+    new BuswayError(
+      "quotaExceeded",
+      "The disk that holds Busway's data is full, so nothing more can be stored. Receive or delete messages, or free some space. No restart is needed.",
     ),
 
   damagedFile: (folder: string, file: string, damage: string) =>

@@ -82,7 +82,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
   const gateway = new Gateway(settings, certificates, realClock);
   let namespaces: Namespaces | undefined;
   const node = await joinCluster(settings, gateway, () => namespaces?.list() ?? []);
-  const store = node?.store ?? surroundings.store ?? (await openStore(settings.data));
+  const store = node?.store ?? surroundings.store ?? (await openStore(settings));
   let control: Control | undefined;
   let advertised: Addresses | undefined;
   let closed: Promise<void> | undefined;
@@ -194,8 +194,8 @@ async function joinCluster(settings: Settings, gateway: Gateway, list: () => Hos
   return ClusterNode.join({ settings, cluster, gateway, list });
 }
 
-async function openStore(folder: string | undefined): Promise<Store> {
+async function openStore({ data: folder, log }: Settings): Promise<Store> {
   if (folder === undefined) return new (await import("../store/memory-store.ts")).MemoryStore();
   const { openLmdbStore } = await import("../store/lmdb-store.ts");
-  return openLmdbStore(folder);
+  return openLmdbStore(folder, log);
 }

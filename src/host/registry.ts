@@ -29,7 +29,7 @@ export interface NamespaceRecord {
 
 export const REGISTRY_KEYSPACE_ID = 0;
 const HOST_KEY = "host";
-const NAMESPACE_PREFIX = "namespace/";
+export const NAMESPACE_PREFIX = "namespace/";
 /** Marks a keyspace that no namespace owns: one that is half made or half deleted. */
 const ORPHAN_PREFIX = "orphan/";
 const RECORDS_PER_READ = 1000;

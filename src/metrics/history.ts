@@ -124,6 +124,8 @@ export class History {
     writes.set(keys.state, encodeJson(keys.state, this.state));
 
     try {
+      // What is left of a full disk is for the receivers that can free it.
+      if (this.#keyspace.room?.admits(0) === false) return;
       await this.#keyspace.commit(writes);
       for (const { page, rows } of snapshots) page.savedRows = rows.length;
     } finally {

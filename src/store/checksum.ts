@@ -21,17 +21,20 @@ export function sealRecord(key: Key, ...parts: Uint8Array[]): Buffer {
   return record;
 }
 
-export function openRecord(key: Key, record: Buffer): Buffer {
+export function isIntact(key: Key, record: Buffer): boolean {
   const length = record.length - CHECKSUM_BYTES;
-  const content = record.subarray(0, length);
-  if (length < 0 || record.readUInt32BE(length) !== checksum(key, content)) throw damagedRecord(key);
-  return content;
+  return length >= 0 && record.readUInt32BE(length) === checksum(key, record.subarray(0, length));
+}
+
+export function openRecord(key: Key, record: Buffer): Buffer {
+  if (!isIntact(key, record)) throw damagedRecord(key);
+  return record.subarray(0, -CHECKSUM_BYTES);
 }
 
 export function damagedRecord(key: Key): BuswayError {
   const name = Buffer.from(key, "latin1").toString("hex");
   return new BuswayError(
     "internal",
-    `The stored record ${name} is damaged or missing. Restore the data folder.`,
+    `The stored record ${name} is damaged or missing. Restore a backup, or stop Busway and run 'busway verify'.`,
   );
 }

@@ -4,36 +4,57 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { backupErrors } from "../errors/backup.ts";
 import { storeErrors } from "../errors/store-errors.ts";
-import { findDamage } from "./lmdb-file.ts";
 import { tryLockFile } from "./native.ts";
 
 export const FORMAT_VERSION = 1;
 export const FILE_MODE = 0o600;
 const FOLDER_MODE = 0o700;
 
-const DATA_FILE = "data.mdb";
+export const RESERVE_FILE = "reserve";
+export const LAST_RUN_FILE = "running";
+export const DATA_FILE = "data.mdb";
 const READERS_FILE = "lock.mdb";
 const LOCK_FILE = "busway.lock";
 const VERSION_FILE = "format-version";
 /** Stands in for the version until the data file is whole, so a crash in the first start is not taken for damage. */
 const PENDING_VERSION_FILE = "format-version.pending";
-const OUR_FILES = [DATA_FILE, READERS_FILE, LOCK_FILE, VERSION_FILE, PENDING_VERSION_FILE];
+const OUR_FILES = [
+  DATA_FILE,
+  READERS_FILE,
+  LOCK_FILE,
+  VERSION_FILE,
+  PENDING_VERSION_FILE,
+  RESERVE_FILE,
+  LAST_RUN_FILE,
+];
+
+/** Returns how to free it. */
+export function lockFolder(folder: string): () => void {
+  const lock = fs.openSync(join(folder, LOCK_FILE), "a", FILE_MODE);
+  try {
+    if (!tryLockFile(lock)) throw storeErrors.folderInUse(folder);
+  } catch (error) {
+    fs.closeSync(lock);
+    throw error;
+  }
+  return () => fs.closeSync(lock);
+}
 
 /** `open` opens the database, creating it if there is none. The folder stays locked until `release`. */
 export function claimDataFolder<Database>(
   folder: string,
+  findDamage: (dataFile: string) => string | undefined,
   open: () => Database,
 ): { database: Database; release(): void } {
   const topmostCreated = fs.mkdirSync(folder, { recursive: true, mode: FOLDER_MODE });
   // Asked before the lock too, so that a folder that is not ours does not even gain a lock file.
   holdsKnownFormat(folder);
 
-  const lock = fs.openSync(join(folder, LOCK_FILE), "a", FILE_MODE);
-  const release = () => fs.closeSync(lock);
+  const release = lockFolder(folder);
   try {
-    if (!tryLockFile(lock)) throw storeErrors.folderInUse(folder);
     const holdsData = holdsKnownFormat(folder);
-    if (holdsData) checkDataFile(folder);
+    const damage = holdsData && findDamage(join(folder, DATA_FILE));
+    if (damage) throw storeErrors.damagedData(folder, damage);
     restrictToOwner(folder);
     if (!holdsData) beginCreation(folder);
     const database = open();
@@ -75,7 +96,7 @@ export async function replaceData(
 }
 
 /** False for a folder without data, and throws for data that we cannot read. */
-function holdsKnownFormat(folder: string): boolean {
+export function holdsKnownFormat(folder: string): boolean {
   const names = fs.readdirSync(folder);
   if (!names.includes(VERSION_FILE)) {
     if (names.includes(DATA_FILE) && !names.includes(PENDING_VERSION_FILE)) {
@@ -89,12 +110,6 @@ function holdsKnownFormat(folder: string): boolean {
   }
   if (version > FORMAT_VERSION) throw storeErrors.newerFormat(folder, version, FORMAT_VERSION);
   return true;
-}
-
-function checkDataFile(folder: string): void {
-  const path = join(folder, DATA_FILE);
-  const damage = fs.existsSync(path) ? findDamage(path) : "missing";
-  if (damage) throw storeErrors.damagedFile(folder, DATA_FILE, damage);
 }
 
 /** A folder that also holds other things, such as a home folder, keeps its mode: ours are private anyway. */

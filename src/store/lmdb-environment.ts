@@ -1,12 +1,26 @@
 /** One LMDB environment with latin1 keys: all that depends on how lmdb-js behaves. */
 
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { RootDatabase, Transaction } from "lmdb";
-import { FILE_MODE } from "./data-folder.ts";
+import { DATA_FILE, FILE_MODE } from "./data-folder.ts";
 import { loadLmdb } from "./native.ts";
 import type { Key, KeyRange, StoredRecord } from "./store.ts";
 
 /** A put, or a delete where the value is `undefined`. */
 export type Write = readonly [key: Key, value: Buffer | undefined];
+
+export interface FileUse {
+  readonly fileBytes: number;
+  readonly usedBytes: number;
+}
+
+interface TreeStats {
+  readonly pageSize: number;
+  readonly treeBranchPageCount: number;
+  readonly treeLeafPageCount: number;
+  readonly overflowPages: number;
+}
 
 const OPTIONS = {
   // Otherwise a path with a dot is taken for a file.
@@ -32,6 +46,8 @@ const SNAPSHOT_BATCH_BYTES = 256 * 1024;
 export class LmdbEnvironment {
   readonly #folder: string;
   readonly #snapshots = new Set<Transaction>();
+  /** Set while it starts afresh after a failed commit. Reads must wait for it. */
+  reopening: Promise<void> | undefined;
   #opened: RootDatabase<Buffer, Key> | undefined;
 
   constructor(folder: string) {
@@ -72,6 +88,14 @@ export class LmdbEnvironment {
     }
   }
 
+  fileUse(): FileUse {
+    const stats = this.#database().getStats() as TreeStats & { free: TreeStats };
+    const pagesOf = (tree: TreeStats) =>
+      tree.treeBranchPageCount + tree.treeLeafPageCount + tree.overflowPages;
+    const file = statSync(join(this.#folder, DATA_FILE), { throwIfNoEntry: false });
+    return { fileBytes: file?.size ?? 0, usedBytes: (pagesOf(stats) + pagesOf(stats.free)) * stats.pageSize };
+  }
+
   /**
    * One transaction and its sync. Call it once at a time, and with valid keys alone:
    * a batch that throws halfway keeps its earlier puts.
@@ -91,7 +115,10 @@ export class LmdbEnvironment {
     } catch (error) {
       const cause = await causeOf(error);
       // After a failed write of its meta page, LMDB never answers another transaction. So start afresh.
-      await this.close();
+      this.reopening = this.close().finally(() => {
+        this.reopening = undefined;
+      });
+      await this.reopening;
       throw cause;
     }
   }

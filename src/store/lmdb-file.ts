@@ -1,95 +1,113 @@
 /**
- * Finds the damage to a data file that LMDB does not report: it takes an empty file for an empty store,
- * and the system kills a process that touches a mapped page past the end of the file.
+ * Reads a data file without LMDB, which trusts its pages: it takes an empty file for an empty store, and the
+ * system kills it when a damaged page leads past the end of the file.
  *
- * The offsets are those of MDB_page, MDB_meta, MDB_node and MDB_ovpage in mdb.c, on 64-bit little-endian.
+ * The offsets are those of MDB_page, MDB_meta, MDB_db and MDB_node in mdb.c, on 64-bit little-endian.
  */
 
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 
-const PAGE = { flags: 18, pointersBytes: 20, pointers: 24 };
-const META = {
-  magic: 24,
-  pageBytes: 48,
-  freeRoot: 88,
-  mainRoot: 136,
-  lastPage: 144,
-  transaction: 152,
-  end: 160,
-};
-const NODE = { flags: 4, keyBytes: 6, key: 8 };
-const OVERFLOW = { firstPage: 0, pageCount: 16 };
+export const PAGE = { number: 0, transaction: 8, flags: 18, pointersBytes: 20, nodesStart: 22, body: 24 };
+export const PageKind = { branch: 0x01, leaf: 0x02, overflow: 0x04, meta: 0x08 };
+export const NO_PAGE = -1;
 
+const META = { magic: 24, version: 28, pageBytes: 48, free: 48, main: 96, lastPage: 144, transaction: 152 };
+const META_BYTES = 160;
+const TREE = { flags: 4, depth: 6, branchPages: 8, leafPages: 16, entries: 32, root: 40 };
 const MAGIC = 0xbeefc0de;
-const BRANCH_PAGE = 0x01;
-const OVERFLOWING_NODE = 0x01;
-const NO_PAGE = -1;
+const PAGE_SIZES = [4096, 8192, 16_384, 32_768, 65_536];
 
-export type FileDamage = "empty" | "truncated" | "not a Busway database";
-
-export function findDamage(path: string): FileDamage | undefined {
-  const file = openSync(path, "r");
-  try {
-    return inspect(file);
-  } finally {
-    closeSync(file);
-  }
+export interface Tree {
+  readonly flags: number;
+  readonly depth: number;
+  readonly pageCount: number;
+  readonly entryCount: number;
+  readonly root: number;
 }
 
-function inspect(file: number): FileDamage | undefined {
-  const fileBytes = fstatSync(file).size;
-  if (fileBytes === 0) return "empty";
-
-  const first = read(file, 0, META.end);
-  if (first.readUInt32LE(META.magic) !== MAGIC) return "not a Busway database";
-  const pageBytes = first.readUInt32LE(META.pageBytes);
-  const pageCount = Math.floor(fileBytes / pageBytes);
-  if (pageCount < 2) return "truncated";
-  const second = read(file, pageBytes, META.end);
-  if (second.readUInt32LE(META.magic) !== MAGIC) return "not a Busway database";
-
-  const meta = int64(second, META.transaction) > int64(first, META.transaction) ? second : first;
-  if (int64(meta, META.lastPage) < pageCount) return undefined;
-  // A sound file can be short too: pages that one transaction took and freed again are never written.
-  const roots = [int64(meta, META.freeRoot), int64(meta, META.mainRoot)].filter((root) => root !== NO_PAGE);
-  return holdsTrees(file, roots, pageBytes, pageCount) ? undefined : "truncated";
+/** One of the two headers. The one with the higher transaction is the present. */
+export interface Meta {
+  readonly transaction: number;
+  readonly lastPage: number;
+  readonly free: Tree;
+  readonly main: Tree;
+  /** Its fixed fields are as they must be. */
+  readonly isWellFormed: boolean;
 }
 
-function holdsTrees(file: number, roots: number[], pageBytes: number, pageCount: number): boolean {
-  // A set is also iterated over what is added meanwhile, and it ends a cycle among damaged pages.
-  const pages = new Set(roots);
-  for (const pageNumber of pages) {
-    if (pageNumber >= pageCount) return false;
-    const page = read(file, pageNumber * pageBytes, pageBytes);
-    const isBranch = page.readUInt16LE(PAGE.flags) & BRANCH_PAGE;
-    for (const node of nodesOf(page)) {
-      if (isBranch) pages.add(node.readUIntLE(0, 6));
-      else if (overflowEnd(node) > pageCount) return false;
-    }
-  }
-  return true;
-}
-
-function* nodesOf(page: Buffer): Generator<Buffer> {
-  const end = PAGE.pointers + page.readUInt16LE(PAGE.pointersBytes);
-  for (let pointer = PAGE.pointers; pointer < end; pointer += 2) {
-    yield page.subarray(PAGE.pointers + page.readUInt16LE(pointer));
-  }
-}
-
-/** The page after a leaf node's value, or 0 if the value lies in the leaf itself. */
-function overflowEnd(node: Buffer): number {
-  if (!(node.readUInt16LE(NODE.flags) & OVERFLOWING_NODE)) return 0;
-  const overflow = node.subarray(NODE.key + node.readUInt16LE(NODE.keyBytes));
-  return int64(overflow, OVERFLOW.firstPage) + int64(overflow, OVERFLOW.pageCount);
-}
-
-function read(file: number, position: number, length: number): Buffer {
-  const bytes = Buffer.alloc(length);
-  readSync(file, bytes, 0, length, position);
-  return bytes;
-}
-
-function int64(bytes: Buffer, offset: number): number {
+export function int64(bytes: Buffer, offset: number): number {
   return Number(bytes.readBigInt64LE(offset));
+}
+
+function treeAt(bytes: Buffer, start: number): Tree {
+  return {
+    flags: bytes.readUInt16LE(start + TREE.flags),
+    depth: bytes.readUInt16LE(start + TREE.depth),
+    pageCount: int64(bytes, start + TREE.branchPages) + int64(bytes, start + TREE.leafPages),
+    entryCount: int64(bytes, start + TREE.entries),
+    root: int64(bytes, start + TREE.root),
+  };
+}
+
+export class LmdbFile {
+  readonly bytes: number;
+  readonly pageBytes: number;
+  readonly pageCount: number;
+  readonly metas: readonly [Meta, Meta];
+  /** False if neither header is LMDB's. */
+  readonly isDatabase: boolean;
+  readonly #file: number;
+
+  constructor(path: string) {
+    this.#file = openSync(path, "r");
+    this.bytes = fstatSync(this.#file).size;
+    const hasMagic = (position: number) => this.read(position + META.magic, 4).readUInt32LE() === MAGIC;
+    const stated = this.read(META.pageBytes, 4).readUInt32LE();
+    this.pageBytes = PAGE_SIZES.find(hasMagic) ?? (PAGE_SIZES.includes(stated) ? stated : 4096);
+    this.pageCount = Math.floor(this.bytes / this.pageBytes);
+    this.isDatabase = hasMagic(0) || hasMagic(this.pageBytes);
+    const versions = [0, this.pageBytes].map((start) => this.read(start + META.version, 4).readUInt32LE());
+    this.metas = [this.#meta(0, versions[0] === versions[1]), this.#meta(1, versions[0] === versions[1])];
+  }
+
+  /** What lies past the end, or cannot be read, comes as zeros, which no check accepts. */
+  read(position: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    try {
+      if (position >= 0 && position < this.bytes) readSync(this.#file, bytes, 0, length, position);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "EIO") throw error;
+    }
+    return bytes;
+  }
+
+  /** The last commit that wrote one of the header's roots: a second witness to the header's own number. */
+  writtenBy({ free, main }: Meta): number {
+    const transactionOf = ({ root }: Tree) => {
+      const header = this.read(root * this.pageBytes, PAGE.body);
+      return int64(header, PAGE.number) === root ? int64(header, PAGE.transaction) : 0;
+    };
+    return Math.max(transactionOf(free), transactionOf(main));
+  }
+
+  close(): void {
+    closeSync(this.#file);
+  }
+
+  #meta(page: number, isSameVersion: boolean): Meta {
+    const bytes = this.read(page * this.pageBytes, META_BYTES);
+    const main = treeAt(bytes, META.main);
+    return {
+      transaction: int64(bytes, META.transaction),
+      lastPage: int64(bytes, META.lastPage),
+      free: treeAt(bytes, META.free),
+      main,
+      isWellFormed:
+        isSameVersion &&
+        bytes.readUInt16LE(PAGE.flags) === PageKind.meta &&
+        bytes.readUInt32LE(META.magic) === MAGIC &&
+        bytes.readUInt32LE(META.pageBytes) === this.pageBytes &&
+        main.flags === 0,
+    };
+  }
 }

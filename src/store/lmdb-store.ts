@@ -6,27 +6,40 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { getSystemErrorMap } from "node:util";
 import { BuswayError } from "../errors/busway-error.ts";
 import { storeErrors } from "../errors/store-errors.ts";
+import { type Log, silentLog } from "../log.ts";
 import { claimDataFolder } from "./data-folder.ts";
+import { costOf, DiskRoom, makeRoomToStart } from "./disk-room.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { checkKey, checkKeyspaceId, checkRange, KEY_BYTES_MAX } from "./keys.ts";
+import { lastEnding, RunMark } from "./last-run.ts";
 import { LmdbEnvironment, type Write } from "./lmdb-environment.ts";
+import { findDamage } from "./start-check.ts";
 import type { Key, KeyRange, Keyspace, Snapshot, Store, StoredRecord, Writes } from "./store.ts";
 
-const PREFIX_BYTES = 4;
+export const PREFIX_BYTES = 4;
 /** What a bound holds beyond this many bytes cannot change how it compares with a key. */
 const BOUND_BYTES_MAX = KEY_BYTES_MAX + 1;
 const PAST_EVERY_KEY = "\xff".repeat(BOUND_BYTES_MAX);
 const DROPPED_KEYS_PER_COMMIT = 1000;
 
-export async function openLmdbStore(folder: string): Promise<Store> {
+export async function openLmdbStore(folder: string, log: Log = silentLog): Promise<Store> {
   const path = resolve(folder);
   try {
-    const { database, release } = claimDataFolder(path, () => new LmdbEnvironment(path));
-    return new LmdbStore(database, release);
+    const check = (dataFile: string) => findDamage(dataFile, lastEnding(path), log);
+    const { database, release } = claimDataFolder(path, check, () => {
+      makeRoomToStart(path);
+      const mark = new RunMark(path, lastEnding(path));
+      return { mark, environment: mark.inside(() => new LmdbEnvironment(path)) };
+    });
+    return new LmdbStore({ ...database, folder: path, release, log });
   } catch (error) {
-    if (error instanceof BuswayError) throw error;
-    throw storeErrors.folderUnusable(path, reasonOf(error as NodeJS.ErrnoException), error);
+    throw folderRefusal(path, error);
   }
+}
+
+export function folderRefusal(folder: string, error: unknown): BuswayError {
+  if (error instanceof BuswayError) return error;
+  return storeErrors.folderUnusable(folder, reasonOf(error as NodeJS.ErrnoException), error);
 }
 
 function reasonOf({ code, errno, message }: NodeJS.ErrnoException): string {
@@ -35,22 +48,36 @@ function reasonOf({ code, errno, message }: NodeJS.ErrnoException): string {
   return description ?? message.replace(/\n.*/s, "");
 }
 
+interface OpenFolder {
+  readonly folder: string;
+  readonly environment: LmdbEnvironment;
+  readonly mark: RunMark;
+  readonly log: Log;
+  release(): void;
+}
+
 class LmdbStore implements Store {
   readonly #environment: LmdbEnvironment;
+  readonly #mark: RunMark;
+  readonly #room: DiskRoom;
   readonly #releaseFolder: () => void;
   readonly #commits: GroupCommit<Write>;
   #closed: Promise<void> | undefined;
 
-  constructor(environment: LmdbEnvironment, releaseFolder: () => void) {
+  constructor({ folder, environment, mark, log, release }: OpenFolder) {
     this.#environment = environment;
-    this.#releaseFolder = releaseFolder;
-    this.#commits = new GroupCommit((writes) => environment.write(writes));
+    this.#releaseFolder = release;
+    this.#mark = mark;
+    const fileUse = () => (environment.reopening || this.#closed ? undefined : environment.fileUse());
+    this.#room = new DiskRoom(folder, fileUse, log);
+    this.#commits = new GroupCommit((writes) => this.#transact(writes));
   }
 
   async open(keyspaceId: number): Promise<Keyspace> {
     this.#checkOpen();
     const prefix = prefixOf(keyspaceId);
     return {
+      room: this.#room,
       commit: (writes) => this.#commit(prefix, writes),
       get: (keys) => this.#get(prefix, keys),
       range: (range) => this.#range(prefix, range),
@@ -65,8 +92,7 @@ class LmdbStore implements Store {
     do {
       this.#checkOpen();
       await this.#commits.commit(keys.map((key) => [key, undefined]));
-      this.#checkOpen();
-      keys = this.#environment.keys(slice);
+      keys = await this.#read(() => this.#environment.keys(slice));
     } while (keys.length > 0);
   }
 
@@ -86,7 +112,9 @@ class LmdbStore implements Store {
   close(): Promise<void> {
     this.#closed ??= this.#commits
       .idle()
+      .then(() => this.#room.idle())
       .then(() => this.#environment.close())
+      .then(() => this.#mark.remove())
       .finally(this.#releaseFolder);
     return this.#closed;
   }
@@ -102,24 +130,46 @@ class LmdbStore implements Store {
       checkKey(key);
       prefixed.push([prefix + key, value]);
     }
-    await this.#commits.commit(prefixed);
+    const bytes = costOf(prefixed);
+    this.#room.beginCommit(bytes);
+    try {
+      await this.#commits.commit(prefixed);
+    } finally {
+      this.#room.endCommit(bytes);
+    }
+  }
+
+  /** A new try writes every page again, so it never trusts what a failed sync left in the system's cache. */
+  async #transact(writes: readonly Write[]): Promise<void> {
+    for (;;) {
+      try {
+        return await this.#environment.write(writes);
+      } catch (error) {
+        if (!(await this.#room.makeRoomAfter(error, costOf(writes)))) throw error;
+      }
+    }
+  }
+
+  #read<Result>(read: () => Result): Result | Promise<Result> {
+    this.#checkOpen();
+    return this.#environment.reopening?.then(() => this.#read(read)) ?? this.#mark.inside(read);
   }
 
   async #get(prefix: Key, keys: readonly Key[]): Promise<(Buffer | undefined)[]> {
-    this.#checkOpen();
     for (const key of keys) checkKey(key);
-    return keys.map((key) => this.#environment.get(prefix + key));
+    return this.#read(() => keys.map((key) => this.#environment.get(prefix + key)));
   }
 
   async #range(prefix: Key, range: KeyRange): Promise<StoredRecord[]> {
-    this.#checkOpen();
     checkRange(range);
-    const records = this.#environment.range({
+    const prefixed = {
       ...range,
       from: prefix + range.from.slice(0, BOUND_BYTES_MAX),
       to: prefix + range.to.slice(0, BOUND_BYTES_MAX),
-    });
-    return records.map(({ key, value }) => ({ key: key.slice(PREFIX_BYTES), value }));
+    };
+    return this.#read(() =>
+      this.#environment.range(prefixed).map(({ key, value }) => ({ key: key.slice(PREFIX_BYTES), value })),
+    );
   }
 }
 

@@ -26,6 +26,8 @@ export interface StoredRecord {
  * none of a commit still in flight. Neither side changes a buffer after handing it over.
  */
 export interface Keyspace {
+  /** Absent if the store cannot tell how full it is. */
+  readonly room?: Room | undefined;
   /** Atomic, and synced to the disk when it resolves. After a rejection its outcome is unknown. */
   commit(writes: Writes): Promise<void>;
   get(keys: readonly Key[]): Promise<(Buffer | undefined)[]>;
@@ -38,6 +40,11 @@ export interface SnapshotRecord extends StoredRecord {
 
 /** Records in batches of bounded size. Whoever stops early must return from it. */
 export type Snapshot = AsyncGenerator<SnapshotRecord[]>;
+
+export interface Room {
+  /** Whether this much more may be stored. It is cheap while the answer is yes. */
+  admits(bytes: number): boolean;
+}
 
 export interface Store {
   /** Keyspaces are numbered from 0 to 2^32 - 1, and an unused one is empty. */

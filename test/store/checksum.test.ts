@@ -40,6 +40,6 @@ test("every truncation shows, and so does a record of zeros", () => {
 
 test("the error names the key in hex, and nothing of the content", () => {
   expect(() => openRecord("\x01\xff", Buffer.from("secret content"))).toThrow(
-    /^The stored record 01ff is damaged or missing\. Restore the data folder\.$/,
+    /^The stored record 01ff is damaged or missing\. Restore a backup, .* 'busway verify'\.$/,
   );
 });

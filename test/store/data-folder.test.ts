@@ -40,7 +40,13 @@ describe("a folder", () => {
   test("is made with its parents, carries its format, and keeps its data", async () => {
     const folder = await commitAndClose(join(newFolderPath(), "ü b", "c.d"), writes({ a: "1" }));
 
-    expect(fs.readdirSync(folder).sort()).toEqual(["busway.lock", "data.mdb", "format-version", "lock.mdb"]);
+    expect(fs.readdirSync(folder).sort()).toEqual([
+      "busway.lock",
+      "data.mdb",
+      "format-version",
+      "lock.mdb",
+      "reserve",
+    ]);
     expect(fs.readFileSync(join(folder, "format-version"), "utf8")).toBe("1\n");
     expect(await contents(await reopened(folder))).toEqual({ a: "1" });
   });
@@ -83,11 +89,11 @@ describe("a folder", () => {
 });
 
 describe.runIf(hasModes)("access", () => {
-  const modesIn = (folder) => fs.readdirSync(folder).map((name) => modeOf(folder, name));
+  const modesIn = (folder) => new Set(fs.readdirSync(folder).map((name) => modeOf(folder, name)));
 
   test("is the owner's alone, also after a careless copy", async () => {
     const folder = await usedFolder();
-    const restricted = ["700", "600", "600", "600", "600"];
+    const restricted = ["700", "600"];
     expect([modeOf(folder), ...modesIn(folder)]).toEqual(restricted);
 
     for (const name of ["", ...fs.readdirSync(folder)]) fs.chmodSync(join(folder, name), 0o755);

@@ -64,6 +64,8 @@ export class Bodies implements BlockOwner {
     chunkCount.writeUInt32BE(chunks.length);
     this.journal.put(keys.staging(blockId), chunkCount);
     for (const [position, chunk] of chunks.entries()) {
+      // The check that publishes it will ask for its whole size again.
+      this.journal.checkRoom(message.size * (2 - position / chunks.length));
       this.journal.put(keys.chunk(blockId, position), chunk);
       await this.journal.committed();
     }

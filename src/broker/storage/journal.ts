@@ -1,5 +1,6 @@
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
+import { storeErrors } from "../../errors/store-errors.ts";
 import { sealRecord } from "../../store/checksum.ts";
 import type { Key, Keyspace } from "../../store/store.ts";
 import type { Clock, Timer } from "../../time/clock.ts";
@@ -149,6 +150,13 @@ export class Journal {
 
   checkRunning(): void {
     if (this.#stoppedBy) throw this.#stoppedBy;
+  }
+
+  /** Call before taking in what a client wants stored. What frees space needs no leave. */
+  checkRoom(addedBytes: number): void {
+    if (this.#options.keyspace.room?.admits(this.#gathering.bytes + addedBytes) === false) {
+      throw storeErrors.diskFull();
+    }
   }
 
   /** Commits what has gathered and then stops, so that whatever is stored is also answered. */

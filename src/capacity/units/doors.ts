@@ -40,6 +40,7 @@ export function meteredKeyspace(keyspace: Keyspace, cpu: CpuBudget): Keyspace {
   }
 
   return {
+    room: keyspace.room,
     commit: (writes) =>
       entering(cpu.pacer.mustWait(false) ? cpu.turn(false).then(() => commit(writes)) : commit(writes)),
     get: (keys) => entering(keyspace.get(keys)),
