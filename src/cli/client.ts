@@ -1,10 +1,11 @@
 /** The command line's client of the host API. */
 
+import type { IncomingMessage } from "node:http";
 import type { ErrorBody } from "../api/host/error-body.ts";
 import { PAGE_SIZE_MAX } from "../api/host/terms.ts";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
-import { exchange, type Reply } from "./exchange.ts";
+import { type Reply, readReply, send } from "./exchange.ts";
 import { findServer, type Server } from "./find-server.ts";
 
 /** Long enough for the deletion of a large backlog. */
@@ -29,18 +30,17 @@ export class Client {
 
   /** A refusal is thrown with the server's own words. */
   async call<Result>(method: Method, path: string, body?: object): Promise<Result> {
-    const { url, token } = this.#server;
-    const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
-    const request = { method, path: `/$busway${path}`, headers, timeout: SILENCE_MS_MAX };
-    const reply = await exchange(url, request, body && JSON.stringify(body)).catch((error) => {
-      throw commandErrors.unreachable(url, error);
-    });
+    const reply = await this.#reaching(this.#send(method, path, body).then(readReply));
     const result = jsonOf(reply);
     if (result && reply.status < 300) return result as Result;
-    const { error } = (result ?? {}) as Partial<ErrorBody>;
-    throw error?.code
-      ? new BuswayError(error.code, error.message)
-      : commandErrors.notBusway(url, reply.status);
+    throw this.#refusalIn(reply);
+  }
+
+  /** For a body too large to hold. */
+  async download(path: string): Promise<IncomingMessage> {
+    const response = await this.#reaching(this.#send("GET", path));
+    if (response.statusCode === 200) return response;
+    throw this.#refusalIn(await this.#reaching(readReply(response)));
   }
 
   /** Every page of a collection. */
@@ -52,6 +52,26 @@ export class Client {
       items.push(...page);
     } while (page.length === PAGE_SIZE_MAX);
     return items;
+  }
+
+  #send(method: Method, path: string, body?: object): Promise<IncomingMessage> {
+    const { url, token } = this.#server;
+    const headers = { authorization: `Bearer ${token}`, ...(body && { "content-type": "application/json" }) };
+    const request = { method, path: `/$busway${path}`, headers, timeout: SILENCE_MS_MAX };
+    return send(url, request, body && JSON.stringify(body));
+  }
+
+  #reaching<Result>(attempt: Promise<Result>): Promise<Result> {
+    return attempt.catch((error) => {
+      throw commandErrors.unreachable(this.#server.url, error);
+    });
+  }
+
+  #refusalIn(reply: Reply): BuswayError {
+    const { error } = (jsonOf(reply) ?? {}) as Partial<ErrorBody>;
+    return error?.code
+      ? new BuswayError(error.code, error.message)
+      : commandErrors.notBusway(this.#server.url, reply.status);
   }
 }
 

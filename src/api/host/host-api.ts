@@ -5,6 +5,7 @@ import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { countRequest } from "../count-request.ts";
 import { autoscaleRoutes } from "./autoscale-routes.ts";
+import { backupRoutes } from "./backup-routes.ts";
 import { clusterRoutes } from "./cluster-routes.ts";
 import { connectionRoutes } from "./connection-routes.ts";
 import type { ManagedNamespace } from "./contract.ts";
@@ -50,6 +51,7 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   templateRoutes(app, host);
   clockRoutes(app, host);
   clusterRoutes(app, host);
+  backupRoutes(app, host);
   app.post("/admin-token/rotate", async () => ({ adminToken: await host.adminToken.rotate() }));
   app.get("/scrape-token", async () => ({ scrapeToken: scrapeTokenOf(host.adminToken) }));
   app.register(

@@ -7,7 +7,7 @@ import { parameterOption, parametersFileOption } from "./templates.ts";
 
 const AMQP_PORTS = [5672, 5671];
 const HTTP_PORT = 5300;
-const DEFAULT_DATA = ".busway";
+export const DEFAULT_DATA = ".busway";
 
 /** The flags that are passed on as they are, under the same names. */
 const PLAIN_OPTIONS = [
