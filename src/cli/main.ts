@@ -7,6 +7,7 @@ import { Command, CommanderError } from "commander";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
 import { addAutoscaleCommands } from "./commands/autoscale.ts";
+import { addBackupCommands } from "./commands/backup.ts";
 import { addClusterCommands } from "./commands/cluster.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
 import { addEntityCommands } from "./commands/entities.ts";
@@ -64,6 +65,7 @@ addMetricsCommand(program);
 addUsageCommand(program);
 addVerifyCommand(program);
 addClusterCommands(program);
+addBackupCommands(program);
 
 try {
   await program.parseAsync(needsDefaultCommand() ? ["serve", ...args] : args, { from: "user" });

@@ -2,7 +2,6 @@
 
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { backupErrors } from "../errors/backup.ts";
 import { storeErrors } from "../errors/store-errors.ts";
 import { tryLockFile } from "./native.ts";
 
@@ -83,15 +82,15 @@ export async function replaceData(
       fs.renameSync(join(source, name), join(folder, name));
       syncFolder(folder);
     }
+    fs.rmSync(join(folder, LAST_RUN_FILE), { force: true });
     syncCreated(folder, topmostCreated);
   }
 
-  const lock = fs.openSync(join(folder, LOCK_FILE), "a", FILE_MODE);
+  const release = lockFolder(folder);
   try {
-    if (!tryLockFile(lock)) throw backupErrors.inUse(`The data folder ${JSON.stringify(folder)}`);
     await replace(has(VERSION_FILE) && has(DATA_FILE), moveInFrom);
   } finally {
-    fs.closeSync(lock);
+    release();
   }
 }
 
