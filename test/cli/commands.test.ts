@@ -33,7 +33,9 @@ test("namespace", async () => {
   expect(updated).toMatchObject({ units: 4, connectionString: sales.connectionString });
   expect(shown).toMatch(/^name +sales$/m);
   expect(shown).not.toContain(keyOf(sales.connectionString));
-  expect(table).toMatch(/^NAME +DEFAULT +TIER +UNITS +URL\nbusway +yes +Premium +16 +http.*\nsales +no /);
+  expect(table).toMatch(
+    /^NAME +DEFAULT +KIND +TIER +UNITS +URL\nbusway +yes +ServiceBus +Premium +16 +http.*\nsales +no /,
+  );
 
   await send(sales.connectionString, "orders", "works");
   expect(await json("namespace delete sales")).toEqual({ deleted: "sales" });
