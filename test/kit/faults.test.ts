@@ -103,8 +103,8 @@ describe("over AMQP", () => {
     const id = await begin();
     await sender.send({ body: 1 }, id);
     kit.bus.faults.add({ kind: "serverBusy", count: 1 });
-    expect(await sender.send({ body: 2 }, id)).toContain("server-busy");
-    expect(await commit(id)).toContain("rollback");
+    await expect(sender.send({ body: 2 }, id)).rejects.toThrow("throttled");
+    await expect(commit(id)).rejects.toMatchObject({ code: "amqp:transaction:rollback" });
     expect(await kit.bodies("orders")).toEqual([]);
   });
 
