@@ -72,6 +72,8 @@ const roundTrip = {
     const route = await relayRoute(bench);
     const count = bench.scaled(5000, 100);
     const [relayed, direct] = [[], []];
+    // A warm-up, as every rate has.
+    for (const each of [directRoute, route]) await roundTripsMs(each, count);
     for (let round = 0; round < bench.settings.rounds; round++) {
       direct.push(await roundTripsMs(directRoute, count));
       relayed.push(await roundTripsMs(route, count));

@@ -1,4 +1,4 @@
-/** Two WebSockets joined: what one client sends is passed to the other as it comes, with one write for each read. */
+/** Two WebSockets joined: what one client sends is passed to the other as it comes. */
 
 import type { Socket } from "node:net";
 import type { BuswayError } from "../../errors/busway-error.ts";
@@ -8,6 +8,11 @@ import { headerBytes, headerOf, writeHeader } from "../../relay/frames.ts";
 import type { Party } from "../../relay/party.ts";
 import type { RelayContext } from "./call.ts";
 import { Channel, type ChannelOwner } from "./channel.ts";
+
+/** Node reads this much at most, so after a full read more is likely to be waiting. */
+const FULL_READ_BYTES = 64 * 1024;
+/** Full reads are gathered into one write of up to about this size. */
+const GATHERED_BYTES_MAX = 192 * 1024;
 
 /** One client's side. Each piece leaves as a whole frame, so a ping or a close can follow any of them. */
 export class Leg implements ChannelOwner {
@@ -39,7 +44,7 @@ export class Leg implements ChannelOwner {
   onPiece(lead: number, bytes: Buffer, start: number, end: number): void {
     const target = this.#other.#channel;
     if (!target.isWritable) return;
-    if (!this.#bytes) target.socket.cork();
+    if (!this.#bytes && !target.socket.writableCorked) target.socket.cork();
     this.#bytes = bytes;
     const length = end - start;
     if (start === 0) {
@@ -58,12 +63,20 @@ export class Leg implements ChannelOwner {
     if (!this.#bytes) return;
     const { socket } = this.#other.#channel;
     socket.write(this.#bytes.subarray(0, this.#filled));
-    socket.uncork();
+    const isMoreLikely = this.#bytes.length >= FULL_READ_BYTES;
     if (this.#isSenders) this.#sender.countBytes(this.#payloadBytes, 0);
     else this.#sender.countBytes(0, this.#payloadBytes);
     this.#bytes = undefined;
     this.#filled = 0;
     this.#payloadBytes = 0;
+    if (isMoreLikely && socket.writableLength < GATHERED_BYTES_MAX) setImmediate(() => this.#flush());
+    else this.#flush();
+  }
+
+  #flush(): void {
+    const { socket } = this.#other.#channel;
+    if (!socket.writableCorked) return;
+    socket.uncork();
     // Node asks for a drain after any large write, even one that the system has taken whole.
     if (socket.writableLength > 0) this.#channel.waitFor(socket);
   }
