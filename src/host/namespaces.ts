@@ -235,7 +235,7 @@ export class Namespaces implements NamespaceDirectory {
     const fields = { namespace: record.description.name };
     const dropped = registry
       .drop(record.keyspaceId)
-      .catch((err) => log.warn({ ...fields, err }, "A deleted namespace's data stays until the next start."))
+      .catch((err) => log.warn({ ...fields, err }, "A deleted namespace's data could not be removed yet."))
       .finally(() => this.#drops.delete(dropped));
     this.#drops.add(dropped);
     return dropped;

@@ -33,7 +33,12 @@ const NODE_COLUMNS: Column<NodeView>[] = [
         </span>
       ),
   },
-  { header: "Namespaces", kind: "number", cell: ({ namespaces }) => <Count value={namespaces.length} /> },
+  {
+    header: "Namespaces",
+    kind: "number",
+    isMinor: true,
+    cell: ({ namespaces }) => <Count value={namespaces.length} />,
+  },
   { header: "Address", isMinor: true, cell: ({ address }) => address },
   { header: "Started", isMinor: true, cell: ({ startedAt }) => formatTime(startedAt) },
   { header: "Actions", kind: "actions", cell: (node) => <DrainButton node={node} /> },

@@ -38,13 +38,15 @@ export function summaryRoute(app: FastifyInstance, host: HostAccess): void {
     const { namespaces } = host;
     const wanted = names.length === 0 ? namespaces.list() : names.map((one) => namespaces.get(one));
     // One that is not being served is left out, so that it hides none of the others.
-    const summaries = wanted.map((namespace) => namespaces.atOwner(namespace, viewSummary).catch(unlessBusy));
+    const summaries = wanted.map((namespace) =>
+      namespaces.atOwner(namespace, viewSummary).catch(unlessUnserved),
+    );
     return (await Promise.all(summaries)).flat();
   });
 }
 
-function unlessBusy(error: unknown): [] {
-  if (toBuswayError(error).kind === "serverBusy") return [];
+function unlessUnserved(error: unknown): [] {
+  if (["serverBusy", "notFound"].includes(toBuswayError(error).kind)) return [];
   throw error;
 }
 

@@ -180,14 +180,18 @@ export class Autoscaler {
   /** Changes of a namespace queue behind its closing, which waits for us. So we cannot wait for them then. */
   #untilClosed<Result>(change: () => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#abandonChange = () => reject(hostErrors.stopping());
+      this.#abandonChange = () => reject(this.#refusalOnceClosed());
       if (this.#isClosed) this.#abandonChange();
       else change().then(resolve, reject);
     });
   }
 
   #inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    return this.#turns.run(() => (this.#isClosed ? Promise.reject(hostErrors.stopping()) : task()));
+    return this.#turns.run(() => (this.#isClosed ? Promise.reject(this.#refusalOnceClosed()) : task()));
+  }
+
+  #refusalOnceClosed(): Error {
+    return hostErrors.namespaceUnavailable(this.#context.namespace().name);
   }
 
   #nextProfile(): Explanation["nextProfile"] {

@@ -55,7 +55,7 @@ export interface Cluster {
   adopt(namespace: HostedNamespace): Promise<void>;
   /** Call once an adopted namespace's record is saved and the peers know it. It moves to the emptiest node. */
   settle(namespace: HostedNamespace): Promise<void>;
-  /** Runs the task on a namespace that is served here, and is not moved for want of room until it has ended. */
+  /** Runs the task on a namespace that is served here, and is not moved until it has ended. */
   keepHere<Result>(namespace: HostedNamespace, task: () => Promise<Result>): Promise<Result>;
   /** Stops serving the namespace here and frees its lease. Take it off the list first, or it is taken again. */
   release(namespace: HostedNamespace): Promise<void>;

@@ -1,6 +1,7 @@
 /** Brings the namespaces that this node serves into line with the placement, after each survey. */
 
 import { performance } from "node:perf_hooks";
+import { setTimeout } from "node:timers/promises";
 import { clusterErrors } from "../../errors/cluster.ts";
 import type { NamespaceDescription } from "../../resources/descriptions.ts";
 import { pathKey } from "../../resources/paths.ts";
@@ -11,6 +12,7 @@ import { Placement, type Tenant } from "./placement.ts";
 import { Tenancy, type TenancyServices } from "./tenancy.ts";
 
 const RETRY_MS = 1_000;
+const KEEPER_POLL_MS = 10;
 
 export interface OwnershipOptions extends Omit<TenancyServices, "term"> {
   readonly membership: Membership;
@@ -88,6 +90,7 @@ export class Ownership {
   }
 
   async handOver(namespace: HostedNamespace, nodeId: string): Promise<void> {
+    while (this.#tenancies.get(namespace)?.keeperCount) await setTimeout(KEEPER_POLL_MS);
     const { name, units = 0 } = namespace.description;
     if (!this.isLocal(namespace)) throw clusterErrors.noOwner(name);
     const node = this.#liveNodes().find(({ id }) => id === nodeId);

@@ -25,6 +25,17 @@ test("a namespace is made, changed and deleted through one node, and the other k
   expect((await one.api("GET", "/namespaces/orders/queues/jobs")).status).toBe(404);
 });
 
+test("a namespace whose owner has just died can be deleted, and its data goes when the lease has passed", async () => {
+  const { databaseUrl, one, two } = await useTwoOwners();
+  two.signal("SIGKILL");
+  await one.ask("DELETE", "/namespaces/orders");
+  expect(await namesIn(one)).toEqual(["busway"]);
+
+  const left = () => sql(databaseUrl, "SELECT key FROM busway.records WHERE keyspace = 2");
+  expect(await left()).not.toEqual([]);
+  await expect.poll(left, { timeout: 30_000 }).toEqual([]);
+});
+
 test("changes that race through different nodes all hold, and a name or the last room goes to one", async () => {
   const { one, two } = await useTwoOwners(["--unit-pool", "16"]);
   const nodes = [one, two, one, two, one, two];

@@ -87,6 +87,16 @@ export function clusterEstate(
       if (!fetched.has(namespace)) missed.add(namespace);
       return fetched.get(namespace) ?? empty;
     });
+
+    async function fetch(namespace: HostedNamespace): Promise<void> {
+      try {
+        fetched.set(namespace, contentsOf(await atOwner(namespace, takeSnapshot)));
+      } catch (error) {
+        // The next run will not meet one that has been deleted meanwhile.
+        if (namespaces.find(namespace.description.name) === namespace) throw error;
+      }
+    }
+
     for (;;) {
       try {
         const result = read(estate);
@@ -94,9 +104,7 @@ export function clusterEstate(
       } catch (error) {
         if (missed.size === 0) throw error;
       }
-      await Promise.all(
-        [...missed].map(async (one) => fetched.set(one, contentsOf(await atOwner(one, takeSnapshot)))),
-      );
+      await Promise.all([...missed].map(fetch));
       missed.clear();
     }
   }

@@ -1,6 +1,7 @@
 /** Starts a node's part in keeping the cluster's list of namespaces. */
 
 import { startErrors } from "../../../errors/host.ts";
+import type { Timer } from "../../../time/clock.ts";
 import type { Configuration } from "../../configuration.ts";
 import { describeDeclared } from "../../declared-namespaces.ts";
 import type { HostedNamespace } from "../../hosted-namespace.ts";
@@ -11,6 +12,7 @@ import type { Settings } from "../../settings.ts";
 import { ClusterFleet } from "./cluster-fleet.ts";
 import { applyConfiguration } from "./configure.ts";
 import type { MirrorParts } from "./mirror.ts";
+import { sweepOrphans } from "./orphans.ts";
 
 export interface ControlOptions extends MirrorParts {
   readonly settings: Settings;
@@ -21,6 +23,7 @@ export class Control {
   readonly restored: Restored;
   readonly #options: ControlOptions;
   readonly #fleet: ClusterFleet;
+  readonly #sweeps: Timer;
   readonly #fixedPorts = new Map<HostedNamespace, number>();
 
   private constructor(options: ControlOptions, fleet: ClusterFleet, sharedPorts: readonly number[]) {
@@ -28,6 +31,7 @@ export class Control {
     this.restored = { defaultNamespace, sharedPorts, fixedPorts: this.#fixedPorts };
     this.#options = options;
     this.#fleet = fleet;
+    this.#sweeps = sweepOrphans(options.services, fleet);
   }
 
   /** Afterwards the node knows every namespace and listens for it, but serves none yet. */
@@ -63,21 +67,11 @@ export class Control {
       if (port !== namespace.port)
         this.#fixedPorts.set(namespace, (await openOwnPort(services, namespace, port)).port);
     }
-    this.#dropOrphans().catch((err) => {
-      services.log.warn({ err }, "A deleted namespace's data stays until the next start of a node.");
-    });
   }
 
   close(): void {
+    this.#sweeps.cancel();
     this.#fleet.close();
-  }
-
-  async #dropOrphans(): Promise<void> {
-    const { registry } = this.#options.services;
-    if ((await registry.readOrphans()).length === 0) return;
-    // A namespace that is being made counts as one too, but only while its maker has the lease.
-    const orphans = await this.#fleet.registryLease.hold(() => registry.readOrphans());
-    for (const keyspaceId of orphans) await registry.drop(keyspaceId);
   }
 }
 
