@@ -11,6 +11,7 @@ const COLUMNS: Column<DeploymentList["deployments"][number]>[] = [
   { header: "Deployment", cell: ({ name }) => <strong>{name}</strong> },
   { header: "Resource group", isMinor: true, cell: ({ resourceGroup }) => resourceGroup },
   { header: "Time", cell: ({ time }) => formatTime(time) },
+  { header: "State", cell: ({ state }) => (state === "Failed" ? "Failed: deploy it again" : state) },
   { header: "Resources", cell: ({ counts }) => describeCounts(counts, false) },
 ];
 

@@ -8,6 +8,7 @@ import { readAt, readChoice } from "../../resources/fields.ts";
 import { readTags } from "../../resources/tags.ts";
 import type { Deployment, DeploymentRequest } from "../../templates/deployment/deploy.ts";
 import { member, sameText } from "../../templates/language/values.ts";
+import type { DeploymentHeading } from "../../templates/management/deployment-history.ts";
 import { type Answer, type Call, GROUP, type Parts, type Route } from "./call.ts";
 import {
   DEPLOYMENT_TYPE,
@@ -88,7 +89,7 @@ async function whatIf(call: Call): Promise<Answer> {
 async function list(call: Call): Promise<Answer> {
   const { deployments } = call.management;
   const isWanted = matcherOf(readFilter(call.query("$filter")), {
-    "provisioningState eq": (_heading, state) => sameText(state, "Succeeded"),
+    "provisioningState eq": (heading: DeploymentHeading, state) => sameText(state, heading.state),
   });
   return pageOf(call, (await deployments.list(call.resourceGroup)).filter(isWanted), {
     keyOf: (heading) => newestFirst(heading.timeMs) + byName(heading),

@@ -7,6 +7,11 @@ import type { Parts } from "./call.ts";
 
 export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
 
+const CUT_SHORT = {
+  code: "DeploymentFailed",
+  message: "The deployment was cut short, and may be partly done. Deploy it again to finish it.",
+};
+
 type Remarks = Pick<Deployment, "skipped" | "unenforced" | "warnings">;
 
 export const deploymentPath = (name: string) => `/providers/${DEPLOYMENT_TYPE}/${name}`;
@@ -62,6 +67,8 @@ function timesOf({ timeMs, durationMs }: DeploymentRecord) {
 export function viewDeployment(parts: Parts, record: DeploymentRecord) {
   const { name, tags, correlationId, parameters, outputs, changes } = record;
   const properties = {
+    provisioningState: record.state,
+    error: record.state === "Failed" ? CUT_SHORT : undefined,
     correlationId,
     ...timesOf(record),
     parameters,
@@ -94,8 +101,8 @@ export function viewOperations(parts: Parts, record: DeploymentRecord) {
       operationId,
       properties: {
         provisioningOperation: changeType === "Delete" ? "Delete" : "Create",
-        provisioningState: "Succeeded",
-        statusCode: "OK",
+        provisioningState: record.state,
+        statusCode: record.state === "Failed" ? "InternalServerError" : "OK",
         ...timesOf(record),
         targetResource: { id: inSubscription(parts, resourceId), resourceType: type, resourceName: name },
       },

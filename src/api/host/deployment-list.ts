@@ -15,8 +15,10 @@ export async function listDeployments({ groups, deployments }: Management) {
   const latest = headings.sort((one, other) => other.timeMs - one.timeMs).slice(0, LISTED_MAX);
   const views = latest.map(async ({ name, resourceGroup, timeMs }) => {
     const counts = { Create: 0, Modify: 0, Delete: 0, NoChange: 0 };
-    for (const { changeType } of (await deployments.get(resourceGroup, name)).changes) counts[changeType]++;
-    return { name, resourceGroup, time: new Date(timeMs).toISOString(), counts };
+    const record = await deployments.find(resourceGroup, name);
+    if (!record) return [];
+    for (const { changeType } of record.changes) counts[changeType]++;
+    return { name, resourceGroup, time: new Date(timeMs).toISOString(), state: record.state, counts };
   });
-  return { resourceGroups, deployments: await Promise.all(views) };
+  return { resourceGroups, deployments: (await Promise.all(views)).flat() };
 }

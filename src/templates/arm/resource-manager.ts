@@ -3,7 +3,7 @@
 import { resourceErrors } from "../../errors/resources.ts";
 import { isObject } from "../../resources/fields.ts";
 import { groupOf } from "../../resources/placement.ts";
-import { type Deployment, type DeploymentRequest, deploy } from "../deployment/deploy.ts";
+import { type Deployment, type DeploymentRequest, deploy, type Witness } from "../deployment/deploy.ts";
 import { type ExportedTemplate, exportTemplate } from "../export/export.ts";
 import type { Group } from "../language/ids.ts";
 import { checkResource, checkRoom, commitDraft } from "./commit.ts";
@@ -105,8 +105,13 @@ export class ResourceManager {
   }
 
   /** Nothing changes unless the whole template is sound. */
-  deploy(request: DeploymentRequest): Promise<Deployment> {
-    return this.#estate.inTurn(() => deploy(this.#estate, request));
+  deploy(request: DeploymentRequest, witness?: Witness): Promise<Deployment> {
+    return this.#estate.inTurn(() => deploy(this.#estate, request, witness));
+  }
+
+  /** Runs once no deployment is under way. */
+  betweenChanges<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.#estate.inTurn(task);
   }
 
   /** The named namespaces, or else all of the group's, as a template. */

@@ -100,12 +100,22 @@ export function planDeployment(draft: Draft, request: DeploymentRequest): Planne
   };
 }
 
-export async function deploy(estate: Estate, request: DeploymentRequest): Promise<Deployment> {
+/** Is told before the first change and after the last, so that a crash in between leaves a trace. */
+export type Witness = (deployment: Deployment, state: "Failed" | "Succeeded") => Promise<void>;
+
+export async function deploy(
+  estate: Estate,
+  request: DeploymentRequest,
+  witness?: Witness,
+): Promise<Deployment> {
   const { draft, report, outputs } = await estate.consult((consulted) => {
     const draft = new Draft(consulted, { isOfTemplate: true });
     return { draft, ...planDeployment(draft, request) };
   });
   if (report.isWhatIf) return report;
+  await witness?.(report, "Failed");
   await commitDraft(draft);
-  return { ...report, outputs: outputs() };
+  const deployment = { ...report, outputs: outputs() };
+  await witness?.(deployment, "Succeeded");
+  return deployment;
 }

@@ -2,6 +2,7 @@
 
 import { armErrors } from "../../errors/arm.ts";
 import type { Change, JsonRecords } from "../../store/json-records.ts";
+import type { ResourceManager } from "../arm/resource-manager.ts";
 import { sameText } from "../language/values.ts";
 import type { DeploymentRecord } from "./deployment-record.ts";
 import { DEPLOYMENT_PARTS, deploymentKey, deploymentPrefix } from "./keys.ts";
@@ -9,7 +10,7 @@ import { DEPLOYMENT_PARTS, deploymentKey, deploymentPrefix } from "./keys.ts";
 /** For each group, as in Azure. */
 const DEPLOYMENTS_MAX = 800;
 
-export type DeploymentHeading = Pick<DeploymentRecord, "name" | "timeMs">;
+export type DeploymentHeading = Pick<DeploymentRecord, "name" | "timeMs" | "state">;
 
 function erasures(group: string, headings: readonly Pick<DeploymentHeading, "name">[]): Change[] {
   return headings.flatMap(({ name }) =>
@@ -20,8 +21,10 @@ function erasures(group: string, headings: readonly Pick<DeploymentHeading, "nam
 /** Changes must not overlap. */
 export class DeploymentHistory {
   readonly #records: JsonRecords;
+  readonly #resources: ResourceManager;
 
-  constructor(records: JsonRecords) {
+  constructor(records: JsonRecords, resources: ResourceManager) {
+    this.#resources = resources;
     this.#records = records;
   }
 
@@ -31,8 +34,11 @@ export class DeploymentHistory {
     return headings.sort((one, other) => other.timeMs - one.timeMs);
   }
 
-  find(group: string, name: string): Promise<DeploymentRecord | undefined> {
-    return this.#records.get(deploymentKey("record", group, name));
+  /** One that is stored as failed may be under way, so it is read again once it cannot be. */
+  async find(group: string, name: string): Promise<DeploymentRecord | undefined> {
+    const read = () => this.#records.get<DeploymentRecord>(deploymentKey("record", group, name));
+    const record = await read();
+    return record?.state === "Failed" ? this.#resources.betweenChanges(read) : record;
   }
 
   async get(group: string, name: string): Promise<DeploymentRecord> {
@@ -49,11 +55,11 @@ export class DeploymentHistory {
   }
 
   async add(group: string, record: DeploymentRecord, template: string): Promise<void> {
-    const { name, timeMs } = record;
+    const { name, timeMs, state } = record;
     const others = (await this.list(group)).filter((heading) => !sameText(heading.name, name));
     await this.#records.commit([
       ...erasures(group, others.slice(DEPLOYMENTS_MAX - 1)),
-      [deploymentKey("heading", group, name), { name, timeMs }],
+      [deploymentKey("heading", group, name), { name, timeMs, state }],
       [deploymentKey("record", group, name), record],
       [deploymentKey("template", group, name), template],
     ]);

@@ -13,6 +13,8 @@ export interface TypedValue {
 }
 
 export interface DeploymentRecord extends Pick<Deployment, "name" | "skipped" | "unenforced" | "warnings"> {
+  /** It is stored as failed before it changes anything, so that is what a crash leaves. */
+  readonly state: "Failed" | "Succeeded";
   readonly timeMs: number;
   readonly durationMs: number;
   readonly correlationId: string;

@@ -43,7 +43,7 @@ export class Management {
     this.resources = new ResourceManager(estate);
     this.clock = clock;
     this.groups = new Groups(records, this.resources);
-    this.deployments = new DeploymentHistory(records);
+    this.deployments = new DeploymentHistory(records, this.resources);
     this.activity = new ActivityLog(records);
     this.#defaultNamespaceGroup = defaultNamespaceGroup;
   }
@@ -61,19 +61,16 @@ export class Management {
   async deploy(request: DeploymentRequest, labels: Labels = {}): Promise<Deployment> {
     const startMs = this.clock.now();
     const group = await this.groups.find(request.resourceGroup ?? DEFAULT_RESOURCE_GROUP);
-    const deployment = await this.resources.deploy({
-      ...request,
-      location: request.location ?? group?.location,
+    const { correlationId = randomUUID(), tags } = labels;
+    const located = { ...request, location: request.location ?? group?.location };
+    return this.resources.deploy(located, async (deployment, state) => {
+      const source = new Source(request);
+      const timeMs = this.clock.now();
+      const times = { timeMs, durationMs: timeMs - startMs };
+      const record = { correlationId, tags, state, ...times, ...summarize(source, deployment) };
+      await this.groups.keep(deployment.resourceGroup);
+      await this.deployments.add(deployment.resourceGroup, record, toJson(source.template));
     });
-    if (deployment.isWhatIf) return deployment;
-
-    const source = new Source(request);
-    const timeMs = this.clock.now();
-    const times = { timeMs, durationMs: timeMs - startMs };
-    const record = { correlationId: randomUUID(), ...labels, ...times, ...summarize(source, deployment) };
-    await this.groups.keep(deployment.resourceGroup);
-    await this.deployments.add(deployment.resourceGroup, record, toJson(source.template));
-    return deployment;
   }
 
   /** With its namespaces, their messages, its settings and its history. */
