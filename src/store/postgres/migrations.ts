@@ -38,7 +38,10 @@ const FIRST = `
     toast_tuple_target = 8160,
     vacuum_truncate = off,
     autovacuum_vacuum_scale_factor = 0.01,
-    autovacuum_vacuum_cost_delay = 0
+    autovacuum_vacuum_cost_delay = 0,
+    toast.vacuum_truncate = off,
+    toast.autovacuum_vacuum_scale_factor = 0.01,
+    toast.autovacuum_vacuum_cost_delay = 0
   );
   ALTER TABLE busway.records ALTER key SET STORAGE PLAIN, ALTER value SET STORAGE EXTERNAL;
 
