@@ -3,8 +3,8 @@
 #   echo "POSTGRES_PASSWORD=$(openssl rand -hex 16)" > .env
 #   docker compose up --wait
 #   docker compose exec node1 busway cluster status
-#   docker compose exec node1 busway namespace show    The connection string
-#   docker compose kill node1                          Another node takes over
+#   docker compose exec node1 busway namespace show --json    The connection string
+#   docker compose kill node1                                 Another node takes over
 
 x-node: &node
   build: ../..
@@ -44,7 +44,7 @@ services:
   # One server, with no standby: the cluster is no safer than this volume.
   postgres:
     image: postgres:15
-    command: ["postgres", "-c", "max_wal_size=4GB"]
+    command: ["postgres", "-c", "shared_buffers=1GB", "-c", "max_wal_size=4GB"]
     environment:
       POSTGRES_USER: busway
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Put it in .env}
