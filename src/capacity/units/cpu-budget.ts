@@ -22,6 +22,7 @@ export class CpuBudget implements CpuAccount {
   /** How long what was available would have been in full use. Its rise over a time is the usage. */
   busyMs = 0;
   readonly #options: CpuBudgetOptions;
+  isClosed = false;
   readonly #meter: CpuMeter;
   #isEnforced: boolean;
   #isConnected = false;
@@ -79,6 +80,8 @@ export class CpuBudget implements CpuAccount {
   }
 
   close(): void {
+    this.isClosed = true;
+    this.#meter.forget(this);
     this.#isEnforced = false;
     this.pacer.close();
   }

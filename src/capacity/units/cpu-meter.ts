@@ -13,6 +13,7 @@ const RESOLVED = Promise.resolve();
 /** A namespace as the meter sees it. */
 export interface CpuAccount {
   readonly units: number;
+  readonly isClosed: boolean;
   /** Whether it had to wait since this was last asked. */
   takeWasHeld(): boolean;
   /** An estimate as the work is done, and then the correction, which may be negative. */
@@ -80,8 +81,15 @@ export class CpuMeter {
 
   /** For work that is done outside the doors, such as on the disk's thread. */
   addWeight(account: CpuAccount, weightMs: number, nowMs = this.nowMs()): void {
+    if (account.isClosed) return;
     this.#weightsMs.set(account, (this.#weightsMs.get(account) ?? 0) + weightMs);
     account.spend(weightMs * this.#cpuPerWeight, nowMs);
+  }
+
+  /** For one that has closed. An overload may last, and would keep every deleted namespace in memory. */
+  forget(account: CpuAccount): void {
+    this.#weightsMs.delete(account);
+    this.#sharing.delete(account);
   }
 
   noteCommitted(bytes: number): void {
