@@ -41,6 +41,10 @@ export class Claims {
     return [...this.#guarded.values()].flat().map(({ path }) => path);
   }
 
+  needsOf(link: Link): readonly Need[] {
+    return this.#guarded.get(link) ?? [];
+  }
+
   put(audience: string, grant: Grant): void {
     if (this.#isClosed) return;
     const key = pathKey(audience);

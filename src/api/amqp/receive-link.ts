@@ -223,7 +223,7 @@ export class ReceiveLink implements Consumer {
     try {
       if (state?.kind === "transactional") {
         const settlement = settlementOf(state.outcome);
-        this.#client.transactions.within(state.transactionId, (transaction) => {
+        this.#client.transactions.within(state.transactionId, link, (transaction) => {
           this.#endpoint.settle(lock, settlement, transaction);
         });
         this.#meter.countRequest();

@@ -135,7 +135,7 @@ class SendLink {
   }
 
   #enlist(delivery: IncomingDelivery, transactionId: Buffer): DeliveryState {
-    this.#client.transactions.within(transactionId, (transaction) => {
+    this.#client.transactions.within(transactionId, this.#link, (transaction) => {
       transaction.send({ route: this.#sender.route, messages: this.#read(delivery) });
     });
     return { kind: "transactional", transactionId, outcome: ACCEPTED };

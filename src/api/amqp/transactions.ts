@@ -2,6 +2,7 @@ import { Descriptor } from "../../amqp/codes.ts";
 import { ACCEPTED, type DeliveryState, rejected } from "../../amqp/delivery-state.ts";
 import { FieldReader } from "../../amqp/field-reader.ts";
 import type { IncomingDelivery, IncomingLink } from "../../amqp/incoming-link.ts";
+import type { Link } from "../../amqp/link.ts";
 import { required } from "../../amqp/protocol-error.ts";
 import type { Broker } from "../../broker/broker.ts";
 import type { Entity } from "../../broker/entity.ts";
@@ -9,6 +10,7 @@ import type { Transaction } from "../../broker/transaction.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import { Message } from "../../message/message.ts";
+import type { Claims, Need } from "./claims.ts";
 
 const OPEN_MAX = 1000;
 /** Held in memory by all of a connection's open transactions. The largest message fits. */
@@ -19,14 +21,22 @@ const END_LISTENERS = new WeakMap<Transaction, (() => void)[]>();
 
 interface TransactionClient {
   readonly broker: Broker;
+  readonly claims: Claims;
   refusal(error: unknown): BuswayError;
+}
+
+interface OpenTransaction {
+  readonly transaction: Transaction;
+  readonly link: IncomingLink;
+  /** What its operations were allowed by. They take effect at the commit, so that needs it all again. */
+  readonly needs: Map<string, Need>;
 }
 
 /** One connection's transactions (AMQP 1.0, part 4), and the sessions that span entities. */
 export class Transactions {
   readonly #client: TransactionClient;
   /** By the hex of their ids, which hold on every session of the connection. */
-  #open: Map<string, { transaction: Transaction; link: IncomingLink }> | undefined;
+  #open: Map<string, OpenTransaction> | undefined;
   /**
    * A session whose first link was a coordinator is cross-entity: its first entity is the one that all its
    * sends go through. Other sessions with an entity link are marked as plain.
@@ -42,7 +52,7 @@ export class Transactions {
     if (!this.#sessions.has(link.session)) this.#sessions.set(link.session, { via: undefined });
     link.whenClosed(() => {
       for (const [id, open] of this.#open ?? []) {
-        if (open.link === link) this.#rollBack(this.#take(id));
+        if (open.link === link) this.#rollBack(this.#take(id).transaction);
       }
     });
     link.accept({
@@ -78,8 +88,9 @@ export class Transactions {
   }
 
   /** If the operation throws, the transaction can no longer commit. */
-  within<Result>(id: Buffer, operation: (transaction: Transaction) => Result): Result {
+  within<Result>(id: Buffer, link: Link, operation: (transaction: Transaction) => Result): Result {
     const transaction = this.find(id);
+    for (const need of this.#client.claims.needsOf(link)) this.noteNeed(id, need);
     try {
       const result = operation(transaction);
       this.checkHeldBytes();
@@ -92,9 +103,11 @@ export class Transactions {
   }
 
   find(id: Buffer): Transaction {
-    const open = this.#open?.get(id.toString("hex"));
-    if (!open) throw messagingErrors.unknownTransaction();
-    return open.transaction;
+    return this.#findOpen(id.toString("hex")).transaction;
+  }
+
+  noteNeed(id: Buffer, need: Need): void {
+    this.#findOpen(id.toString("hex")).needs.set(`${need.rights} ${need.path}`, need);
   }
 
   /** Calls back after the commit or the rollback, or at once if no such transaction is open. */
@@ -125,10 +138,26 @@ export class Transactions {
     for (const listener of END_LISTENERS.get(transaction) ?? []) listener();
   }
 
-  #take(hexId: string): Transaction {
-    const transaction = this.find(Buffer.from(hexId, "hex"));
+  #findOpen(hexId: string): OpenTransaction {
+    const open = this.#open?.get(hexId);
+    if (!open) throw messagingErrors.unknownTransaction();
+    return open;
+  }
+
+  #take(hexId: string): OpenTransaction {
+    const open = this.#findOpen(hexId);
     this.#open?.delete(hexId);
-    return transaction;
+    return open;
+  }
+
+  async #commit({ transaction, needs }: OpenTransaction): Promise<void> {
+    try {
+      for (const need of needs.values()) this.#client.claims.require(need);
+    } catch (error) {
+      this.#rollBack(transaction);
+      throw error;
+    }
+    await transaction.commit().finally(() => this.#announceEnd(transaction));
   }
 
   async #control(link: IncomingLink, delivery: IncomingDelivery): Promise<DeliveryState> {
@@ -140,9 +169,9 @@ export class Transactions {
     }
     const fields = new FieldReader(decoder);
     if (request === Descriptor.declare) return this.#declare(link, fields);
-    const transaction = this.#take(required(fields.binary(), "txn-id").toString("hex"));
-    if (fields.flag()) this.#rollBack(transaction);
-    else await transaction.commit().finally(() => this.#announceEnd(transaction));
+    const open = this.#take(required(fields.binary(), "txn-id").toString("hex"));
+    if (fields.flag()) this.#rollBack(open.transaction);
+    else await this.#commit(open);
     return ACCEPTED;
   }
 
@@ -155,6 +184,7 @@ export class Transactions {
     this.#open.set(transactionId.toString("hex"), {
       transaction: this.#client.broker.beginTransaction(),
       link,
+      needs: new Map(),
     });
     return { kind: "declared", transactionId };
   }

@@ -25,7 +25,7 @@ import { answerSignIn } from "./sign-in.ts";
 const WARNINGS_MAX = 20;
 
 /** The resources' patterns are the widest, so they come last. */
-const ROUTES = [
+export const ARM_ROUTES = [
   ...ACTIVITY_ROUTES,
   ...METRIC_ROUTES,
   ...FORECAST_ROUTES,
@@ -72,11 +72,13 @@ async function answerCall(
   if (version === undefined) throw armErrors.noApiVersion();
   if (!/^\d{4}-\d\d-\d\d(?:-[\w.]+)?$/.test(version)) throw armErrors.badApiVersion(version);
 
-  const { route, parts } = findRoute(ROUTES, request.method, url.pathname);
+  const { route, parts } = findRoute(ARM_ROUTES, request.method, url.pathname);
   const namespace = namespaceEntered(parts, host);
   if (namespace && (await host.forward(request, reply, namespace))) return undefined;
   const body = await readJsonBody(request.raw);
   const management = await host.management();
+  // The token may have been revoked while the body arrived.
+  await callerOf(bearerTokenOf(request), host);
   const call: Call = { ...parts, host, management, url, body, correlationId, query };
   const operation = route.operation?.(parts);
   if (!operation) return answerInGroup(route, call);

@@ -3,6 +3,7 @@
 import type { IncomingMessage } from "node:http";
 import { type ArmError, armErrors } from "../../errors/arm.ts";
 import { segmentsOf } from "../../templates/language/ids.ts";
+import { sameText } from "../../templates/language/values.ts";
 import { AUDIENCE, issueToken, LIFETIME_SECONDS } from "./access-tokens.ts";
 import { readText } from "./body.ts";
 import type { Answer, ArmHost } from "./call.ts";
@@ -43,7 +44,7 @@ function refusal({ status, code, message }: ArmError): Answer {
   return { status, body: { error: code, error_description: message } };
 }
 
-async function grantToken(request: IncomingMessage, tenant: string, host: ArmHost): Promise<Answer> {
+async function grantToken({ request, tenant, host }: SignIn): Promise<Answer> {
   const form = new URLSearchParams(await readText(request, FORM_BYTES_MAX));
   if (form.get("grant_type") !== "client_credentials") return refusal(armErrors.otherGrant());
   if (!(await host.adminToken.matches(form.get("client_secret") ?? "")))
@@ -53,22 +54,25 @@ async function grantToken(request: IncomingMessage, tenant: string, host: ArmHos
   return { body: { token_type: "Bearer", expires_in: LIFETIME_SECONDS, access_token: token } };
 }
 
+interface SignIn {
+  readonly request: IncomingMessage;
+  readonly url: URL;
+  /** The path's first segment. */
+  readonly tenant: string;
+  readonly host: ArmHost;
+}
+
+/** By the method, and the path after its first segment. These alone are answered without a token. */
+export const SIGN_IN_ROUTES = new Map<string, (signIn: SignIn) => Answer | undefined | Promise<Answer>>([
+  ["GET endpoints", ({ url, tenant }) => (sameText(tenant, "metadata") ? { body: cloudOf(url) } : undefined)],
+  ["GET v2.0/.well-known/openid-configuration", ({ url, tenant }) => ({ body: discoveryOf(url, tenant) })],
+  ["POST oauth2/token", grantToken],
+  ["POST oauth2/v2.0/token", grantToken],
+]);
+
 /** Undefined for any other request. */
-export async function answerSignIn(
-  request: IncomingMessage,
-  url: URL,
-  host: ArmHost,
-): Promise<Answer | undefined> {
-  const [first = "", ...rest] = segmentsOf(url.pathname);
-  switch (`${request.method} ${rest.join("/").toLowerCase()}`) {
-    case "GET endpoints":
-      return first.toLowerCase() === "metadata" ? { body: cloudOf(url) } : undefined;
-    case "GET v2.0/.well-known/openid-configuration":
-      return { body: discoveryOf(url, first) };
-    case "POST oauth2/token":
-    case "POST oauth2/v2.0/token":
-      return grantToken(request, first, host);
-    default:
-      return undefined;
-  }
+export async function answerSignIn(request: IncomingMessage, url: URL, host: ArmHost) {
+  const [tenant = "", ...rest] = segmentsOf(url.pathname);
+  const answer = SIGN_IN_ROUTES.get(`${request.method} ${rest.join("/").toLowerCase()}`);
+  return answer?.({ request, url, tenant, host });
 }

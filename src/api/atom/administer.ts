@@ -13,6 +13,26 @@ import { administerHybridConnection, listHybridConnections } from "./hybrid-conn
 import { deleteRule, getRule, listRules, putRule } from "./rules.ts";
 import { parseTarget, type Target } from "./target.ts";
 
+type Handlers<Kind> = Record<string, (call: Call, path: string, target: Kind) => Answer | Promise<Answer>>;
+
+/** By what the path names, and then by method. */
+export const ATOM_ROUTES: { readonly [Kind in Target as Kind["kind"]]: Handlers<Kind> } = {
+  namespace: { GET: getNamespace },
+  entities: { GET: (call, _path, { of }) => listEntities(call, of) },
+  hybridConnections: { GET: listHybridConnections },
+  entity: { GET: getEntity, PUT: putEntity, DELETE: deleteEntity },
+  subscriptions: { GET: (call, _path, { topicName }) => listSubscriptions(call, topicName) },
+  rules: {
+    GET: (call, _path, { subscriptionPath }) => listRules(call, subscriptionPath),
+    PUT: (call, path, { subscriptionPath }) => putRule(call, path, subscriptionPath, undefined),
+  },
+  rule: {
+    GET: getRule,
+    PUT: (call, path, { subscriptionPath, name }) => putRule(call, path, subscriptionPath, name),
+    DELETE: deleteRule,
+  },
+};
+
 export async function administer(call: Call): Promise<Answer> {
   const path = barePath(call.namespace.respell(call.rawPath));
   requireRight(call.grant, path, "Manage");
@@ -26,36 +46,9 @@ async function perform(call: Call, path: string): Promise<Answer> {
   const target = parseTarget(path);
   if (target.kind === "entity" && call.namespace.description.kind === "Relay")
     return administerHybridConnection(call, path);
-  if (call.method === "GET") return get(call, path, target);
-  if (call.method === "PUT") {
-    if (target.kind === "entity") return putEntity(call, path, target);
-    if (target.kind === "rule") return putRule(call, path, target.subscriptionPath, target.name);
-    if (target.kind === "rules") return putRule(call, path, target.subscriptionPath, undefined);
-  }
-  if (call.method === "DELETE") {
-    if (target.kind === "entity") return deleteEntity(call, path);
-    if (target.kind === "rule") return deleteRule(call, path, target);
-  }
-  throw httpErrors.unsupportedMethod(call.method, path);
-}
-
-function get(call: Call, path: string, target: Target): Answer {
-  switch (target.kind) {
-    case "namespace":
-      return getNamespace(call);
-    case "entities":
-      return listEntities(call, target.of);
-    case "hybridConnections":
-      return listHybridConnections(call);
-    case "entity":
-      return getEntity(call, path, target);
-    case "subscriptions":
-      return listSubscriptions(call, target.topicName);
-    case "rules":
-      return listRules(call, target.subscriptionPath);
-    case "rule":
-      return getRule(call, path, target);
-  }
+  const handler = (ATOM_ROUTES[target.kind] as Handlers<Target>)[call.method];
+  if (!handler) throw httpErrors.unsupportedMethod(call.method, path);
+  return handler(call, path, target);
 }
 
 function getNamespace(call: Call): Answer {

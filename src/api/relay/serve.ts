@@ -9,7 +9,7 @@ import { HEADER_BYTES_MAX } from "../../relay/control-messages.ts";
 import { countAttempt } from "../../relay/endpoint.ts";
 import type { Role } from "../../relay/party.ts";
 import { checkAddress } from "../../resources/network.ts";
-import { authorize, type Caller, type RelayCall, type RelayContext } from "./call.ts";
+import { type Admission, authorize, type Caller, type RelayCall, type RelayContext } from "./call.ts";
 import { refuseRequest } from "./exchange.ts";
 import { checkHandshake, refusalOf, refuseHandshake } from "./handshake.ts";
 import { HttpSender } from "./http-sender.ts";
@@ -19,26 +19,32 @@ import { SocketSender } from "./socket-sender.ts";
 const PIPELINED_MAX = 32;
 /** So that a rendezvous address, escaped, always fits a control message. */
 const TARGET_LENGTH_MAX = HEADER_BYTES_MAX / 4;
-const ROLES: Readonly<Record<string, Role>> = { listen: "Listener", connect: "Sender" };
+
+type Action = { role: Role; join(call: RelayCall, admission: Admission): void } | { role?: undefined };
+
+/** By `sb-hc-action`. One without a role is a rendezvous, which the secret in its address admits. */
+export const RELAY_ACTIONS = new Map<string, Action>([
+  ["listen", { role: "Listener", join: (call, admission) => new Listener(call, admission) }],
+  ["connect", { role: "Sender", join: (call, admission) => new SocketSender(call, admission) }],
+  ["accept", {}],
+  ["request", {}],
+]);
 
 const pipelined = new WeakMap<Socket, number>();
 
 export async function serveHandshake(context: RelayContext, request: IncomingMessage, caller: Caller) {
   const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
-  const action = call.address.parameter("action") ?? "";
-  const role = Object.hasOwn(ROLES, action) ? ROLES[action] : undefined;
+  const action = RELAY_ACTIONS.get(call.address.parameter("action") ?? "");
   try {
     enter(call);
     checkHandshake(request);
-    if (action === "accept" || action === "request") return meet(call);
-    if (!role) throw relayingErrors.unknownAction();
+    if (!action) throw relayingErrors.unknownAction();
+    if (!action.role) return meet(call);
     checkTargetLength(call);
-    const admission = await authorize(call, role, "websocket");
-    if (request.socket.destroyed) return;
-    if (role === "Listener") new Listener(call, admission);
-    else new SocketSender(call, admission);
+    const admission = await authorize(call, action.role, "websocket");
+    if (!request.socket.destroyed) action.join(call, admission);
   } catch (thrown) {
-    refuseHandshake(request, refusalOf(call, noteRefusal(call, role, thrown)));
+    refuseHandshake(request, refusalOf(call, noteRefusal(call, action?.role, thrown)));
   }
 }
 

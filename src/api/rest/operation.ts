@@ -18,7 +18,7 @@ export interface Operation {
 const HEAD = /^(.+)\/messages\/head\/?$/i;
 const LOCK = /^(.+)\/messages\/[^/]+\/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\/?$/i;
 
-const ROUTES: readonly (readonly [method: string, pattern: RegExp, kind: Operation["kind"]])[] = [
+export const REST_ROUTES: readonly (readonly [method: string, pattern: RegExp, kind: Operation["kind"]])[] = [
   ["POST", /^(.+)\/messages\/?$/i, "send"],
   ["POST", HEAD, "peekLock"],
   ["DELETE", HEAD, "receiveAndDelete"],
@@ -28,7 +28,7 @@ const ROUTES: readonly (readonly [method: string, pattern: RegExp, kind: Operati
 ];
 
 function matchRoute({ method, rawPath, namespace }: Call): Operation | undefined {
-  for (const [routeMethod, pattern, kind] of ROUTES) {
+  for (const [routeMethod, pattern, kind] of REST_ROUTES) {
     const [, written, lockToken = ""] = (routeMethod === method && pattern.exec(rawPath)) || [];
     if (written === undefined) continue;
     const entity = namespace.respell(written);

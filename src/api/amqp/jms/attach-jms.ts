@@ -5,6 +5,7 @@ import type { Terminus } from "../../../amqp/terminus.ts";
 import { array, symbol } from "../../../amqp/values.ts";
 import type { Address } from "../../../resources/paths.ts";
 import { compileSelector } from "../../../rules/selector/selector.ts";
+import type { LinkRequest } from "../link-request.ts";
 import { attachSender } from "../send-link.ts";
 import { startConsumer } from "./consumer-link.ts";
 import type { JmsContext } from "./jms-client.ts";
@@ -15,24 +16,23 @@ import { destinationKindOf, isCopying, isJmsSource, selectorOf } from "./termini
 /** Without `ANONYMOUS-RELAY`, Qpid's anonymous producers attach to each destination by themselves. */
 export const JMS_CAPABILITIES = array("symbol", [symbol("DELAYED_DELIVERY"), symbol("SHARED-SUBS")]);
 
-/** Takes a link that has no address for one of JMS's reasons, and tells whether it did. */
-export function attachUnaddressed(
-  client: JmsContext,
-  link: AnyLink,
-  terminus: Terminus | undefined,
-): boolean {
-  if (terminus?.dynamic === true) refuseOnFailure(client, link, attachTemporary(client, link, terminus));
-  else if (!terminus && !(link instanceof IncomingLink)) attachUnsubscriber(client, link);
-  else return false;
+export function takeTemporary(client: JmsContext, { link, terminus }: LinkRequest): boolean {
+  if (terminus?.dynamic !== true) return false;
+  refuseOnFailure(client, link, attachTemporary(client, link, terminus));
   return true;
 }
 
-/** Takes a link to an entity if it asks for what only JMS does, and tells whether it did. */
-export function attachJms(client: JmsContext, link: AnyLink, path: string, address: Address): boolean {
+export function takeUnsubscriber(client: JmsContext, { link, terminus }: LinkRequest): boolean {
+  if (terminus || link instanceof IncomingLink) return false;
+  attachUnsubscriber(client, link);
+  return true;
+}
+
+/** Takes a link to an entity if it asks for what only JMS does. */
+export function takeJmsLink(client: JmsContext, { link, terminus, path, address }: LinkRequest): boolean {
   const isProducer = link instanceof IncomingLink;
-  const terminus = isProducer ? link.remote.target : link.remote.source;
   const kind = destinationKindOf(terminus);
-  if (!terminus || (isProducer ? kind === undefined : !isJmsSource(terminus))) return false;
+  if (!terminus || !address || (isProducer ? kind === undefined : !isJmsSource(terminus))) return false;
 
   const attach = async () => {
     // A temporary destination that has gone must not come back as a lasting one.
@@ -55,7 +55,7 @@ async function attachConsumer(
 ): Promise<void> {
   const description = client.broker.admin.find(path)?.description;
   if (description?.kind === "topic" && destinationKindOf(source) === "topic") {
-    return subscribe(client, link, source, description.name);
+    return subscribe(client, link, source, path, description.name);
   }
   client.claims.guard(link, { path, rights: ["Listen"] });
   const text = selectorOf(source);

@@ -27,6 +27,7 @@ export async function subscribe(
   client: JmsContext,
   link: OutgoingLink,
   source: Terminus,
+  writtenPath: string,
   topicName: string,
 ): Promise<void> {
   const { broker, claims } = client;
@@ -42,7 +43,10 @@ export async function subscribe(
   const managedPath = subscriptionPath(topicName, identity.name);
   const isManaged = isDurable && !identity.name.includes("$") && broker.admin.find(managedPath) !== undefined;
   const entity = isManaged && !broker.admin.find(path) ? managedPath : path;
-  claims.guard(link, { path: entity, rights: ["Listen"] });
+  const need = { path: entity, rights: ["Listen"] } as const;
+  // In the words used for a missing entity, so that a stranger cannot probe for topics and subscriptions.
+  if (!claims.allows(need)) throw messagingErrors.missingClaim("Listen", writtenPath);
+  claims.guard(link, need);
 
   if (entity === path) {
     Subscribers.of(broker).join(link, path, { isShared, selector }, () => {

@@ -49,7 +49,9 @@ async function handle(
   const transaction = isTransactional ? transactions.find(transactionId) : undefined;
   try {
     if (!operation) throw messagingErrors.notSupported(`The operation '${name.slice(0, 100)}'`);
-    claims.require({ path, rights: [operation.right] });
+    const need = { path, rights: [operation.right] };
+    claims.require(need);
+    if (isTransactional) transactions.noteNeed(transactionId, need);
     if (transaction && operation.transactions === "refuses")
       throw messagingErrors.notSupported(`In a transaction, '${name}'`);
 
