@@ -1,10 +1,21 @@
 /** Flipped bits and truncated files: damage is reported, is never delivered, and the rest can be saved. */
 
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startHost } from "../../src/host/host.ts";
+import { survey } from "../../src/host/verify/survey.ts";
 import { verifyFolder } from "../../src/host/verify/verify.ts";
+import { LmdbFile } from "../../src/store/lmdb-file.ts";
 import { openLmdbStore } from "../../src/store/lmdb-store.ts";
 import { temporaryFolder } from "../auth/support.ts";
 import { openAmqp } from "../host/support.ts";
@@ -108,6 +119,36 @@ test("random damage is never delivered, and verify saves the rest", async () => 
   }
   const median = savedCounts.sort((left, right) => left - right)[savedCounts.length >> 1];
   figure("damage", `${trialCount} trials: ${JSON.stringify(outcomes)}; median saved ${median} of ${TOTAL}`);
+});
+
+test("no flipped bit in a header changes what is read without being found", async () => {
+  const folder = await makeSample();
+  const bytes = readFileSync(dataFile(folder));
+  const file = openSync(dataFile(folder), "r+");
+  const describeData = () => {
+    const [reader, findings] = [new LmdbFile(dataFile(folder)), []];
+    const keys = [...survey(reader, findings)].map(
+      ({ key, value }) => key + value.toString("hex", value.length - 4),
+    );
+    reader.close();
+    return { content: keys.join(), isFound: findings.length > 0 };
+  };
+  const original = describeData();
+  const positions = [0, PAGE_BYTES].flatMap((start) => Array.from({ length: 160 }, (_, at) => start + at));
+  const counts = { flips: 0, found: 0, lossy: 0 };
+  for (const position of positions) {
+    for (const bit of sized([0, 1, 2, 3, 4, 5, 6, 7], position % 8 === 0 ? [1] : [])) {
+      writeSync(file, Buffer.of(bytes[position] ^ (1 << bit)), 0, 1, position);
+      const { content, isFound } = describeData();
+      writeSync(file, bytes, position, 1, position);
+      expect(isFound || content === original.content, `bit ${bit} at ${position}`).toBe(true);
+      counts.flips++;
+      counts.found += Number(isFound);
+      counts.lossy += Number(content !== original.content);
+    }
+  }
+  closeSync(file);
+  figure("damage", `headers: ${JSON.stringify(counts)}`);
 });
 
 test("verify names what is lost, changes no data, and its copy serves the rest", async () => {

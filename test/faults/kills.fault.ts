@@ -94,7 +94,11 @@ test("no accepted message is lost, no completed one returns, and deployments tel
       if (moment === "deployment") await deploy(server, `warm${kill}`);
       const load = loadUntilKilled(server, ledger, random);
       const deploying = moment === "deployment" && keepDeploying(server, kill, last, random).catch(() => {});
-      await sleep(50 + random.below(400));
+      const countBefore = ledger.accepted.get("orders").length;
+      await expect
+        .poll(() => ledger.accepted.get("orders").length, { interval: 5 })
+        .toBeGreaterThan(countBefore);
+      await sleep(random.below(400));
       expect(await server.stop("SIGKILL"), server.log.join("\n")).toMatchObject({ signal: "SIGKILL" });
       await Promise.all([load, deploying]);
     }

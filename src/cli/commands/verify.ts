@@ -5,9 +5,9 @@ import { storeErrors } from "../../errors/store-errors.ts";
 import type { Verification } from "../../host/verify/verify.ts";
 import { sentence, table } from "../layout.ts";
 import { print, printJson } from "../output.ts";
+import { DEFAULT_DATA } from "./serve.ts";
 import { wantsJson } from "./support.ts";
 
-const DEFAULT_DATA = ".busway";
 const FINDINGS_SHOWN = 50;
 
 export function addVerifyCommand(program: Command): void {
