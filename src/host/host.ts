@@ -140,7 +140,7 @@ export async function startHost(options: StartOptions, surroundings: Surrounding
     await control?.configure();
     if (!node) for (const namespace of namespaces.list()) await namespace.autoscale.start();
     const token = tokenFromFile ?? storedAdminToken(registry, namespaces);
-    const adminToken = settings.isEmulator ? optionalAdminToken(token) : token;
+    const adminToken = settings.isEmulator ? optionalAdminToken(token) : (control?.guard(token) ?? token);
     const identitySecret = newSecret();
     const { keyspace } = registry;
     const site = { settings, namespaces, addresses, adminToken, identitySecret, keyspace, realClock };

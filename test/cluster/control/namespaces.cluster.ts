@@ -111,6 +111,24 @@ test("a node that missed changes while it was paused catches up, and undoes none
   expect(names).toEqual(["RootManageSharedAccessKey", "added", "later"]);
 });
 
+test("a node that is cut off from the database does not go on taking a replaced admin token", async () => {
+  const databaseUrl = await useDatabase();
+  const cable = await useCable(databaseUrl);
+  const [one, two] = await Promise.all([
+    useOperatedNode(databaseUrl, "one"),
+    useOperatedNode(cable.url, "two"),
+  ]);
+  cable.cut();
+  await one.ask("POST", "/admin-token/rotate", {});
+  const statusOf = async (reply) => (await reply).status;
+  await expect.poll(() => statusOf(two.api("GET", "/namespaces/busway/keys"))).toBe(503);
+  expect(await statusOf(two.arm("GET", "/subscriptions"))).toBe(503);
+  expect(await statusOf(http(two.port, "GET", "/metrics"))).toBe(503);
+
+  cable.mend();
+  await expect.poll(() => statusOf(two.api("GET", "/namespaces/busway/keys"))).toBe(401);
+});
+
 test("without its database a node refuses a change as busy, and makes it afterwards", async () => {
   const cable = await useCable(await useDatabase());
   const node = await useOperatedNode(cable.url, "one");

@@ -2,6 +2,7 @@
 
 import { startErrors } from "../../../errors/host.ts";
 import type { Timer } from "../../../time/clock.ts";
+import type { AdminToken } from "../../admin-token.ts";
 import type { Configuration } from "../../configuration.ts";
 import { describeDeclared } from "../../declared-namespaces.ts";
 import type { HostedNamespace } from "../../hosted-namespace.ts";
@@ -67,6 +68,17 @@ export class Control {
       if (port !== namespace.port)
         this.#fixedPorts.set(namespace, (await openOwnPort(services, namespace, port)).port);
     }
+  }
+
+  /** A node that is cut off must not take a token that has been replaced, nor show keys that have. */
+  guard(token: AdminToken): AdminToken {
+    return {
+      get current() {
+        return token.current;
+      },
+      matches: (text) => this.#fleet.mirror.catchUpIfStale().then(() => token.matches(text)),
+      rotate: () => token.rotate(),
+    };
   }
 
   close(): void {

@@ -13,6 +13,7 @@ import type { SharedLease } from "./shared-lease.ts";
 
 /** A change is announced to every node. One that did not hear of it finds it this much later. */
 const POLL_MS = 1_000;
+const STALE_MS = 3 * POLL_MS;
 const ANNOUNCEMENT_MS_MAX = 2_000;
 
 export interface MirrorParts {
@@ -29,6 +30,8 @@ export class Mirror {
   readonly #turns = new OneAtATime();
   #mirroredRevision: number | undefined;
   #announcedRevision: number | undefined;
+  #nextReading: Promise<void> | undefined;
+  #followedAtMs = 0;
   #poll: Timer | undefined;
   #isClosed = false;
 
@@ -40,7 +43,17 @@ export class Mirror {
   }
 
   catchUp(): Promise<void> {
-    return this.#turns.run(() => this.#follow());
+    // Callers share a reading that has not begun, so that they do not pile up behind a silent database.
+    this.#nextReading ??= this.#turns.run(() => {
+      this.#nextReading = undefined;
+      return this.#follow();
+    });
+    return this.#nextReading;
+  }
+
+  /** Rejects if the node has not seen the registry for a while, and cannot now. */
+  async catchUpIfStale(): Promise<void> {
+    if (performance.now() - this.#followedAtMs > STALE_MS) await this.catchUp();
   }
 
   /** The lease comes first, so that a node which waits for it can still catch up when the holder asks. */
@@ -86,12 +99,17 @@ export class Mirror {
   }
 
   async #follow(): Promise<void> {
+    const { registry } = this.#parts.services;
+    const askedAtMs = performance.now();
+    await registry.reload();
+    if (registry.host.revision !== this.#mirroredRevision) await this.#mirrorAll();
+    this.#followedAtMs = askedAtMs;
+  }
+
+  async #mirrorAll(): Promise<void> {
     const { cluster, services, namespaces } = this.#parts;
     const { registry } = services;
-    await registry.reload();
     const { revision } = registry.host;
-    if (revision === this.#mirroredRevision) return;
-
     const records = new Map((await registry.readNamespaces()).map((record) => [record.keyspaceId, record]));
     // The deleted ones go first, since a new one may have the name or the port of one.
     for (const namespace of namespaces.list()) {
