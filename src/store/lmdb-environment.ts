@@ -92,8 +92,12 @@ export class LmdbEnvironment {
     const stats = this.#database().getStats() as TreeStats & { free: TreeStats };
     const pagesOf = (tree: TreeStats) =>
       tree.treeBranchPageCount + tree.treeLeafPageCount + tree.overflowPages;
-    const file = statSync(join(this.#folder, DATA_FILE), { throwIfNoEntry: false });
-    return { fileBytes: file?.size ?? 0, usedBytes: (pagesOf(stats) + pagesOf(stats.free)) * stats.pageSize };
+    const fileBytes = statSync(join(this.#folder, DATA_FILE), { throwIfNoEntry: false })?.size ?? 0;
+    // The counts come from a header, where a flipped bit could otherwise make any disk look full.
+    return {
+      fileBytes,
+      usedBytes: Math.min(fileBytes, (pagesOf(stats) + pagesOf(stats.free)) * stats.pageSize),
+    };
   }
 
   /**

@@ -11,9 +11,16 @@ export const PAGE = { number: 0, transaction: 8, flags: 18, pointersBytes: 20, n
 export const PageKind = { branch: 0x01, leaf: 0x02, overflow: 0x04, meta: 0x08 };
 export const NO_PAGE = -1;
 
-const META = { magic: 24, version: 28, pageBytes: 48, free: 48, main: 96, lastPage: 144, transaction: 152 };
+const META = { magic: 24, pageBytes: 48, free: 48, main: 96, lastPage: 144, transaction: 152 };
 const META_BYTES = 160;
 const TREE = { flags: 4, depth: 6, branchPages: 8, leafPages: 16, entries: 32, root: 40 };
+/** From the magic number to the map's address, and the page size with the environment's flags. */
+const SAME_IN_BOTH = [
+  [24, 40],
+  [48, 54],
+] as const;
+/** A sound file lacks only pages that one commit took and freed again, which are far fewer. */
+const UNWRITTEN_PAGES_MAX = 2 ** 20;
 const MAGIC = 0xbeefc0de;
 const PAGE_SIZES = [4096, 8192, 16_384, 32_768, 65_536];
 
@@ -66,8 +73,11 @@ export class LmdbFile {
     this.pageBytes = PAGE_SIZES.find(hasMagic) ?? (PAGE_SIZES.includes(stated) ? stated : 4096);
     this.pageCount = Math.floor(this.bytes / this.pageBytes);
     this.isDatabase = hasMagic(0) || hasMagic(this.pageBytes);
-    const versions = [0, this.pageBytes].map((start) => this.read(start + META.version, 4).readUInt32LE());
-    this.metas = [this.#meta(0, versions[0] === versions[1]), this.#meta(1, versions[0] === versions[1])];
+    const [first, second] = [this.read(0, META_BYTES), this.read(this.pageBytes, META_BYTES)];
+    const areAlike = SAME_IN_BOTH.every(
+      ([start, end]) => first.compare(second, start, end, start, end) === 0,
+    );
+    this.metas = [this.#meta(first, areAlike), this.#meta(second, areAlike)];
   }
 
   /** What lies past the end, or cannot be read, comes as zeros, which no check accepts. */
@@ -94,8 +104,7 @@ export class LmdbFile {
     closeSync(this.#file);
   }
 
-  #meta(page: number, isSameVersion: boolean): Meta {
-    const bytes = this.read(page * this.pageBytes, META_BYTES);
+  #meta(bytes: Buffer, areAlike: boolean): Meta {
     const main = treeAt(bytes, META.main);
     return {
       transaction: int64(bytes, META.transaction),
@@ -103,7 +112,9 @@ export class LmdbFile {
       free: treeAt(bytes, META.free),
       main,
       isWellFormed:
-        isSameVersion &&
+        areAlike &&
+        int64(bytes, META.lastPage) >= 1 &&
+        int64(bytes, META.lastPage) < this.pageCount + UNWRITTEN_PAGES_MAX &&
         bytes.readUInt16LE(PAGE.flags) === PageKind.meta &&
         bytes.readUInt32LE(META.magic) === MAGIC &&
         bytes.readUInt32LE(META.pageBytes) === this.pageBytes &&

@@ -1,24 +1,14 @@
 /** Flipped bits and truncated files: damage is reported, is never delivered, and the rest can be saved. */
 
-import {
-  closeSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-  writeFileSync,
-  writeSync,
-} from "node:fs";
+import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startHost } from "../../src/host/host.ts";
-import { survey } from "../../src/host/verify/survey.ts";
 import { verifyFolder } from "../../src/host/verify/verify.ts";
-import { LmdbFile } from "../../src/store/lmdb-file.ts";
 import { openLmdbStore } from "../../src/store/lmdb-store.ts";
 import { temporaryFolder } from "../auth/support.ts";
 import { openAmqp } from "../host/support.ts";
+import { contents, writes } from "../store/support.ts";
 import { runBusway } from "../support/command.ts";
 import { seededRandom } from "../support/random.ts";
 import { auditFolder, copyOf, HELD, makeSample, takeSaved } from "./damage/sample.ts";
@@ -121,34 +111,39 @@ test("random damage is never delivered, and verify saves the rest", async () => 
   figure("damage", `${trialCount} trials: ${JSON.stringify(outcomes)}; median saved ${median} of ${TOTAL}`);
 });
 
-test("no flipped bit in a header changes what is read without being found", async () => {
-  const folder = await makeSample();
+test("a flipped bit in a header refuses the start, or changes nothing", async () => {
+  const folder = temporaryFolder();
+  for (const text of ["first", "second", "third"]) {
+    const store = await openLmdbStore(folder);
+    await (await store.open(1)).commit(writes({ last: text, [text]: text.repeat(1000) }));
+    await store.close();
+  }
   const bytes = readFileSync(dataFile(folder));
-  const file = openSync(dataFile(folder), "r+");
-  const describeData = () => {
-    const [reader, findings] = [new LmdbFile(dataFile(folder)), []];
-    const keys = [...survey(reader, findings)].map(
-      ({ key, value }) => key + value.toString("hex", value.length - 4),
-    );
-    reader.close();
-    return { content: keys.join(), isFound: findings.length > 0 };
-  };
-  const original = describeData();
   const positions = [0, PAGE_BYTES].flatMap((start) => Array.from({ length: 160 }, (_, at) => start + at));
-  const counts = { flips: 0, found: 0, lossy: 0 };
+  const counts = { refused: 0, harmless: 0 };
   for (const position of positions) {
-    for (const bit of sized([0, 1, 2, 3, 4, 5, 6, 7], position % 8 === 0 ? [1] : [])) {
-      writeSync(file, Buffer.of(bytes[position] ^ (1 << bit)), 0, 1, position);
-      const { content, isFound } = describeData();
-      writeSync(file, bytes, position, 1, position);
-      expect(isFound || content === original.content, `bit ${bit} at ${position}`).toBe(true);
-      counts.flips++;
-      counts.found += Number(isFound);
-      counts.lossy += Number(content !== original.content);
+    for (const bit of sized([0, 1, 2, 3, 4, 5, 6, 7], position % 4 === 0 ? [1] : [])) {
+      writeFileSync(dataFile(folder), bytes);
+      flip(folder, position, bit);
+      const store = await openLmdbStore(folder).catch(
+        (error) => void expect(error.message).toMatch(/damaged/),
+      );
+      counts[store ? "harmless" : "refused"]++;
+      if (!store) continue;
+      const keyspace = await store.open(1);
+      await keyspace.commit(writes({ more: "more".repeat(5000) }));
+      const state = { hasRoom: keyspace.room.admits(2 ** 20), ...(await contents(keyspace)) };
+      await store.close();
+      const expected = {
+        hasRoom: true,
+        last: "third",
+        first: "first".repeat(1000),
+        more: "more".repeat(5000),
+      };
+      expect(state, `bit ${bit} at ${position}`).toMatchObject(expected);
     }
   }
-  closeSync(file);
-  figure("damage", `headers: ${JSON.stringify(counts)}`);
+  figure("damage", `header bits: ${JSON.stringify(counts)}`);
 });
 
 test("verify names what is lost, changes no data, and its copy serves the rest", async () => {
