@@ -110,6 +110,10 @@ export class Connection implements FrameSink, OutputOwner, SessionConnection {
     return this.isClosed && !this.#isClosedByPeer;
   }
 
+  get sessionCount(): number {
+    return this.#sessions.size;
+  }
+
   get isClosed(): boolean {
     return this.#state === "closed";
   }

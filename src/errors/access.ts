@@ -112,6 +112,18 @@ export const transportErrors = {
     ),
   tlsRequired: () => unauthorized("TLS is required off loopback. Connect with https://, wss:// or amqps://."),
   foreignOrigin: () => unauthorized("Pages of another origin may not use this server."),
+  tooManyStrangers: () =>
+    new BuswayError(
+      "serverBusy",
+      "Connections that have shown no credential hold too much of the server. Connect again, and sign in first.",
+    ),
+  tooManyConnections: (countMax: number) =>
+    new BuswayError(
+      "serverBusy",
+      `The server has its limit of ${countMax} HTTP connections. Try again later.`,
+    ),
+  tooManyPipelined: (countMax: number) =>
+    new BuswayError("serverBusy", `At most ${countMax} requests may wait behind another on one connection.`),
   noSubprotocol: () =>
     new BuswayError("argument", "An AMQP WebSocket must offer the subprotocol 'amqp' or 'AMQPWSB10'."),
 };

@@ -69,6 +69,9 @@ export const configFileErrors = {
   syntax: (file: string, fault: string, position: Position) =>
     inFile(file, SYNTAX_FAULTS[fault] ?? "This is not valid JSON. Correct it.", position),
 
+  tooManyValues: (file: string, valuesMax: number, position: Position) =>
+    inFile(file, `The file has more than ${valuesMax.toLocaleString("en-US")} values. Split it.`, position),
+
   tooDeep: (file: string, depthMax: number, position: Position) =>
     inFile(file, `The file nests more than ${depthMax} levels deep. Check its brackets.`, position),
 

@@ -67,6 +67,7 @@ export const restErrors = {
       "messageSizeExceeded",
       `The received message exceeds the limit (${bytesMax} bytes) currently allowed over HTTP.`,
     ),
+  jsonExcess: (what: string, excess: string) => badRequest(`${what} ${excess}.`),
   notJson: (what: string) => badRequest(`${what} is not valid JSON.`),
   /** `expected` completes "must be". Never shows the value, which may be a message's body. */
   invalidField: (name: string, expected: string) => badRequest(`${shown(name)} must be ${expected}.`),

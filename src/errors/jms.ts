@@ -11,6 +11,11 @@ export const jmsErrors = {
     ),
   invalidName: (what: string, lengthMax: number) =>
     new BuswayError("argument", `A ${what} must have from 1 to ${lengthMax} characters.`),
+  nameTooLongToStore: (what: string, lengthMax: number) =>
+    new BuswayError(
+      "argument",
+      `A ${what} may take at most ${lengthMax} characters once escaped. Use fewer that are outside ASCII.`,
+    ),
   subscriptionInUse: (path: string) =>
     new BuswayError("notAllowed", `The subscription '${path}' has an active consumer. Close that first.`),
   otherSelectorInUse: (path: string) =>

@@ -47,6 +47,9 @@ export const loadErrors = {
   tooLarge: (file: string, mibMax: number) =>
     at({ file }, `It holds more than ${mibMax} MiB. Export a shorter period, or fewer metrics.`),
 
+  jsonExcess: (file: string, excess: string) =>
+    at({ file }, `It ${excess}. Export a shorter period, or fewer metrics.`),
+
   tooLong: (file: string, from: string, until: string, yearsMax: number) =>
     at(
       { file },

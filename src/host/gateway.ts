@@ -4,6 +4,8 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { type ServeOptions, serveAmqp } from "../api/amqp/serve.ts";
 import type { Certificates } from "../auth/certificates/certificates.ts";
+import { Strangers, strangerOf } from "../auth/strangers.ts";
+import { sparingWarnings } from "../log.ts";
 import type { Clock } from "../time/clock.ts";
 import { isOwnPageHost } from "./addresses.ts";
 import type { HostedNamespace, OpenPort } from "./hosted-namespace.ts";
@@ -24,6 +26,7 @@ export class Gateway {
   readonly #settings: Settings;
   readonly #certificates: Certificates;
   readonly #realClock: Clock;
+  readonly #strangers: Strangers;
   readonly #ports = new Set<OpenPort>();
   readonly #streams = new Set<Duplex>();
   readonly #amqpConnections = new Set<{ close(): void }>();
@@ -38,6 +41,10 @@ export class Gateway {
     this.#settings = settings;
     this.#certificates = certificates;
     this.#realClock = realClock;
+    const warn = sparingWarnings(settings.log, realClock);
+    this.#strangers = new Strangers(() =>
+      warn({}, "Dropped a connection that had shown no credential, for room."),
+    );
     this.#site = new Promise((resolve) => {
       this.#giveSite = resolve;
     });
@@ -107,6 +114,7 @@ export class Gateway {
   serveAmqp(site: Site, { stream, peer, owner, dialledHost }: AmqpArrival, guard: AmqpGuard = {}): void {
     if (this.#isStopping) stream.destroy();
     if (stream.destroyed) return;
+    this.#strangers.watch(stream);
     let namespace: HostedNamespace | undefined;
     const connection = serveAmqp(stream, {
       resolveNamespace: (hostname) => {
@@ -119,6 +127,7 @@ export class Gateway {
       realClock: this.#realClock,
       log: this.#settings.log,
       remoteAddress: peer.address,
+      stranger: strangerOf(stream),
       filterOutput: guard.filterOutput,
     });
     this.#amqpConnections.add(connection);
@@ -132,10 +141,13 @@ export class Gateway {
     if (!this.#isStopping) this.#httpServer ??= this.#loadHttpServer(site);
     const server = await this.#httpServer;
     if (this.#isStopping) socket.destroy();
-    if (!socket.destroyed) server?.accept(socket, owner);
+    if (socket.destroyed) return;
+    server?.accept(socket, owner);
+    this.#strangers.watch(socket);
   }
 
   #takeAmqp(arrival: AmqpArrival): void {
+    this.#strangers.watch(arrival.stream);
     this.take(arrival.stream, (site) =>
       site.routing ? site.routing.amqp.fromClient(site, arrival) : this.serveAmqp(site, arrival),
     );

@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { type JSONPath, printParseErrorCode, visit } from "jsonc-parser";
 import { configFileErrors, type Position } from "../errors/config-file.ts";
 import { type InputPath, resourceErrors } from "../errors/resources.ts";
+import { JSON_VALUES_MAX } from "../resources/json-bounds.ts";
 
 const SIZE_MAX_MIB = 16;
 const DEPTH_MAX = 64;
@@ -27,8 +28,14 @@ export interface JsonFile {
 }
 
 function positionOf(text: string, offset: number): Position {
-  const lines = text.slice(0, offset).split(/\r\n|[\r\n]/);
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+  let [line, lineStart] = [1, 0];
+  for (let at = 0; at < offset; at++) {
+    const endsLine = text[at] === "\n" || (text[at] === "\r" && text[at + 1] !== "\n");
+    if (!endsLine) continue;
+    line++;
+    lineStart = at + 1;
+  }
+  return { line, column: offset - lineStart + 1 };
 }
 
 /** Hides the line breaks within strings from the parser. Every offset stays as it is. */
@@ -62,10 +69,13 @@ function parse(file: string, text: string, position: (offset: number) => Positio
   const roots: unknown[] = [];
   const parents: (unknown[] | Record<string, unknown>)[] = [];
   let key = "";
+  let valueCount = 0;
   /** A string that has just run past the end of its line, and so may only lack its closing quote. */
   let longStringOffset: number | undefined;
 
-  function add(value: unknown): void {
+  function add(value: unknown, offset: number): void {
+    if (++valueCount > JSON_VALUES_MAX)
+      throw configFileErrors.tooManyValues(file, JSON_VALUES_MAX, position(offset));
     const parent = parents.at(-1) ?? roots;
     if (Array.isArray(parent)) parent.push(value);
     else parent[key] = value;
@@ -73,7 +83,7 @@ function parse(file: string, text: string, position: (offset: number) => Positio
 
   function open(container: (typeof parents)[number], offset: number): void {
     if (parents.length === DEPTH_MAX) throw configFileErrors.tooDeep(file, DEPTH_MAX, position(offset));
-    add(container);
+    add(container, offset);
     parents.push(container);
   }
 
@@ -96,7 +106,7 @@ function parse(file: string, text: string, position: (offset: number) => Positio
         longStringOffset = value === literal ? undefined : offset;
         const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
         const digits = isRounded ? text.slice(offset, offset + length) : "";
-        add(/^-?\d+$/.test(digits) ? BigInt(digits) : value);
+        add(/^-?\d+$/.test(digits) ? BigInt(digits) : value, offset);
       },
       onError(code, offset) {
         const fault = longStringOffset === undefined ? printParseErrorCode(code) : "UnexpectedEndOfString";

@@ -6,9 +6,11 @@ import type { PlainCredentials } from "../../amqp/sasl.ts";
 import type { AnyLink } from "../../amqp/session.ts";
 import { addressOf } from "../../amqp/terminus.ts";
 import { symbolMap } from "../../amqp/values.ts";
+import type { Stranger } from "../../auth/strangers.ts";
 import type { Broker } from "../../broker/broker.ts";
 import type { Budget } from "../../capacity/units/budget.ts";
 import type { Pacer } from "../../capacity/units/pacer.ts";
+import { transportErrors } from "../../errors/access.ts";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Log } from "../../log.ts";
@@ -31,9 +33,10 @@ const TOKEN_WAIT_SECONDS = 20;
 const LINKS_BEFORE_TOKEN_MAX = 64;
 /** A connection is not read from while this much that it sent waits for the disk. */
 const PENDING_BYTES_MAX = 8 * 1024 * 1024;
-/** What an idle connection and a link take of the heap. */
+/** What an idle connection, a link and a session take of the heap. */
 const CONNECTION_BYTES = 8 * 1024;
 const LINK_BYTES = 2 * 1024;
+const SESSION_BYTES = 1024;
 const LOCAL_OPEN = {
   containerId: "busway",
   offeredCapabilities: JMS_CAPABILITIES,
@@ -46,6 +49,8 @@ export interface ClientOptions {
   readonly realClock: Clock;
   readonly log: Log;
   readonly remoteAddress: string | undefined;
+  /** What it counts as until it has a credential and a place in its namespace's quota. */
+  readonly stranger?: Stranger | undefined;
 }
 
 export interface Transport {
@@ -67,6 +72,7 @@ export class Client implements ConnectionHandler, LinkContext {
   isSending = false;
   readonly #transport: Transport;
   readonly #options: ClientOptions;
+  #stranger: Stranger | undefined;
   #tokenDeadline: Timer | undefined;
   #managementLinks: RequestLinks | undefined;
   #quotas: ConnectionQuotas | undefined;
@@ -82,6 +88,10 @@ export class Client implements ConnectionHandler, LinkContext {
     const { realClock } = options;
     this.#transport = transport;
     this.#options = options;
+    this.#stranger = options.stranger;
+    this.#stranger?.dismissWith(() =>
+      this.guarded(() => this.connection.close(transportErrors.tooManyStrangers())),
+    );
     this.claims = new Claims(realClock, () => this.#admit());
     this.#tokenDeadline = realClock.at(realClock.now() + TOKEN_WAIT_SECONDS * 1000, () => {
       this.connection.close(messagingErrors.noTokenInTime(TOKEN_WAIT_SECONDS));
@@ -143,6 +153,7 @@ export class Client implements ConnectionHandler, LinkContext {
   receive(chunk: Buffer): void {
     this.isSending = false;
     this.connection.receive(chunk);
+    if (this.#stranger) this.#weigh(this.#stranger);
     this.isSending ||= this.connection.usage.partialBytes > 0;
     this.#isAheadOfDisk =
       this.#pendingBytes > PENDING_BYTES_MAX || (this.#pendingBytes > 0 && this.#isSaturated);
@@ -258,9 +269,20 @@ export class Client implements ConnectionHandler, LinkContext {
     }
   }
 
+  #weigh(stranger: Stranger): void {
+    const { usage, sessionCount } = this.connection;
+    if (this.#quotas?.isAdmitted) {
+      stranger.leave();
+      this.#stranger = undefined;
+    } else {
+      stranger.hold(this.heldBytes - CONNECTION_BYTES + usage.attachBytes + sessionCount * SESSION_BYTES);
+    }
+  }
+
   #admit(): void {
     if (!this.#quotas) return;
     this.#quotas.admit();
+    if (this.#stranger) this.#weigh(this.#stranger);
     if (!this.claims.hasHadGrant || this.connection.isClosed) return;
     this.#tokenDeadline?.cancel();
     this.#tokenDeadline = undefined;

@@ -22,6 +22,7 @@ interface QuotaClient {
 }
 
 export class ConnectionQuotas implements CountedConnection {
+  isAdmitted = false;
   readonly #client: QuotaClient;
   readonly #identity: Omit<Holder, "linkCount" | "entities">;
   /** Apart from those of `$cbs`, which keep no connection open. */
@@ -39,7 +40,8 @@ export class ConnectionQuotas implements CountedConnection {
   /** A connection counts from its first valid credential, so that strangers cannot use up the quota. */
   admit(): boolean {
     const { namespace, claims, connection } = this.#client;
-    return claims.hasHadGrant && !connection.isClosed && namespace.connections.admit(this);
+    this.isAdmitted = claims.hasHadGrant && !connection.isClosed && namespace.connections.admit(this);
+    return this.isAdmitted;
   }
 
   release(): void {

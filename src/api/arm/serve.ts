@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { vouchFor } from "../../auth/strangers.ts";
 import { armErrors } from "../../errors/arm.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
@@ -66,6 +67,7 @@ async function answerCall(
   correlationId: string,
 ) {
   const caller = await callerOf(bearerTokenOf(request), host);
+  vouchFor(request.raw.socket);
   const query = (name: string) =>
     [...url.searchParams].find(([key]) => sameText(key, name))?.[1].trim() || undefined;
   const version = query("api-version");

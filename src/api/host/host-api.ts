@@ -1,9 +1,13 @@
 /** The host API: JSON under `/$busway`, for whoever holds the admin token. */
 
+import { promisify } from "node:util";
 import type { FastifyError, FastifyInstance, FastifyRequest } from "fastify";
+import { vouchFor } from "../../auth/strangers.ts";
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
+import { excessOf } from "../../resources/json-bounds.ts";
 import { countRequest } from "../count-request.ts";
+import { readBytes } from "../http/call.ts";
 import { autoscaleRoutes } from "./autoscale-routes.ts";
 import { backupRoutes } from "./backup-routes.ts";
 import { clusterRoutes } from "./cluster-routes.ts";
@@ -35,11 +39,10 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.addHook("onRequest", async (request, reply) => {
     reply.header("cache-control", "no-store").header("x-content-type-options", "nosniff");
     await admit(request, host);
+    vouchFor(request.raw.socket);
     if (needsOwner(request)) await host.forward(request, reply, namespaceIn(request, host));
   });
-  app.addHook("onRoute", (route) => {
-    route.bodyLimit = BODY_BYTES_MAX;
-  });
+  readJsonBodies(app);
   app.setErrorHandler((thrown: FastifyError, _request, reply) => {
     const error = refusalOf(thrown);
     if (error.kind === "internal") host.log.error({ err: thrown }, "A request to the host API failed.");
@@ -81,6 +84,17 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
   app.all("/*", () => Promise.reject(hostErrors.noRoute()));
 }
 
+function readJsonBodies(app: FastifyInstance): void {
+  const parse = app.getDefaultJsonParser("error", "error");
+  app.removeContentTypeParser("application/json");
+  app.addContentTypeParser("application/json", async (request: FastifyRequest) => {
+    const text = (await readBytes(request.raw, BODY_BYTES_MAX, hostErrors.requestTooLarge)).toString();
+    const excess = excessOf(text);
+    if (excess) throw hostErrors.badRequest(`its JSON ${excess}`);
+    return promisify(parse)(request, text);
+  });
+}
+
 /** What the registry alone can answer is answered by any node, and so also while the namespace has no owner. */
 function needsOwner(request: FastifyRequest): boolean {
   const rest = request.routeOptions.url?.split("/namespaces/:namespace")[1];
@@ -116,7 +130,6 @@ async function admit(
 
 function refusalOf(error: FastifyError): BuswayError {
   if (error instanceof BuswayError) return error;
-  if (error.statusCode === 413) return hostErrors.requestTooLarge(BODY_BYTES_MAX);
   if (error.statusCode !== undefined && error.statusCode < 500) return hostErrors.badRequest(error.message);
   return toBuswayError(error);
 }

@@ -5,6 +5,7 @@ import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import type { FastifyInstance } from "fastify";
 import { isSameSecret } from "../../auth/same-secret.ts";
+import { vouchFor } from "../../auth/strangers.ts";
 import { metricErrors } from "../../errors/metrics.ts";
 import type { AdminCredential } from "./contract.ts";
 import { errorBody } from "./error-body.ts";
@@ -33,6 +34,7 @@ export async function scrapeRoutes(app: FastifyInstance, { host }: { host: HostA
         .header("www-authenticate", "Bearer")
         .send(errorBody(metricErrors.wrongScrapeToken()));
     }
+    vouchFor(request.raw.socket);
     const { CONTENT_TYPE, expose } = await import("../../metrics/prometheus.ts");
     // In a cluster each node tells of its own namespaces, so that a sum over the nodes counts nothing twice.
     const byName = new Map(

@@ -2,6 +2,7 @@
 
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
+import { ByteWriter } from "../../amqp/byte-writer.ts";
 import type { Grant } from "../../auth/authenticator.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { httpErrors } from "../../errors/http.ts";
@@ -65,18 +66,19 @@ export async function readBytes(
   const declaredSize = Number(request.headers["content-length"]);
   if (declaredSize > bytesMax) throw tooLarge(bytesMax, declaredSize);
 
-  const chunks: Buffer[] = [];
+  // Copied as they come, since a chunk of one byte takes a hundred times that to keep.
+  const body = new ByteWriter();
   let size = 0;
   try {
     // Destroying the request would close the socket before the refusal is written.
     for await (const chunk of request.iterator({ destroyOnReturn: false })) {
       size += chunk.length;
       if (size > bytesMax) break;
-      chunks.push(chunk);
+      body.raw(chunk);
     }
   } catch {
     throw httpErrors.bodyCutShort();
   }
   if (size > bytesMax) throw tooLarge(bytesMax, size);
-  return Buffer.concat(chunks, size);
+  return body.take();
 }

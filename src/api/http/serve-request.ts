@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Socket } from "node:net";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import { vouchFor } from "../../auth/strangers.ts";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { httpErrors, restErrors } from "../../errors/http.ts";
 import type { Log } from "../../log.ts";
@@ -82,6 +83,7 @@ async function authenticate(
   const { authenticator } = namespace;
   const grant = authorization ? await authenticator.token(authorization) : authenticator.anonymous;
   if (!grant) throw httpErrors.noCredential();
+  vouchFor(request.raw.socket);
 
   const rawPath = pathOf(request);
   return {

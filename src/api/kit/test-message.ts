@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { DESCRIPTION_PROPERTY, REASON_PROPERTY } from "../../broker/dead-letter-reasons.ts";
 import type { HistoryEvent, Place } from "../../broker/testing/history.ts";
 import type { ReceivedPlainMessage } from "../../message/plain-message.ts";
+import { excessOf } from "../../resources/json-bounds.ts";
 import { viewProperties } from "../host/message-json.ts";
 import type { TestMessage } from "./types.ts";
 
@@ -61,6 +62,7 @@ export function testMessage(
 function bodyOf(bytes: Buffer | undefined): Pick<TestMessage, "body" | "bodyText"> {
   if (!bytes || !isUtf8(bytes)) return { body: bytes };
   const bodyText = bytes.toString();
+  if (excessOf(bodyText)) return { body: bodyText, bodyText };
   try {
     // .NET's writers may put a byte order mark first.
     return { body: JSON.parse(bodyText.replace(/^\uFEFF/, "")), bodyText };

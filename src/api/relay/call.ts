@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Grant } from "../../auth/authenticator.ts";
 import { isSas } from "../../auth/sas.ts";
+import { vouchFor } from "../../auth/strangers.ts";
 import { relayingErrors } from "../../errors/relaying.ts";
 import type { Log } from "../../log.ts";
 import type { RelayAddress } from "../../relay/address.ts";
@@ -58,6 +59,7 @@ export async function authorize(
   const described = hybridConnectionOf(call, role);
   if (grant) requireRight(grant, described.name, role, address.path);
   else if (role === "Listener" || described.requiresClientAuthorization) throw relayingErrors.noToken();
+  vouchFor(request.socket);
   const identity = {
     id: shortened(address.parameter("id")) || randomUUID(),
     protocol,

@@ -1,7 +1,7 @@
 /** Relay's two doors: WebSocket handshakes under `/$hc`, and senders' HTTP requests. */
 
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Socket } from "node:net";
+import { vouchFor } from "../../auth/strangers.ts";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { relayingErrors } from "../../errors/relaying.ts";
 import { RelayAddress, WEBSOCKET_PREFIX } from "../../relay/address.ts";
@@ -16,7 +16,6 @@ import { HttpSender } from "./http-sender.ts";
 import { Listener } from "./listener.ts";
 import { SocketSender } from "./socket-sender.ts";
 
-const PIPELINED_MAX = 32;
 /** So that a rendezvous address, escaped, always fits a control message. */
 const TARGET_LENGTH_MAX = HEADER_BYTES_MAX / 4;
 
@@ -29,8 +28,6 @@ export const RELAY_ACTIONS = new Map<string, Action>([
   ["accept", {}],
   ["request", {}],
 ]);
-
-const pipelined = new WeakMap<Socket, number>();
 
 export async function serveHandshake(context: RelayContext, request: IncomingMessage, caller: Caller) {
   const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
@@ -51,7 +48,8 @@ export async function serveHandshake(context: RelayContext, request: IncomingMes
 export async function serveRequest(context: RelayContext, response: ServerResponse, caller: Caller) {
   const request = response.req;
   const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
-  if (!response.socket) await takeTurn(response);
+  // A pipelined request waits for the responses before its own.
+  if (!response.socket) await new Promise((resolve) => response.once("socket", resolve));
   try {
     enter(call);
     checkTargetLength(call);
@@ -76,17 +74,8 @@ function checkTargetLength({ address }: RelayCall): void {
 function meet(call: RelayCall): void {
   const sender = call.context.namespace.relay.rendezvous.get(call.address.parameter("secret") ?? "");
   if (!(sender instanceof SocketSender || sender instanceof HttpSender)) throw relayingErrors.badRendezvous();
+  vouchFor(call.request.socket);
   if (!call.request.socket.destroyed) sender.meet(call);
-}
-
-/** A pipelined request waits for the responses before its own. */
-async function takeTurn(response: ServerResponse): Promise<void> {
-  const { socket } = response.req;
-  const count = (pipelined.get(socket) ?? 0) + 1;
-  pipelined.set(socket, count);
-  if (count > PIPELINED_MAX) socket.destroy();
-  await new Promise((resolve) => response.once("socket", resolve));
-  pipelined.set(socket, (pipelined.get(socket) ?? 1) - 1);
 }
 
 /**

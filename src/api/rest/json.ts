@@ -1,7 +1,18 @@
 /** The JSON of the REST API. It is read as a tree of source text, so that a 64-bit integer keeps its digits. */
 
-import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { type Node, parseTree } from "jsonc-parser";
 import { restErrors } from "../../errors/http.ts";
+import { excessOf } from "../../resources/json-bounds.ts";
+
+/** The tree's parser goes on after a fault, and keeps a record of each. */
+function isJson(source: string): boolean {
+  try {
+    JSON.parse(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 export class Json {
   readonly #node: Node;
@@ -13,15 +24,11 @@ export class Json {
   }
 
   static parse(source: string, what: string): Json {
-    const errors: ParseError[] = [];
-    try {
-      const node = parseTree(source, errors, { disallowComments: true });
-      if (node && errors.length === 0) return new Json(node, source);
-    } catch (error) {
-      // The parser recurses, so it runs out of stack on absurd nesting.
-      if (!(error instanceof RangeError)) throw error;
-    }
-    throw restErrors.notJson(what);
+    const excess = excessOf(source);
+    if (excess) throw restErrors.jsonExcess(what, excess);
+    const node = isJson(source) ? parseTree(source) : undefined;
+    if (!node) throw restErrors.notJson(what);
+    return new Json(node, source);
   }
 
   get type(): Node["type"] {

@@ -1,9 +1,10 @@
 /** What `az monitor metrics list` and `az monitor activity-log list` print, and their REST replies. */
 
-import { type ParseError, parse as parseLeniently, printParseErrorCode } from "jsonc-parser";
+import { parse as parseLeniently, printParseErrorCode, visit } from "jsonc-parser";
 import { configFileErrors } from "../../errors/config-file.ts";
 import { loadErrors, type Place } from "../../errors/loads.ts";
 import { parseDuration } from "../../resources/duration.ts";
+import { excessOf } from "../../resources/json-bounds.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import { member } from "../setting/member.ts";
 import { textOf } from "./layout.ts";
@@ -12,6 +13,9 @@ import { NumberColumn } from "./numbers.ts";
 import type { Cell, ReadingOptions, Series } from "./recording.ts";
 import { TimeColumn, type Times } from "./time-column.ts";
 
+/** A file of the largest size has about six million, at 22 bytes for each number and its name. */
+const VALUES_MAX = 10_000_000;
+const LENIENCE = { allowTrailingComma: true };
 const AGGREGATIONS = ["average", "maximum", "minimum", "total", "count"] as const;
 
 export function readAzureJson(file: string, text: string, options: ReadingOptions): Series[] {
@@ -26,6 +30,8 @@ export function readAzureJson(file: string, text: string, options: ReadingOption
 
 /** The lenient parser is many times slower, and says where a fault is. */
 function parse(file: string, text: string): unknown {
+  const excess = excessOf(text, VALUES_MAX);
+  if (excess) throw loadErrors.jsonExcess(file, excess);
   try {
     return JSON.parse(text);
   } catch {
@@ -34,19 +40,20 @@ function parse(file: string, text: string): unknown {
 }
 
 function parseEdited(file: string, text: string): unknown {
-  const faults: ParseError[] = [];
-  let value: unknown;
-  try {
-    value = parseLeniently(text, faults, { allowTrailingComma: true });
-  } catch {
-    // Nested so deeply that the stack ran out.
-    throw loadErrors.unknownJson(file);
-  }
-  const [fault] = faults;
-  if (!fault) return value;
-  const lines = text.slice(0, fault.offset).split("\n");
-  const position = { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-  throw configFileErrors.syntax(file, printParseErrorCode(fault.error), position);
+  // Left to itself the parser goes on after a fault, and keeps a record of each.
+  visit(
+    text,
+    {
+      onError(code, _offset, _length, line, column) {
+        throw configFileErrors.syntax(file, printParseErrorCode(code), {
+          line: line + 1,
+          column: column + 1,
+        });
+      },
+    },
+    LENIENCE,
+  );
+  return parseLeniently(text, [], LENIENCE);
 }
 
 function readMetric(

@@ -1,6 +1,7 @@
 /** Takes each AMQP connection to its namespace's owner: this node, or another through a pipe of bytes. */
 
 import type { Socket } from "node:net";
+import { vouchFor } from "../../auth/strangers.ts";
 import { clusterErrors } from "../../errors/cluster.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { AmqpGuard } from "../gateway.ts";
@@ -37,6 +38,8 @@ export class AmqpRoutes {
       return isTaken ? socket : void socket.destroy();
     }
     const link = await locator.find(namespace, offerTo).catch(() => undefined);
+    // From here the owner counts it, and its end there ends it here.
+    if (link && link !== HERE) vouchFor(stream);
     if (link === HERE) this.#serve(site, arrival, answeredBytes);
     else if (link) splice(stream, link);
     else await this.#park(site, arrival, namespace, answeredBytes);

@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { element, elements } from "../../api/http/xml-writer.ts";
+import { strangerOf, vouchFor } from "../../auth/strangers.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { clusterErrors } from "../../errors/cluster.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
@@ -74,6 +75,7 @@ export class HttpRoutes {
     const found = await this.#find(request, namespace, (node, greeting) =>
       this.#proxy.upgrade(node, greeting, upgrade),
     ).catch((error) => refuseUpgrade(upgrade.socket, toBuswayError(error).status, error));
+    if (found === true) vouchFor(upgrade.socket);
     return found !== HERE;
   }
 
@@ -81,9 +83,15 @@ export class HttpRoutes {
     const onward = await this.#find(request, namespace, (node, greeting) =>
       this.#proxy.begin(node, greeting, request),
     );
-    if (onward === HERE) this.#confirmOnlyInTerm(response);
-    else await this.#proxy.finish(onward, request, response);
-    return onward !== HERE;
+    if (onward === HERE) {
+      this.#confirmOnlyInTerm(response);
+      return false;
+    }
+    // Only the owner can tell whether it has a credential, and counts it among its own strangers until then.
+    const wasStranger = vouchFor(request.socket);
+    await this.#proxy.finish(onward, request, response);
+    if (wasStranger && response.statusCode >= 400) strangerOf(request.socket)?.enter();
+    return true;
   }
 
   async #find<Reached>(

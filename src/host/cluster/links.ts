@@ -7,12 +7,16 @@ import { connect, createSecureContext, createServer, type Server, type TLSSocket
 import { deserialize, serialize } from "node:v8";
 import { clusterErrors } from "../../errors/cluster.ts";
 import type { Log } from "../../log.ts";
+import { HANDSHAKES_MAX } from "../transport/handshakes.ts";
 import type { NodeStatus } from "./contract.ts";
 
 /** A key that is shared beforehand works only with the suites of SHA-256 (RFC 8446, 4.2.11). */
 const TLS = { minVersion: "TLSv1.3", ciphers: "TLS_AES_128_GCM_SHA256" } as const;
 const HANDSHAKE_MS_MAX = 3_000;
 const LENGTH_BYTES = 4;
+/** Above the declarations of the largest deployment. */
+const VALUE_BYTES_MAX = 256 * 2 ** 20;
+const GREETING_MS_MAX = 60_000;
 /** How long one side has to read what the other left behind. */
 const LINGER_MS = 5_000;
 
@@ -23,6 +27,8 @@ export class Links<Greeting> {
   readonly #server: Server;
   readonly #clientContext = createSecureContext({ ...TLS, ca: [] });
   readonly #accepted = new Set<Socket>();
+  /** By their addresses and ports, which the TLS socket shares. They have yet to show the key. */
+  readonly #unproven = new Map<string, Socket>();
   /** With the id of the node at the other end. */
   readonly #dialled = new Map<Socket, string>();
 
@@ -39,14 +45,14 @@ export class Links<Greeting> {
       // The caller names the node that it wants, so a newcomer on a dead node's port is not taken for it.
       pskCallback: (_socket, identity) => (identity === nodeId ? key : null),
     });
-    this.#server.on("connection", (socket: Socket) => {
-      this.#accepted.add(socket.once("close", () => this.#accepted.delete(socket)));
-    });
+    this.#server.on("connection", (socket: Socket) => this.#accept(socket));
     this.#server.on("tlsClientError", (_error, socket) => socket.destroy());
     this.#server.on("secureConnection", async (socket) => {
       socket.on("error", () => socket.destroy());
+      this.#unproven.delete(originOf(socket));
+      const deadline = setTimeout(() => socket.destroy(), GREETING_MS_MAX);
       try {
-        await serve(await readValue<Greeting>(socket), socket);
+        await serve(await readValue<Greeting>(socket).finally(() => clearTimeout(deadline)), socket);
       } catch (err) {
         if (!socket.destroyed) log.error({ err }, "Another node's connection could not be served.");
         socket.destroy();
@@ -103,6 +109,26 @@ export class Links<Greeting> {
     this.keepOnly([]);
     for (const socket of this.#accepted) socket.destroy();
   }
+
+  /** As on the other ports, the oldest unfinished handshake makes room. */
+  #accept(socket: Socket): void {
+    const origin = originOf(socket);
+    const [oldest] = this.#unproven;
+    if (oldest && this.#unproven.size >= HANDSHAKES_MAX) {
+      this.#unproven.delete(oldest[0]);
+      oldest[1].destroy();
+    }
+    this.#unproven.set(origin, socket);
+    this.#accepted.add(socket);
+    socket.once("close", () => {
+      this.#accepted.delete(socket);
+      if (this.#unproven.get(origin) === socket) this.#unproven.delete(origin);
+    });
+  }
+}
+
+function originOf({ remoteAddress, remotePort, localAddress }: Socket): string {
+  return `${remoteAddress} ${remotePort} ${localAddress}`;
 }
 
 /** Passes bytes both ways, at the pace of the slower side, until either ends. */
@@ -130,8 +156,10 @@ export function writeValue(socket: Socket, value: unknown): void {
 }
 
 async function readValue<Value>(socket: Socket): Promise<Value> {
-  const length = await readBytes(socket, LENGTH_BYTES);
-  return deserialize(await readBytes(socket, length.readUInt32BE()));
+  const length = (await readBytes(socket, LENGTH_BYTES)).readUInt32BE();
+  if (length > VALUE_BYTES_MAX)
+    throw new Error(`A node may send at most ${VALUE_BYTES_MAX} bytes as one value.`);
+  return deserialize(await readBytes(socket, length));
 }
 
 function readBytes(socket: Socket, count: number): Promise<Buffer> {

@@ -5,6 +5,7 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import type { FastifyInstance } from "fastify";
 import { errorBody } from "../../api/host/error-body.ts";
+import { carryOver } from "../../auth/strangers.ts";
 import { transportErrors } from "../../errors/access.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import { WEBSOCKET_PREFIX } from "../../relay/address.ts";
@@ -12,11 +13,14 @@ import type { HostedNamespace } from "../hosted-namespace.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
 import { hasForeignOrigin, localTarget, type RequestPeer, requestPeer } from "../transport/requests.ts";
 import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
+import { HttpLoad } from "./http-load.ts";
 import type { RelayDoor } from "./relay-door.ts";
 import type { Owner, Site } from "./site.ts";
 
 const HEADERS_MS_MAX = 30_000;
 const REQUEST_MS_MAX = 120_000;
+/** Ends a connection whose answer is not being read. Every long poll is shorter. */
+const SILENCE_MS_MAX = 360_000;
 const TIMEOUT_CHECK_MS = 5_000;
 /** Longer than balancers keep an idle connection, so that they never reuse one that we are closing. */
 const KEEP_ALIVE_MS = 72_000;
@@ -39,6 +43,7 @@ export class HttpServer {
   readonly #onWebSocket: WebSocketHandler;
   readonly #server: Server;
   readonly #owners = new WeakMap<Duplex, Owner>();
+  readonly #load = new HttpLoad();
   #apis: Promise<FastifyInstance> | undefined;
   #relayDoor: Promise<RelayDoor> | undefined;
   #isStopping = false;
@@ -54,6 +59,7 @@ export class HttpServer {
       maxHeaderSize: HEADER_BYTES_MAX,
     });
     this.#server.headersTimeout = HEADERS_MS_MAX;
+    this.#server.timeout = SILENCE_MS_MAX;
     this.#server.on("request", (request, response) => void this.#answer(request, response));
     this.#server.on("upgrade", (request, socket, head) => void this.#upgrade({ request, socket, head }));
     // A server that is handed its sockets applies no timeouts until it has emitted this.
@@ -62,6 +68,7 @@ export class HttpServer {
 
   accept(socket: Socket, owner: Owner): void {
     this.#owners.set(socket, owner);
+    this.#load.add(socket);
     this.#server.emit("connection", socket);
     socket.resume();
   }
@@ -81,6 +88,9 @@ export class HttpServer {
     const { settings, routing } = this.#site;
     request.url = localTarget(request);
     response.once("close", () => this.#isStopping && this.#server.closeIdleConnections());
+    const overload = this.#load.refusalOf(response);
+    if (overload)
+      return sendJson(response.setHeader("connection", "close"), overload.status, errorBody(overload));
     if (hasForeignOrigin(request, settings.allowedOrigins)) {
       return sendJson(response, 403, errorBody(transportErrors.foreignOrigin()));
     }
@@ -140,12 +150,15 @@ export class HttpServer {
 
   async #upgrade(upgrade: Upgrade): Promise<void> {
     const owner = this.#owners.get(upgrade.socket);
+    this.#load.remove(upgrade.socket);
     if (isRelayWebSocket(upgrade.request)) {
       if (await this.#site.routing?.http.routeUpgrade(this.#site, upgrade, owner)) return;
       return (await this.#openRelayDoor()).takeUpgrade(owner, upgrade);
     }
     const stream = await acceptAmqpWebSocket(upgrade, this.#site.settings.allowedOrigins);
-    if (stream) this.#onWebSocket(stream, requestPeer(upgrade.request), owner);
+    if (!stream) return;
+    carryOver(upgrade.socket, stream);
+    this.#onWebSocket(stream, requestPeer(upgrade.request), owner);
   }
 }
 

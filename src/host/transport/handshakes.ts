@@ -4,7 +4,7 @@ import { TLSSocket } from "node:tls";
 import type { Certificates } from "../../auth/certificates/certificates.ts";
 import { isLoopback } from "../../auth/loopback.ts";
 import { systemCode } from "../../errors/access.ts";
-import type { Log } from "../../log.ts";
+import { type Log, sparingWarnings } from "../../log.ts";
 import type { Clock } from "../../time/clock.ts";
 import { AMQP_TLS_HEADER, peek, recognize } from "./first-bytes.ts";
 import { canonicalAddress, type Peer } from "./peer.ts";
@@ -15,8 +15,7 @@ import { TrustedProxies } from "./trusted-proxies.ts";
 /** From the TCP connection until its protocol is known, a PROXY header and TLS included. */
 export const HANDSHAKE_MS_MAX = 15_000;
 /** For each port. One inside TLS holds some tens of kilobytes. */
-const HANDSHAKES_MAX = 4096;
-const WARNING_INTERVAL_MS = 10_000;
+export const HANDSHAKES_MAX = 4096;
 
 export interface HandshakeOptions {
   readonly certificates: Pick<Certificates, "contextFor">;
@@ -46,10 +45,11 @@ export class Handshakes {
   readonly #options: HandshakeOptions;
   readonly #proxies: TrustedProxies;
   readonly #pending = new Set<Socket>();
-  readonly #warnedAtMs = new Map<string, number>();
+  readonly #warn: Log["warn"];
 
   constructor(options: HandshakeOptions) {
     this.#options = options;
+    this.#warn = sparingWarnings(options.log, options.realClock);
     this.#proxies = options.trustedProxies ?? new TrustedProxies();
   }
 
@@ -179,13 +179,5 @@ export class Handshakes {
     const protocol = await peek(socket, recognize);
     if (protocol !== "amqp" && protocol !== "http") return undefined;
     return { protocol, socket, peer: { ...plainPeer, isSecure: true, serverName, meetsTlsRule: true } };
-  }
-
-  /** Anyone can provoke these, so each kind is logged only now and then. */
-  #warn(fields: object, message: string): void {
-    const nowMs = this.#options.realClock.now();
-    if (nowMs - (this.#warnedAtMs.get(message) ?? -Infinity) < WARNING_INTERVAL_MS) return;
-    this.#warnedAtMs.set(message, nowMs);
-    this.#options.log.warn(fields, message);
   }
 }

@@ -4,6 +4,8 @@ import { jmsErrors } from "../../../errors/jms.ts";
 import { DURABLE_SUFFIX, NON_DURABLE_SUFFIX } from "../../../resources/paths.ts";
 
 const PART_LENGTH_MAX = 256;
+/** So that the whole path stays within what a link's address or a route's parameter may hold. */
+const ESCAPED_LENGTH_MAX = 3 * PART_LENGTH_MAX;
 
 export interface SubscriptionIdentity {
   readonly name: string;
@@ -25,5 +27,7 @@ export function storedNameOf({ name, clientId, isDurable }: SubscriptionIdentity
 /** JMS allows characters that would break a path, or pass for our delimiter. */
 function escaped(what: string, text: string): string {
   if (text.length === 0 || text.length > PART_LENGTH_MAX) throw jmsErrors.invalidName(what, PART_LENGTH_MAX);
-  return text.replace(/[^\w.:-]/gu, (character) => `~${Buffer.from(character).toString("hex")}`);
+  const stored = text.replace(/[^\w.:-]/gu, (character) => `~${Buffer.from(character).toString("hex")}`);
+  if (stored.length > ESCAPED_LENGTH_MAX) throw jmsErrors.nameTooLongToStore(what, ESCAPED_LENGTH_MAX);
+  return stored;
 }
