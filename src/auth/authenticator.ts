@@ -9,7 +9,7 @@ export interface Grant {
    * `signedPath` is a longer path that a signature may name in the entity's stead, such as `orders/messages`.
    */
   allows(path: string, right: Right, signedPath?: string): boolean;
-  /** Whether its key has gone or has lost the right, expired or not. Only a key can be revoked. */
+  /** Whether it has been revoked, or its key has gone or lost the right, expired or not. */
   isRevoked?(right: Right): boolean;
 }
 

@@ -97,7 +97,7 @@ export const hostErrors = {
   foreignHost: (host: string) =>
     new BuswayError(
       "unauthorized",
-      `This server does not answer to the name ${shown(host)}. Use its own address, or give it --public-url.`,
+      `This server does not answer to the name ${shown(host)}. Use its own address, or name it with --alias or --public-url.`,
     ),
   noRoute: () => notFound("The host API has no such operation. Check the path and the method."),
   badRequest: (reason: string) => argument(`The request cannot be read: ${printable(reason)}.`),

@@ -19,7 +19,8 @@ export const relayingErrors = {
   noToken: () => new BuswayError("unauthorized", "MissingToken: Relay security token is required."),
   rightRequired: (right: string) =>
     new BuswayError("forbidden", `Unauthorized access. '${right}' claim(s) are required for this path.`),
-  keyRevoked: () => new BuswayError("unauthorized", "The key that admitted this connection was revoked."),
+  keyRevoked: () =>
+    new BuswayError("unauthorized", "The key or token that admitted this connection was revoked."),
   tokenRanOut: () => new BuswayError("unauthorized", "ExpiredToken: The token expired and was not renewed."),
   badRendezvous: () => new BuswayError("forbidden", "The rendezvous address is invalid, used or expired."),
   portalScript: () => new BuswayError("forbidden", "Relayed content cannot run as a script of this origin."),

@@ -14,6 +14,9 @@ import type { Settings } from "./settings.ts";
 /** The values of `--host` with which `localhost` reaches the server. */
 const REACHED_BY_LOCALHOST = ["localhost", "127.0.0.1", "0.0.0.0", "::"];
 
+/** Docker's and Kubernetes's names, and others whose addresses no site can choose. */
+const NO_SITES_DOMAIN = /\.(?:internal|svc|cluster\.local|test|servicebus\.windows\.net)$/;
+
 const EMULATOR_KEY: SharedKey = { keyName: ROOT_RULE_NAME, key: "SAS_KEY_VALUE" };
 
 /** The host that clients are told to dial, as a URL writes it. */
@@ -37,8 +40,10 @@ function isOwnHost(settings: Settings, host: string): boolean {
  * A site can point its own name at this machine, and its page is then of the same origin. Only keys stop it, and
  * `--emulator` has none. A name without a dot is no site's, but a container's.
  */
-export function isOwnPageHost(settings: Settings, host: string): boolean {
-  return !settings.isEmulator || !host.includes(".") || isOwnHost(settings, host);
+export function isOwnPageHost(settings: Settings, host: string | undefined): boolean {
+  if (!settings.isEmulator) return true;
+  if (host === undefined) return false;
+  return !host.includes(".") || NO_SITES_DOMAIN.test(hostnameOf(host)) || isOwnHost(settings, host);
 }
 
 export class Addresses implements AdvertisedAddresses {

@@ -75,7 +75,8 @@ export class HostedNamespace implements ManagedNamespace {
       namespaceName: record.description.name,
       isDefaultNamespace: isDefault,
       // The keyspace tells this namespace from an earlier one of the same name.
-      secret: () => `${registry.host.signingSecret} ${record.keyspaceId}`,
+      secret: () =>
+        `${registry.host.signingSecret} ${record.keyspaceId} ${this.record.tokenRevocations ?? 0}`,
       openId,
       realClock,
     });

@@ -151,6 +151,15 @@ export class Namespaces implements NamespaceDirectory {
     });
   }
 
+  revokeTokens(name: string): Promise<void> {
+    return this.#change(async () => {
+      const namespace = this.get(name);
+      const record = { ...namespace.record, tokenRevocations: (namespace.record.tokenRevocations ?? 0) + 1 };
+      await this.#services.registry.save([record]);
+      namespace.record = record;
+    });
+  }
+
   scaleManually(name: string, change: NamespaceChange): Promise<HostedNamespace> {
     const namespace = this.get(name);
     return this.fleet.keepHere(namespace, () =>

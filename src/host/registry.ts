@@ -23,6 +23,8 @@ export interface NamespaceRecord {
   readonly description: NamespaceDescription;
   /** Its own port. The default namespace needs none. */
   readonly port?: number;
+  /** How often the bearer tokens issued for it have been revoked, if ever. */
+  readonly tokenRevocations?: number;
   readonly createdAtMs: number;
   readonly updatedAtMs: number;
 }

@@ -53,6 +53,8 @@ export interface NamespaceDirectory {
   update(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
   /** As `update`, for a user's choice of units, which disables the autoscale setting. Call it on the owner. */
   scaleManually(name: string, change: NamespaceChange): Promise<ManagedNamespace>;
+  /** Ends every bearer token issued for it so far, on open connections too. */
+  revokeTokens(name: string): Promise<void>;
   delete(name: string): Promise<void>;
 }
 

@@ -6,7 +6,7 @@ import { resourceErrors } from "../../errors/resources.ts";
 import { readChoice, readList, readOptionalText, readText, Shape } from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
 import { readMessage, viewMessage } from "./message-json.ts";
-import { bodyOf, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, checkAdminToken, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 import { MESSAGES_MAX, WAIT_MS_MAX } from "./terms.ts";
 
 const PEEK = new Shape("a peek", ["count", "fromSequenceNumber", "sessionId"]);
@@ -52,6 +52,11 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
       waitMs: readBetween("waitMs", waitMs, 0, WAIT_MS_MAX),
       sessionId: readOptionalText("sessionId", sessionId),
       signal: gone.signal,
+    });
+    await checkAdminToken(request, host).catch(async (error) => {
+      const lockTokens = messages.flatMap(({ lockToken }) => lockToken ?? []);
+      await messaging.settle(address, lockTokens, { kind: "release" });
+      throw error;
     });
     return messages.map(({ bytes, lockToken }) => viewMessage(bytes, lockToken));
   });

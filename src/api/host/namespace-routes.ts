@@ -68,4 +68,10 @@ export function namespaceRoutes(app: FastifyInstance, host: HostAccess): void {
     });
     return { token, expiresAt: new Date(expiresAtMs).toISOString() };
   });
+
+  app.delete("/namespaces/:namespace/tokens", async (request) => {
+    const { name } = namespaceIn(request, host).description;
+    await namespaces.revokeTokens(name);
+    return { revoked: name };
+  });
 }

@@ -51,6 +51,11 @@ export function bearerTokenOf({ headers }: FastifyRequest): string {
   return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
 }
 
+/** Call it again after any wait that the caller can draw out, since the token may have been rotated meanwhile. */
+export async function checkAdminToken(request: FastifyRequest, { adminToken }: HostAccess): Promise<void> {
+  if (!(await adminToken.matches(bearerTokenOf(request)))) throw hostErrors.wrongAdminToken();
+}
+
 export function namespaceIn(request: FastifyRequest, host: HostAccess): ManagedNamespace {
   const name = parameter(request, "namespace");
   return name === CURRENT_NAMESPACE ? host.namespaceOf(request) : host.namespaces.get(name);

@@ -12,7 +12,7 @@ import { listMessages } from "../kit/look.ts";
 import { historyOf, traceOf } from "../kit/trace.ts";
 import type { FaultView, TestMessage, TraceEvent } from "../kit/types.ts";
 import { waitFor } from "../kit/wait.ts";
-import { bodyOf, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, checkAdminToken, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
 
 const ADVANCE = new Shape("an advance", ["duration"]);
 const TRACE = new Shape("the query", ["messageId", "top"]);
@@ -78,7 +78,9 @@ export function testingRoutes(app: FastifyInstance, host: HostAccess): void {
   });
 
   app.post("/wait", async (request, reply) => {
-    return (await waitFor(brokerOf(request), bodyOf(request), goneSignal(reply))).map(viewTestMessage);
+    const found = await waitFor(brokerOf(request), bodyOf(request), goneSignal(reply));
+    await checkAdminToken(request, host);
+    return found.map(viewTestMessage);
   });
   app.post("/wait/idle", async (request, reply) => {
     await waitForIdle(brokerOf(request), bodyOf(request), goneSignal(reply));

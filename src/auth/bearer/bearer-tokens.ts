@@ -57,7 +57,8 @@ export function createBearerTokens(options: BearerOptions): BearerTokens {
       assignment.namespace === undefined ? options.isDefaultNamespace : assignment.namespace === namespace,
     );
     if (assignments.length === 0) throw credentialErrors.noRole(namespace);
-    return roleGrant(assignments, expiresAtMs, () => realClock.now() < expiresAtMs && !isRevoked());
+    const isInForce = () => realClock.now() < expiresAtMs && !isRevoked();
+    return { ...roleGrant(assignments, expiresAtMs, isInForce), isRevoked };
   }
 
   async function verifyOwn(token: string): Promise<Grant> {

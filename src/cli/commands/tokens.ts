@@ -6,7 +6,8 @@ import { mayShowSecrets, secret } from "../output.ts";
 import { commandInNamespace, given, pathIn, report, wantsJson } from "./support.ts";
 
 export function addTokenCommands(program: Command): void {
-  commandInNamespace(program, "token", "issue a bearer token, for a TokenCredential")
+  const token = program.command("token").description("issue and revoke bearer tokens, for a TokenCredential");
+  commandInNamespace(token, "issue", "issue a bearer token", true)
     .option("--role <role>", "Owner, Sender or Receiver", "Owner")
     .option("--entity <path>", "for this queue, topic or subscription alone")
     .option("--lifetime <duration>", "in ISO 8601", "PT1H")
@@ -19,6 +20,15 @@ export function addTokenCommands(program: Command): void {
         ({ token }) => sentence(token),
       );
     });
+
+  commandInNamespace(token, "revoke", "end every bearer token issued for the namespace, at once").action(
+    (_options, command) =>
+      report(
+        command,
+        (client) => client.call<{ revoked: string }>("DELETE", pathIn(command, "tokens")),
+        ({ revoked }) => sentence(`The bearer tokens issued for ${revoked} are revoked.`),
+      ),
+  );
 
   program
     .command("admin-token")
