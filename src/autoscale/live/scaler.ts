@@ -112,6 +112,8 @@ export class Scaler {
     try {
       await context.setUnits(name, decision.to);
     } catch (error) {
+      // A stop, or the move that the new units cause, ends the wait for a change that has been made.
+      if (context.namespace().units === decision.to) return this.finishScale(saved);
       const cause = toBuswayError(error).message.replace(/^SubCode=\d+\. /, "");
       const run = failedRunOf(decision, intent.scale.atMs, cause);
       const fields = { namespace: name, ...(!(error instanceof BuswayError) && { err: error }) };

@@ -14,6 +14,12 @@ import { splice, writeValue } from "./links.ts";
 import { HERE, PATIENCE_MS } from "./locator.ts";
 import { addressee, namespaceIn, type RouteParts } from "./route-parts.ts";
 
+/**
+ * A broker that is down this long may be on its way to a failover. Its clients are let go after their next refusal,
+ * to be held when they come again. The JS SDK stalls for a minute if that is done in the middle of an exchange.
+ */
+const DOWN_MS_MAX = 1_000;
+
 export class AmqpRoutes {
   readonly #parts: RouteParts;
 
@@ -22,7 +28,7 @@ export class AmqpRoutes {
   }
 
   async fromClient(site: Site, arrival: AmqpArrival): Promise<void> {
-    const { gateway, links, locator } = this.#parts;
+    const { gateway, links } = this.#parts;
     const { stream, peer, owner, dialledHost } = arrival;
     const opening = await readOpening(stream);
     if (!opening) return;
@@ -37,10 +43,10 @@ export class AmqpRoutes {
       const { socket, answer: isTaken } = await links.dial<boolean>(node, greeting, PATIENCE_MS);
       return isTaken ? socket : void socket.destroy();
     }
-    const link = await locator.find(namespace, offerTo).catch(() => undefined);
+    const link = await this.#find(namespace, offerTo);
     // From here the owner counts it, and its end there ends it here.
     if (link && link !== HERE) vouchFor(stream);
-    if (link === HERE) this.#serve(site, arrival, answeredBytes);
+    if (link === HERE) this.#serve(site, arrival, namespace, answeredBytes);
     else if (link) splice(stream, link);
     else await this.#park(site, arrival, namespace, answeredBytes);
   }
@@ -52,28 +58,37 @@ export class AmqpRoutes {
     writeValue(socket, isOwner);
     if (!isOwner) return void socket.end().resume();
     const arrival = { stream: socket, peer, owner: namespaceIn(site, ownPortOf), dialledHost };
-    this.#serve(site, arrival, answeredBytes);
+    this.#serve(site, arrival, namespace, answeredBytes);
   }
 
-  /** A namespace that is being opened here is waited for. */
   async #isOwnerOf(namespace: HostedNamespace): Promise<boolean> {
-    const { locator } = this.#parts;
-    await locator.catchUp(namespace);
-    return (await locator.find(namespace, async (other) => other).catch(() => undefined)) === HERE;
+    await this.#parts.locator.catchUp(namespace);
+    return (await this.#find(namespace, async (other) => other)) === HERE;
   }
 
-  /** Nothing but the close is written once the term is over, however long the process was paused. */
-  #serve(site: Site, arrival: AmqpArrival, answeredBytes: number): void {
+  /** A namespace that is being opened here, or loaded again, is waited for. Undefined if that is in vain. */
+  #find<Reached>(namespace: HostedNamespace, reach: (owner: NodeStatus) => Promise<Reached | undefined>) {
+    return this.#parts.locator.find(namespace, reach, () => namespace.isServing).catch(() => undefined);
+  }
+
+  #serve(site: Site, arrival: AmqpArrival, namespace: HostedNamespace, answeredBytes: number): void {
     const { gateway, locator, membership } = this.#parts;
     const { term } = membership;
+    const { stream } = arrival;
     const unanswered = skipping(answeredBytes);
+    let downSinceMs: number | undefined;
     gateway.serveAmqp(site, arrival, {
-      admit(namespace) {
-        const isServed = term?.isRunning() && locator.isLocal(namespace);
-        if (!isServed) throw clusterErrors.noOwner(namespace.description.name);
-        return namespace;
+      admit(named) {
+        if (!locator.isLocal(named)) throw clusterErrors.noOwner(named.description.name);
+        return named;
       },
-      filterOutput: (chunks, isLast) => (isLast || term?.isRunning() ? unanswered(chunks) : []),
+      filterOutput(chunks) {
+        // However long the process was paused, nothing is written once the term is over.
+        if (!term?.isRunning()) stream.destroy();
+        downSinceMs = namespace.isServing ? undefined : (downSinceMs ?? performance.now());
+        if (downSinceMs && performance.now() - downSinceMs > DOWN_MS_MAX) setImmediate(() => stream.end());
+        return stream.destroyed ? [] : unanswered(chunks);
+      },
     });
   }
 
@@ -92,7 +107,9 @@ export class AmqpRoutes {
       filterOutput: skipping(answeredBytes),
     });
     do await locator.nextChange();
-    while (!arrival.stream.destroyed && !locator.isClosed && !locator.hasOwner(namespace));
+    while (!arrival.stream.destroyed && !locator.isClosed && !locator.isServed(namespace));
+    // The JS SDK, caught between two tries, recovers from a cut connection but not always from a close.
+    arrival.stream.destroy();
     await standIn.close();
   }
 }

@@ -31,10 +31,9 @@ export class Locator {
   }
 
   /** By a fresh survey. */
-  hasOwner(namespace: HostedNamespace): boolean {
-    return (
-      this.isLocal(namespace) || (this.#membership.isInformed && this.#otherOwnerOf(namespace) !== undefined)
-    );
+  isServed(namespace: HostedNamespace): boolean {
+    if (this.isLocal(namespace)) return namespace.isServing;
+    return this.#membership.isInformed && this.#otherOwnerOf(namespace) !== undefined;
   }
 
   isLocal(namespace: HostedNamespace): boolean {
@@ -50,10 +49,11 @@ export class Locator {
   async find<Reached>(
     namespace: HostedNamespace,
     reach: (owner: NodeStatus) => Promise<Reached | undefined>,
+    isReadyHere = () => true,
   ): Promise<Reached | typeof HERE> {
     const deadlineMs = performance.now() + PATIENCE_MS;
     while (!this.#isClosed) {
-      if (this.isLocal(namespace)) return HERE;
+      if (this.isLocal(namespace) && isReadyHere()) return HERE;
       const changed = this.nextChange();
       const owner = this.#otherOwnerOf(namespace);
       const reached = owner ? await reach(owner).catch(() => undefined) : undefined;

@@ -13,6 +13,8 @@ import { Tenancy, type TenancyServices } from "./tenancy.ts";
 
 const RETRY_MS = 1_000;
 const KEEPER_POLL_MS = 10;
+/** A namespace that has just grown stays this long, so that whoever asked for that is answered first. */
+const SETTLING_MS = 300;
 
 export interface OwnershipOptions extends Omit<TenancyServices, "term"> {
   readonly membership: Membership;
@@ -134,6 +136,7 @@ export class Ownership {
     }
     if (isOurs && home !== undefined && home !== this.#nodeId) {
       if (tenancy.keeperCount > 0) return false;
+      if (tenancy.isServed && Math.abs(Date.now() - namespace.updatedAtMs) < SETTLING_MS) return false;
       await tenancy.leave(home);
       return true;
     }

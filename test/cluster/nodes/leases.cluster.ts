@@ -35,8 +35,7 @@ test("a resumed owner delivers and accepts nothing of what was asked during its 
   await ownerIn(url);
   a.signal("SIGCONT");
 
-  const [{ error }] = await once(connection, "connection_error");
-  expect(error.condition).toBe("amqp:connection:forced");
+  await once(connection, "disconnected");
   expect(answers).toEqual([]);
   expect(await peekBodies(a.connectionString, "orders")).toEqual([]);
 });
@@ -47,7 +46,7 @@ test("an owner that hears nothing from the database drops its clients before ano
   const a = await useNode(cable.url, "a");
   const connection = await openAmqp(a.port, a.connectionString);
   cable.freeze();
-  await once(connection, "connection_error");
+  await once(connection, "disconnected");
   expect(await ownerIn(url)).toBe("a");
   expect(await a.health()).toBe(503);
 });

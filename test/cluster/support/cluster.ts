@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import { ServiceBusAdministrationClient, ServiceBusClient } from "@azure/service-bus";
 import { onTestFinished } from "vitest";
 import { signSas } from "../../../src/auth/sas.ts";
@@ -36,7 +37,8 @@ export async function ownerIn(databaseUrl, keyspaceId = 1) {
 
 export function useClient(connectionString, options = NO_RETRIES) {
   const client = new ServiceBusClient(connectionString, options);
-  onTestFinished(() => client.close());
+  // After a failure the SDK may wait a minute for a node that is gone.
+  onTestFinished(() => Promise.race([client.close(), setTimeout(1_000)]));
   return client;
 }
 

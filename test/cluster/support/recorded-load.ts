@@ -68,8 +68,8 @@ export function startLoad(connectionStrings) {
     async advances() {
       const before = [...counts.sent, counts.completed];
       const gains = () => [...counts.sent, counts.completed].map((count, index) => count - before[index]);
-      const isAhead = () => failures.length > 0 || Math.min(...gains()) >= 10 * BATCH_SIZE;
-      await expect.poll(isAhead, { timeout: 30_000 }).toBe(true);
+      const laggards = () => gains().flatMap((gain, index) => (gain < 10 * BATCH_SIZE ? index : []));
+      await expect.poll(() => (failures.length > 0 ? [] : laggards()), { timeout: 20_000 }).toEqual([]);
       expect(failures).toEqual([]);
     },
 
