@@ -19,6 +19,7 @@ import { HttpRoutes } from "./http-routes.ts";
 import { Links } from "./links.ts";
 import { HERE, Locator } from "./locator.ts";
 import { Membership } from "./membership.ts";
+import { Moves } from "./moves.ts";
 import { nodeHosts } from "./node-address.ts";
 import { nodeKeyOf } from "./node-key.ts";
 import { Ownership } from "./ownership.ts";
@@ -44,6 +45,7 @@ export class ClusterNode implements Cluster {
   readonly #membership: Membership;
   readonly #ownership: Ownership;
   readonly #locator: Locator;
+  readonly #moves: Moves;
   #address = "";
   #sharedPort: number | undefined;
   #isStarted = false;
@@ -75,7 +77,7 @@ export class ClusterNode implements Cluster {
     this.amqp = new AmqpRoutes({ nodeId, gateway, links, locator, membership });
     this.http = new HttpRoutes({ nodeId, gateway, links, locator, membership });
     this.handle("survey", () => membership.term && membership.survey.nodes);
-    this.handle("handOver", (move: Move) => this.#handOver(move));
+    this.#moves = new Moves({ cluster: this, membership, ownership: this.#ownership, list });
   }
 
   /** The node answers calls from here on, and takes namespaces from `start` on. */
@@ -189,28 +191,13 @@ export class ClusterNode implements Cluster {
     void this.#membership.refresh();
   }
 
-  async move(namespace: HostedNamespace, nodeId: string): Promise<void> {
-    await this.#membership.refresh();
-    const ownerId = await this.ownerOf(namespace);
-    const move: Move = { keyspaceId: namespace.record.keyspaceId, nodeId };
-    if (ownerId !== nodeId) await this.call(ownerId, "handOver", move);
-    await this.call(nodeId, "handOver", move);
-    await this.#membership.refresh();
+  move(namespace: HostedNamespace, nodeId: string): Promise<void> {
+    return this.#moves.move(namespace, nodeId);
   }
 
   async setDraining(nodeId: string, isDraining: boolean): Promise<void> {
     await this.store.nodes.setDraining(nodeId, isDraining);
     await this.#membership.refresh();
-  }
-
-  /** On the node that it is going to, this resolves once the namespace is served. */
-  async #handOver({ keyspaceId, nodeId }: Move): Promise<void> {
-    await this.#membership.refresh();
-    const namespace = this.#options.list().find(({ record }) => record.keyspaceId === keyspaceId);
-    if (!namespace) throw clusterErrors.nodeOutOfReach();
-    if ((await this.ownerOf(namespace)) !== this.nodeId)
-      throw clusterErrors.noOwner(namespace.description.name);
-    if (nodeId !== this.nodeId) await this.#ownership.handOver(namespace, nodeId);
   }
 
   async #greet(greeting: Greeting, socket: Socket): Promise<void> {
@@ -263,9 +250,4 @@ export class ClusterNode implements Cluster {
   #nodeWith(nodeId: string | undefined): NodeStatus | undefined {
     return this.#membership.survey.nodes.find(({ id }) => id === nodeId);
   }
-}
-
-interface Move {
-  readonly keyspaceId: number;
-  readonly nodeId: string;
 }
