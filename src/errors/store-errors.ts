@@ -38,6 +38,12 @@ export const storeErrors = {
 
   notEmpty: (folder: string) => refuseFolder(folder, "is not empty. Name a new one with --save."),
 
+  nothingToSave: () =>
+    new BuswayError(
+      "setup",
+      "No record of the data folder can be reached, so nothing was saved. Restore a backup.",
+    ),
+
   verifierDied: (signal: string) =>
     new BuswayError(
       "setup",

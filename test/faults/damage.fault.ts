@@ -1,6 +1,6 @@
 /** Flipped bits and truncated files: damage is reported, is never delivered, and the rest can be saved. */
 
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startHost } from "../../src/host/host.ts";
@@ -98,8 +98,10 @@ test("random damage is never delivered, and verify saves the rest", async () => 
   for (let trial = 0; trial < trialCount; trial++) {
     const folder = copyOf(sample);
     nextDamage()(folder);
-    const isHopeless = statSync(dataFile(folder)).size < 2 * PAGE_BYTES;
-    const { isSound, count } = isHopeless ? { isSound: false, count: 0 } : await expectSalvaged(folder);
+    const { isSound, count } = await expectSalvaged(folder).catch((error) => {
+      if (!/nothing was saved|data.mdb is (empty|truncated)/.test(error.message)) throw error;
+      return { isSound: false, count: 0 };
+    });
     const outcome = await serveDamaged(folder);
     if (isSound) expect(outcome).toBe("served whole");
     else savedCounts.push(count);
@@ -108,7 +110,11 @@ test("random damage is never delivered, and verify saves the rest", async () => 
     rmSync(folder, { recursive: true });
   }
   const median = savedCounts.sort((left, right) => left - right)[savedCounts.length >> 1];
-  figure("damage", `${trialCount} trials: ${JSON.stringify(outcomes)}; median saved ${median} of ${TOTAL}`);
+  figure("damage", `${trialCount} trials: ${JSON.stringify(outcomes)}`);
+  figure(
+    "damage",
+    `saved of ${TOTAL}: ${median} in the median, and none in ${savedCounts.lastIndexOf(0) + 1}`,
+  );
 });
 
 test("a flipped bit in a header refuses the start, or changes nothing", async () => {

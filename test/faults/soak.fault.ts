@@ -49,6 +49,10 @@ test.runIf(process.platform === "linux")("memory, handles and disk stay level", 
   }
 
   const random = seededRandom(seed);
+  // Some descriptors are opened on first use, and kept.
+  for (const visit of Object.values(visits)) await visit(server, random);
+  const before = await sample();
+
   const totals = { visits: 0, messages: 0 };
   const failures = [];
   const signal = AbortSignal.timeout(DURATION_MS);
@@ -63,9 +67,6 @@ test.runIf(process.platform === "linux")("memory, handles and disk stay level", 
     }
   }
 
-  // Some descriptors are opened on first use, and kept.
-  for (const visit of Object.values(visits)) await visit(server, random);
-  const before = await sample();
   const visiting = Promise.all(Object.entries(visits).map(keepVisiting));
   const samples = [];
   while (samples.length < SAMPLE_COUNT) {
@@ -85,6 +86,7 @@ test.runIf(process.platform === "linux")("memory, handles and disk stay level", 
     if (DURATION_MS >= LEVEL_AFTER_MS) expect.soft(last - middle, name).toBeLessThanOrEqual(growthMax);
   }
   expect(failures).toEqual([]);
+  expect(totals.messages).toBeGreaterThan(0);
   const countDescriptors = async () => (await sample()).descriptors;
   await expect.poll(countDescriptors, { interval: 500 }).toBeLessThanOrEqual(before.descriptors);
   expect(server.log.filter((line) => line.includes('"level":"error"'))).toEqual([]);

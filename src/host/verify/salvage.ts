@@ -2,6 +2,7 @@
 
 import { newKey } from "../../auth/secrets.ts";
 import { mendNamespace, type Tally } from "../../broker/mending/mend.ts";
+import { storeErrors } from "../../errors/store-errors.ts";
 import { describeNamespace } from "../../resources/namespace.ts";
 import type { Key, SnapshotRecord, Store } from "../../store/store.ts";
 import { systemClock } from "../../time/clock.ts";
@@ -35,6 +36,7 @@ async function copy(records: Iterable<SnapshotRecord>, store: Store): Promise<Se
 
 export async function salvage(records: Iterable<SnapshotRecord>, store: Store): Promise<Salvage> {
   const keyspaceIds = await copy(records, store);
+  if (keyspaceIds.size === 0) throw storeErrors.nothingToSave();
   const registry = await Registry.open(store);
   for (const keyspaceId of await registry.readOrphans()) await registry.drop(keyspaceId);
   const namespaces = await registry.readNamespaces();
