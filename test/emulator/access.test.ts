@@ -90,6 +90,18 @@ describe("browsers", () => {
     expect(await peekBodies(connectionString, "orders")).toEqual([]);
   });
 
+  test("a page whose own name points here reads nothing, though it sends no origin", async () => {
+    const { port } = await useEmulator({ aliases: ["bus.example"] });
+    for (const path of ["/orders?api-version=2021-05", "/$Resources/Queues", "/metrics"]) {
+      const statusAt = (host) => statusOf(port, "GET", path, { host });
+      for (const host of ["other.example", "other.example.:5300", "a!b.other.example", "test.other.example"])
+        expect([path, host, await statusAt(host)]).toEqual([path, host, 401]);
+      for (const host of ["bus.example", "sb-emulator:5300", "host.docker.internal", "10.1.2.3", "[::1]:80"])
+        expect([path, host, await statusAt(host)]).toEqual([path, host, 200]);
+    }
+    expect(await statusOf(port, "GET", "/health", { host: "other.example" })).toBe(200);
+  });
+
   test("a page whose own name points here reaches no message", async () => {
     const { port } = await useEmulator({ aliases: ["bus.test"] });
     const pageAt = (host) => ({ host, origin: `http://${host}` });

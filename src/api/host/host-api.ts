@@ -22,7 +22,7 @@ import { metricRoutes } from "./metric-routes.ts";
 import { namespaceRoutes } from "./namespace-routes.ts";
 import { quotaRoutes } from "./quota-routes.ts";
 import { relayRoutes } from "./relay-routes.ts";
-import { bearerTokenOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
+import { checkAdminToken, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { respellParameters } from "./respell-parameters.ts";
 import { ruleRoutes } from "./rule-routes.ts";
 import { scrapeTokenOf } from "./scrape-routes.ts";
@@ -43,6 +43,9 @@ export async function hostApi(app: FastifyInstance, { host }: { host: HostAccess
     if (needsOwner(request)) await host.forward(request, reply, namespaceIn(request, host));
   });
   readJsonBodies(app);
+  app.addHook("preHandler", async (request) => {
+    if (request.body !== undefined) await checkAdminToken(request, host);
+  });
   app.setErrorHandler((thrown: FastifyError, _request, reply) => {
     const error = refusalOf(thrown);
     if (error.kind === "internal") host.log.error({ err: thrown }, "A request to the host API failed.");
@@ -118,14 +121,11 @@ function countMessageRequests(app: FastifyInstance, host: HostAccess): void {
   app.addHook("onSend", async (request) => count(request));
 }
 
-async function admit(
-  request: FastifyRequest,
-  { addressesFor, adminToken, hostOf }: HostAccess,
-): Promise<void> {
+async function admit(request: FastifyRequest, host: HostAccess): Promise<void> {
   // A page can point a name of its own at this machine, and would then be of the same origin.
-  const host = hostOf(request) ?? "";
-  if (!addressesFor(request).isOwnHost(host)) throw hostErrors.foreignHost(host);
-  if (!(await adminToken.matches(bearerTokenOf(request)))) throw hostErrors.wrongAdminToken();
+  const name = host.hostOf(request) ?? "";
+  if (!host.addressesFor(request).isOwnHost(name)) throw hostErrors.foreignHost(name);
+  await checkAdminToken(request, host);
 }
 
 function refusalOf(error: FastifyError): BuswayError {

@@ -8,11 +8,13 @@ import { errorBody } from "../../api/host/error-body.ts";
 import { carryOver } from "../../auth/strangers.ts";
 import { transportErrors } from "../../errors/access.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
-import { WEBSOCKET_PREFIX } from "../../relay/address.ts";
+import { hostErrors } from "../../errors/host.ts";
+import { isOwnPageHost } from "../addresses.ts";
 import type { HostedNamespace } from "../hosted-namespace.ts";
 import { CHALLENGE_HEADER, identityProof, PROOF_HEADER } from "../identity.ts";
 import { hasForeignOrigin, localTarget, type RequestPeer, requestPeer } from "../transport/requests.ts";
-import { acceptAmqpWebSocket, isAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
+import { acceptAmqpWebSocket, type Upgrade } from "../transport/websocket.ts";
+import { DOOR_ROUTES } from "./door-routes.ts";
 import { HttpLoad } from "./http-load.ts";
 import type { RelayDoor } from "./relay-door.ts";
 import type { Owner, Site } from "./site.ts";
@@ -32,7 +34,10 @@ type WebSocketHandler = (stream: Duplex, peer: RequestPeer, owner: Owner) => voi
 /** Java's client offers to upgrade every plain request to HTTP/2. Such a request must be served as it is. */
 class Request extends IncomingMessage {
   get upgrade(): boolean {
-    return this.headers.upgrade !== undefined && (isAmqpWebSocket(this) || isRelayWebSocket(this));
+    return (
+      this.headers.upgrade !== undefined &&
+      (DOOR_ROUTES.amqpWebSocket(this) || DOOR_ROUTES.relayWebSocket(this))
+    );
   }
 
   set upgrade(_isOffered: boolean) {}
@@ -95,11 +100,14 @@ export class HttpServer {
       return sendJson(response, 403, errorBody(transportErrors.foreignOrigin()));
     }
     allowOrigin(request, response);
-    if (isHealthCheck(request)) return this.#answerHealth(request, response);
-    if (!requestPeer(request).meetsTlsRule) {
-      return sendJson(response, 403, errorBody(transportErrors.tlsRequired()));
+    if (DOOR_ROUTES.health(request)) return this.#answerHealth(request, response);
+    const { meetsTlsRule, host } = requestPeer(request);
+    if (!meetsTlsRule) return sendJson(response, 403, errorBody(transportErrors.tlsRequired()));
+    // A page that reads from its own origin sends no `Origin`.
+    if (!isOwnPageHost(settings, host)) {
+      return sendJson(response, 401, errorBody(hostErrors.foreignHost(host ?? "")));
     }
-    if (isPreflight(request)) return answerPreflight(request, response);
+    if (DOOR_ROUTES.preflight(request)) return answerPreflight(request, response);
     if (
       routing &&
       (await routing.http.route(this.#site, request, response, this.#owners.get(request.socket)))
@@ -151,7 +159,7 @@ export class HttpServer {
   async #upgrade(upgrade: Upgrade): Promise<void> {
     const owner = this.#owners.get(upgrade.socket);
     this.#load.remove(upgrade.socket);
-    if (isRelayWebSocket(upgrade.request)) {
+    if (DOOR_ROUTES.relayWebSocket(upgrade.request)) {
       if (await this.#site.routing?.http.routeUpgrade(this.#site, upgrade, owner)) return;
       return (await this.#openRelayDoor()).takeUpgrade(owner, upgrade);
     }
@@ -162,24 +170,11 @@ export class HttpServer {
   }
 }
 
-/** The SDKs always state an API version, which keeps a queue named `health` within their reach. */
-function isHealthCheck({ method, url = "" }: IncomingMessage): boolean {
-  return (method === "GET" || method === "HEAD") && /^\/health\/?(?:$|\?(?!.*api-version=))/.test(url);
-}
-
-function isRelayWebSocket(request: IncomingMessage): boolean {
-  return WEBSOCKET_PREFIX.test(localTarget(request));
-}
-
 function allowOrigin({ headers }: IncomingMessage, response: ServerResponse): void {
   if (headers.origin === undefined) return;
   response.setHeader("access-control-allow-origin", headers.origin);
   response.setHeader("access-control-expose-headers", "*");
   response.setHeader("vary", "origin");
-}
-
-function isPreflight({ method, headers }: IncomingMessage): boolean {
-  return method === "OPTIONS" && headers["access-control-request-method"] !== undefined;
 }
 
 function answerPreflight({ headers }: IncomingMessage, response: ServerResponse): void {
