@@ -10,6 +10,8 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 export const PAGE = { number: 0, transaction: 8, flags: 18, pointersBytes: 20, nodesStart: 22, body: 24 };
 export const PageKind = { branch: 0x01, leaf: 0x02, overflow: 0x04, meta: 0x08 };
 export const NO_PAGE = -1;
+/** Each key begins with the number of its keyspace. */
+export const PREFIX_BYTES = 4;
 
 const META = { magic: 24, pageBytes: 48, free: 48, main: 96, lastPage: 144, transaction: 152 };
 const META_BYTES = 160;

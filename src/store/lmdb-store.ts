@@ -13,10 +13,10 @@ import { GroupCommit } from "./group-commit.ts";
 import { checkKey, checkKeyspaceId, checkRange, KEY_BYTES_MAX } from "./keys.ts";
 import { lastEnding, RunMark } from "./last-run.ts";
 import { LmdbEnvironment, type Write } from "./lmdb-environment.ts";
+import { PREFIX_BYTES } from "./lmdb-file.ts";
 import { findDamage } from "./start-check.ts";
 import type { Key, KeyRange, Keyspace, Snapshot, Store, StoredRecord, Writes } from "./store.ts";
 
-export const PREFIX_BYTES = 4;
 /** What a bound holds beyond this many bytes cannot change how it compares with a key. */
 const BOUND_BYTES_MAX = KEY_BYTES_MAX + 1;
 const PAST_EVERY_KEY = "\xff".repeat(BOUND_BYTES_MAX);

@@ -12,6 +12,8 @@ const [UNSEEN, IN_USE, FREE] = [0, 1, 2];
 export interface FileRecord {
   /** With its keyspace's prefix. */
   readonly key: Key;
+  /** Its value lies outside the tree, and takes a read of its own. */
+  readonly isLarge: boolean;
   value(): Buffer;
 }
 
@@ -114,7 +116,7 @@ export class Walk {
       }
       tally.entries++;
       tally.depth = depth;
-      yield { key: node.key, value: this.#valueOf(node, page) };
+      yield { key: node.key, isLarge: isOverflowing(node.bytes), value: this.#valueOf(node, page) };
     }
   }
 

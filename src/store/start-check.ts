@@ -2,8 +2,9 @@
 
 import { existsSync } from "node:fs";
 import type { Log } from "../log.ts";
+import { isIntact } from "./checksum.ts";
 import type { Ending } from "./last-run.ts";
-import { LmdbFile } from "./lmdb-file.ts";
+import { LmdbFile, PREFIX_BYTES } from "./lmdb-file.ts";
 import { Walk } from "./lmdb-walk.ts";
 
 /** A larger tree is not worth the wait. Large records lie outside the tree, and are not read. */
@@ -30,6 +31,16 @@ export function whyUnreadable(file: LmdbFile): string | undefined {
   return file.pageCount < 2 ? "truncated" : undefined;
 }
 
+/** No read asks for a record whose key has changed, so only this can tell of it. */
+function reportDamagedRecords(walk: Walk, log: Log): void {
+  let count = 0;
+  for (const { key, isLarge, value } of walk.records()) {
+    if (walk.faults.length > 0) return;
+    if (!isLarge && !isIntact(key.slice(PREFIX_BYTES), value())) count++;
+  }
+  if (count > 0) log.error({ count }, "Stored records are damaged. Stop Busway and run 'busway verify'.");
+}
+
 function walkIfWorthIt(file: LmdbFile, ending: Ending, log: Log): string | undefined {
   const walk = new Walk(file);
   const { main, lastPage } = walk.meta;
@@ -40,7 +51,7 @@ function walkIfWorthIt(file: LmdbFile, ending: Ending, log: Log): string | undef
       "The last run may have crashed in the store. Verifying the data first.",
     );
   }
-  if (isDue) for (const _record of walk.records()) if (walk.faults.length > 0) break;
+  if (isDue) reportDamagedRecords(walk, log);
   const [fault] = walk.faults;
   if (!fault) return undefined;
   return walk.isTruncated ? "truncated" : `unsound at page ${fault.page}, where ${fault.problem}`;

@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { sealRecord } from "../../src/store/checksum.ts";
 import { openLmdbStore } from "../../src/store/lmdb-store.ts";
 import { loadLmdb } from "../../src/store/native.ts";
+import { recordingLog } from "../auth/support.ts";
 import { contents, EVERYTHING, newFolderPath, useLmdbStore, writes } from "./support.ts";
 
 const hasModes = process.platform !== "win32";
@@ -168,6 +170,20 @@ describe("the data file", () => {
 
     fs.writeFileSync(file, backup);
     expect(await contents(await reopened(folder))).toEqual({ a: "1" });
+  });
+
+  test("is reported at the start if a key has changed, which no read would notice", async () => {
+    const record = sealRecord("queue-1", Buffer.from("settings"));
+    const folder = await commitAndClose(newFolderPath(), new Map([["queue-1", record]]));
+    const file = join(folder, "data.mdb");
+    const log = recordingLog();
+    await (await openLmdbStore(folder, log)).close();
+    expect(log.lines).toEqual([]);
+
+    fs.writeFileSync(file, fs.readFileSync(file, "latin1").replace("queue-1", "pueue-1"), "latin1");
+    await (await openLmdbStore(folder, log)).close();
+
+    expect(log.lines).toMatchObject([{ level: "error", count: 1 }]);
   });
 
   test("may lose free pages from its end, but not one in use", async () => {

@@ -1,8 +1,7 @@
 /** Reads every record of a data file, and says in a user's words what is damaged. */
 
 import { isIntact } from "../../store/checksum.ts";
-import type { LmdbFile } from "../../store/lmdb-file.ts";
-import { PREFIX_BYTES } from "../../store/lmdb-store.ts";
+import { type LmdbFile, PREFIX_BYTES } from "../../store/lmdb-file.ts";
 import { type Fault, Walk } from "../../store/lmdb-walk.ts";
 import type { Key, SnapshotRecord } from "../../store/store.ts";
 import { REGISTRY_KEYSPACE_ID } from "../registry.ts";
