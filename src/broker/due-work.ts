@@ -97,9 +97,9 @@ export class DueWork {
 
   /** False when nothing was due. */
   async #doSlice(view: View): Promise<boolean> {
-    const nowMs = this.#context.clock.now();
     const limit = SLICE_RECORDS + this.#damaged.size;
     const records = await view.range({ from: keys.due, to: after(keys.due), limit });
+    const nowMs = this.#context.clock.now();
     const named = records
       .filter(({ key }) => !this.#damaged.has(key))
       .map((record) => ({ ...record, ...readDueKey(record.key) }));
@@ -161,9 +161,11 @@ export class DueWork {
 
     // Writing a run sets its due time anew, also when a lock has kept its messages from expiring.
     for (const run of runs.keys()) run.change();
+    // The reads may have been slow, or the clock set back meanwhile.
+    const handledAtMs = this.#context.clock.now();
     for (const { entity, entry } of slice) {
-      if (entity.closedBy || entry.run.dueTimeOf(entry) > nowMs) continue;
-      if (entry.state === EntryState.scheduled) activate(entity, entry, nowMs);
+      if (entity.closedBy || entry.run.dueTimeOf(entry) > handledAtMs) continue;
+      if (entry.state === EntryState.scheduled) activate(entity, entry, handledAtMs);
       else entity.main.expireUnlocked(entry);
     }
   }

@@ -4,7 +4,7 @@ import type { Key } from "../store/store.ts";
 import type { Context } from "./context.ts";
 import type { Entity } from "./entity.ts";
 import type { Flushable } from "./storage/journal.ts";
-import { keys } from "./storage/keys.ts";
+import { keys, readDueKey } from "./storage/keys.ts";
 import type { View } from "./storage/view.ts";
 
 const IDS_PER_RECORD = 500;
@@ -68,6 +68,8 @@ export class Duplicates implements Flushable {
     const { journal, clock } = this.#context;
     const idKeys: Key[] = JSON.parse(list.toString());
     await view.fetch(idKeys);
+    // The clock was set back meanwhile. Without their list, these ids would never be deleted.
+    if (readDueKey(dueKey).timeMs > clock.now()) return;
     for (const key of idKeys) {
       const seen = view.latest(key);
       if (seen && int64At(seen, 0) <= clock.now()) journal.delete(key);

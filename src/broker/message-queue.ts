@@ -210,8 +210,10 @@ export class MessageQueue implements SessionQueue {
   }
 
   expireLock(lock: Lock): void {
-    if (lock.entry) this.history?.record("lockExpired", this, lock.entry);
-    this.unlock(lock, true);
+    // The forwarder's lock runs out only through a pause or a jump of the clock, which is no fault of the message.
+    const wasDelivered = this.#owner.forwardTargetOf(this.subqueue) === undefined;
+    if (lock.entry && wasDelivered) this.history?.record("lockExpired", this, lock.entry);
+    this.unlock(lock, wasDelivered);
   }
 
   unlock(lock: Lock, countsDelivery: boolean): void {
