@@ -124,8 +124,6 @@ export function decodePlainMessage(bytes: Buffer): ReceivedPlainMessage {
   const applicationProperties = [...asFields(section(Descriptor.applicationProperties))];
 
   return {
-    ...bodyOf(sections),
-    ...lifetimeOf(asInteger(ttl), properties),
     contentType: textOf(properties[Property.contentType]),
     messageId: textOf(properties[Property.messageId]),
     correlationId: textOf(properties[Property.correlationId]),
@@ -145,6 +143,9 @@ export function decodePlainMessage(bytes: Buffer): ReceivedPlainMessage {
     enqueuedTime: dateOf(annotations.get(Annotation.enqueuedTime)),
     lockedUntil: dateOf(annotations.get(Annotation.lockedUntil)),
     deadLetterSource: textOf(annotations.get(Annotation.deadLetterSource)),
+    // Last, since V8 builds an object that begins with a spread one slow step at a time.
+    ...bodyOf(sections),
+    ...lifetimeOf(asInteger(ttl), properties),
   };
 }
 
