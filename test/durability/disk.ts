@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { MemoryStore } from "../../src/store/memory-store.ts";
 
-/** A keyspace that outlives its brokers, and can be slow, fail and lose power. */
+/** A keyspace that outlives its brokers, and can be slow, fill up, fail and lose power. */
 export class Disk {
   /** What is stored, for inspection. */
   readonly records = new Map<string, Buffer>();
@@ -9,11 +9,12 @@ export class Disk {
   reads: string[] = [];
   commitCount = 0;
   /** How many turns the next half of a read or commit takes. */
-  delay = () => 0;
+  delay = (_kind: "read" | "commit") => 0;
   /** "before" or "after" fails this commit on that side of applying it. */
   fault = (_writes): string | undefined => undefined;
   failsRead = () => false;
-  onCommitted = () => {};
+  isFull = false;
+  onCommitted = (_writes) => {};
   readonly #keyspace = new MemoryStore().open(0);
   #powerCuts = 0;
   #applying: Promise<unknown> = Promise.resolve();
@@ -39,19 +40,20 @@ export class Disk {
   connect() {
     const powerCuts = this.#powerCuts;
     const isDead = () => powerCuts !== this.#powerCuts;
-    const travel = async () => {
-      for (let turns = this.delay(); turns > 0; turns--) await nextTurn();
+    const travel = async (kind) => {
+      for (let turns = this.delay(kind); turns > 0; turns--) await nextTurn();
       if (isDead()) throw new Error("The power is off.");
     };
     const read = async (operation) => {
-      await travel();
+      await travel("read");
       if (this.failsRead()) throw new Error("The read failed.");
       const result = await operation(await this.#keyspace);
-      await travel();
+      await travel("read");
       return result;
     };
     return {
       isDead,
+      room: { admits: () => !this.isFull },
       get: (keys) => {
         this.reads.push(...keys);
         return read((keyspace) => keyspace.get(keys));
@@ -62,14 +64,14 @@ export class Disk {
         return records;
       },
       commit: async (writes) => {
-        await travel();
+        await travel("commit");
         const fault = this.fault(writes);
         if (fault === "before" || isDead()) throw new Error("The commit failed.");
         this.#applying = this.apply(writes);
         await this.#applying;
         this.commitCount++;
-        this.onCommitted();
-        await travel();
+        this.onCommitted(writes);
+        await travel("commit");
         if (fault === "after") throw new Error("The commit's answer was lost.");
       },
     };
