@@ -1,7 +1,7 @@
 /** In a Relay namespace, administration and HTTP senders share each hybrid connection's path. */
 
 import type { IncomingMessage } from "node:http";
-import { isSas } from "../../auth/sas.ts";
+import { isMeantForBusway } from "../../auth/credential-form.ts";
 import type { HybridConnections } from "../../relay/hybrid-connections.ts";
 import { barePath } from "../../resources/paths.ts";
 
@@ -18,10 +18,13 @@ export function isRelayAdministration(
 
   const query = new URLSearchParams(search);
   if (!query.has("api-version") || !["GET", "PUT", "DELETE"].includes(method)) return false;
-  if (!hybridConnections.match(path)) return true;
+  const matched = hybridConnections.match(path);
+  if (!matched) return true;
 
   const isSignedAsSender = "servicebusauthorization" in headers || query.has("sb-hc-token");
-  if (isSignedAsSender || !isSas(headers.authorization ?? "")) return false;
+  const { authorization } = headers;
+  if (isSignedAsSender || !authorization) return false;
+  if (!matched.requiresClientAuthorization && !isMeantForBusway(authorization)) return false;
   const hasOwnVersion = /^\d{4}-\d\d$/.test(query.get("api-version") ?? "");
   const isAtom = /^application\/atom\+xml/i.test(headers["content-type"] ?? "");
   return hasOwnVersion && (isAtom || hybridConnections.find(path) !== undefined);

@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Grant } from "../../auth/authenticator.ts";
-import { isSas } from "../../auth/sas.ts";
+import { isMeantForBusway } from "../../auth/credential-form.ts";
 import { vouchFor } from "../../auth/strangers.ts";
 import { relayingErrors } from "../../errors/relaying.ts";
 import type { Log } from "../../log.ts";
@@ -86,8 +86,9 @@ function hybridConnectionOf({ context, address }: RelayCall, role: Role): Hybrid
   return found;
 }
 
-/** `Authorization` is otherwise the application's own, but a signature of this namespace's is never passed on. */
+/** `Authorization` is otherwise the application's own, but a token of this namespace's is never passed on. */
 async function opensNamespace({ authenticator }: ServedNamespace, authorization = ""): Promise<boolean> {
-  if (!isSas(authorization)) return false;
+  // Where anything opens the namespace, only a token's form can tell.
+  if (authorization === "" || (authenticator.anonymous && !isMeantForBusway(authorization))) return false;
   return authenticator.token(authorization).then(Boolean, () => false);
 }
