@@ -3,6 +3,8 @@
 import { parseDuration } from "./duration.ts";
 
 const COMPARED_CHARACTERS_MAX = 64;
+/** The choices may be the keys of a user's own file. */
+const CHOICES_MAX = 1000;
 
 /** Levenshtein's distance, one row at a time. */
 function editDistance(from: string, to: string): number {
@@ -25,8 +27,8 @@ export function closestChoice(word: string, choices: readonly string[]): string 
   const typed = word.slice(0, COMPARED_CHARACTERS_MAX).toLowerCase();
   let closest: string | undefined;
   let closestDistance = Infinity;
-  for (const choice of choices) {
-    const known = choice.toLowerCase();
+  for (const choice of choices.slice(0, CHOICES_MAX)) {
+    const known = choice.slice(0, 2 * COMPARED_CHARACTERS_MAX).toLowerCase();
     const distance = editDistance(typed, known);
     const isMisspelt = distance <= Math.ceil(Math.max(typed.length, known.length) * 0.35);
     const isPart =

@@ -48,7 +48,10 @@ test("the work that a template may do grows with its resources", () => {
   const spendAfter = (resources, steps) => () => {
     const budget = new Budget();
     for (let count = 0; count < resources; count++) budget.countResource();
-    budget.spend(steps);
+    for (let spent = 0; spent < steps; spent += 1_000_000) {
+      budget.beginStretch();
+      budget.spend(1_000_000);
+    }
   };
   expect(spendAfter(1, 2_000_000)).toThrow("takes too long");
   expect(spendAfter(800, 2_000_000)).not.toThrow();

@@ -83,6 +83,12 @@ export class Arguments {
     for (const value of this.all()) budget.spend(budget.sizeOf(value) / 2);
   }
 
+  /** Gives the text back, to be searched for the part. */
+  searched(text: string, part: string): string {
+    this.frame.names.run.budget.spendOnSearch(text, part);
+    return text;
+  }
+
   has(index: number): boolean {
     return index < this.length;
   }
@@ -160,6 +166,7 @@ export class Arguments {
     const { frame } = this;
     const names = parts.slice(0, -1).map((name) => String(this.#evaluate(name, frame)).toLowerCase());
     return (...values) => {
+      this.spend(names.length + (frame.lambdaVariables?.size ?? 0));
       const lambdaVariables = new Map(frame.lambdaVariables);
       for (const [position, name] of names.entries()) lambdaVariables.set(name, values[position]);
       return this.#evaluate(body, { ...frame, lambdaVariables });

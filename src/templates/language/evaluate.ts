@@ -12,6 +12,7 @@ import { LIMITS } from "./limits.ts";
 import { described, isInteger, type JsonObject, keyIn, member, sameText, toText } from "./values.ts";
 
 const STEPS_PER_TURN = 24;
+const ARGUMENTS_PER_STEP = 4;
 
 function access(target: unknown, key: unknown): unknown {
   if (Array.isArray(target) && isInteger(key)) {
@@ -29,8 +30,10 @@ function compute(expression: Expression, frame: Frame): unknown {
   if (expression.kind === "access") {
     const key = evaluateExpression(expression.key, frame);
     checkKnown(key, frame);
+    frame.names.run.budget.spendOn(key);
     return access(evaluateExpression(expression.target, frame), key);
   }
+  frame.names.run.budget.spend(expression.args.length / ARGUMENTS_PER_STEP);
   if (expression.name.includes(".") && !/^(sys|az)\./i.test(expression.name)) {
     const args = expression.args.map((argument) => evaluateExpression(argument, frame));
     return frame.names.call(expression, args);
@@ -74,6 +77,7 @@ function evaluateObject(object: JsonObject, path: InputPath, frame: Frame): Json
   const entries: [string, unknown][] = [];
   for (const [key, value] of Object.entries(object)) {
     const here = [...path, key];
+    placed(path, () => frame.names.run.budget.spendOn(key));
     if (!isLoopList(key, value)) {
       entries.push([toText(evaluateText(key, here, frame)), evaluate(value, here, frame)]);
       continue;
@@ -113,7 +117,7 @@ export function loopFrames(
     if (count < 0 || count > LIMITS.copies) {
       throw languageErrors.wrongValue("A loop's count", `from 0 to ${LIMITS.copies}`, String(count), "count");
     }
-    frame.names.run.budget.spend(count * STEPS_PER_TURN);
+    frame.names.run.budget.spend((count + 1) * STEPS_PER_TURN);
     return Array.from({ length: count }, (_, index) => ({
       ...frame,
       loops: [...frame.loops, { name, index, isDefault }],

@@ -8,12 +8,14 @@ import { ifKnown } from "./evaluate.ts";
 import type { Frame, References, Target } from "./frame.ts";
 import { readInnerTemplate } from "./inner-template.ts";
 import { DEPLOYMENT_TYPE, expandResources, GROUP_TYPE, type Instance } from "./instance.ts";
-import { AZURE_RESOURCES_MAX, DEPLOYMENT_DEPTH_MAX } from "./limits.ts";
+import { AZURE_RESOURCES_MAX, checkName, DEPLOYMENT_DEPTH_MAX } from "./limits.ts";
 import { evaluateOutputs, type Output } from "./outputs.ts";
 import type { ParameterSource } from "./parameters.ts";
 import type { Run } from "./run.ts";
 import { openScope, type Scope } from "./scope.ts";
 import { type JsonObject, sameText, toText } from "./values.ts";
+
+const STEPS_PER_DEPLOYMENT = 50;
 
 export interface EvaluationOptions {
   readonly run: Run;
@@ -99,6 +101,7 @@ export class Evaluation implements References {
 
   /** The name is not of this template's resources, so it must be an id. */
   #idOf(name: string): string {
+    checkName(name);
     if (/^\/?subscriptions\//i.test(name)) return name;
     throw this.#directory().hasUnnamed
       ? languageErrors.onlyInAzure(name)
@@ -143,7 +146,7 @@ export class Evaluation implements References {
     const directory = this.#directory();
     const named = (ifKnown(() => instance.dependencies) ?? []).flatMap((name, index) => {
       const found = placed([...instance.path, "dependsOn", index], () => directory.dependedOnAs(name));
-      this.#options.run.budget.spend(found.length / 8);
+      this.#options.run.budget.spend(found.length / 8 + name.length / 16);
       return found.filter((other) => other !== instance);
     });
     return [...directory.parentsOf(instance), ...named];
@@ -155,6 +158,7 @@ export class Evaluation implements References {
       throw languageErrors.overLimit("levels of inner deployments", DEPLOYMENT_DEPTH_MAX, "Flatten them.");
     }
     const { template, path, parameters } = readInnerTemplate(deployment);
+    run.budget.spend(STEPS_PER_DEPLOYMENT + (parameters?.given.length ?? 0));
     const { group, name } = deployment;
     const target = { ...group, location: this.#locationOf(group.resourceGroup), deploymentName: name };
     const names = parameters ?? deployment.frame;

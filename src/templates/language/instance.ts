@@ -6,7 +6,7 @@ import { isObject, readBoolean, readList, readText } from "../../resources/field
 import { evaluate, evaluateMember, ifKnown, loopFrames, loopName } from "./evaluate.ts";
 import type { Frame } from "./frame.ts";
 import { type Group, groupId, providerPath, segmentsOf } from "./ids.ts";
-import { LIMITS } from "./limits.ts";
+import { checkName, LIMITS } from "./limits.ts";
 import { type JsonObject, member, objectOf, sameText } from "./values.ts";
 
 export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
@@ -108,6 +108,7 @@ export class Instance {
   }
 
   evaluated(name: string): unknown {
+    this.frame.names.run.budget.beginStretch();
     return evaluateMember(this.declaration, name, this.path, this.frame);
   }
 
@@ -133,7 +134,13 @@ export class Instance {
 
   #text(name: string): string {
     const value = this.evaluated(name) ?? "";
-    return typeof value === "string" ? value : placed(this.path, () => readText(name, value));
+    if (value === "") return value;
+    return placed(this.path, () => {
+      const text = readText(name, value);
+      checkName(text);
+      this.frame.names.run.budget.spendOn(text);
+      return text;
+    });
   }
 
   #required(name: string): string {

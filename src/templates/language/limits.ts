@@ -18,6 +18,10 @@ export const LIMITS = {
 export const AZURE_RESOURCES_MAX = 800;
 export const RESOURCES_MAX = 50_000;
 export const DEPLOYMENT_DEPTH_MAX = 12;
+/** Of a resource's name, type or id. */
+const NAME_LENGTH_MAX = 4096;
+/** Steps bound an evaluation far sooner. This ends one whose work they fail to count. */
+export const EVALUATION_MS_MAX = 60_000;
 
 /**
  * A step is about what a simple call takes. Evaluation holds the server's thread, so a template gets a fraction
@@ -25,6 +29,12 @@ export const DEPLOYMENT_DEPTH_MAX = 12;
  */
 const STEPS = { first: 1_500_000, perResource: 2000, max: 6_000_000 };
 const CHARACTERS_PER_STEP = 16;
+const COMPARISONS_PER_STEP = 1024;
+
+export function checkName({ length }: string): void {
+  if (length <= NAME_LENGTH_MAX) return;
+  throw languageErrors.overLimit("characters for a name, type or id", NAME_LENGTH_MAX, "Make it shorter.");
+}
 
 export function checkSize(size: number): void {
   if (size <= LIMITS.valueSize) return;
@@ -34,13 +44,25 @@ export function checkSize(size: number): void {
 export class Budget {
   #steps = 0;
   #stepsMax = STEPS.first;
+  #stretchStart = 0;
   #resources = 0;
   /** Values share their parts, so a small template can describe a huge one. Each part is measured once. */
   readonly #sizes = new WeakMap<object, number>();
 
   spend(steps: number): void {
     this.#steps += steps;
-    if (this.#steps > this.#stepsMax) throw languageErrors.tooMuchWork();
+    const isOver = this.#steps > this.#stepsMax || this.#steps - this.#stretchStart > STEPS.first;
+    if (isOver) throw languageErrors.tooMuchWork();
+  }
+
+  /** What many resources have earned is theirs to share, and no single part of the template may use it up. */
+  beginStretch(): void {
+    this.#stretchStart = this.#steps;
+  }
+
+  /** At worst, the part nearly matches at every place in the text. */
+  spendOnSearch(text: string, part: string): void {
+    this.spend((Math.max(text.length - part.length, 0) * part.length) / COMPARISONS_PER_STEP);
   }
 
   /** For work that goes through the whole of a value. */

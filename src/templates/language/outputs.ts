@@ -39,7 +39,7 @@ export function evaluateOutputs(template: JsonObject, templatePath: InputPath, f
       const type = readType(declaration, template);
       const { value, isSecret } = run.watchingSecrets(() => outputValue(declaration, path, frame));
       if (value === undefined) return [];
-      const check = new TypeCheck(template, `The output '${name}'`);
+      const check = new TypeCheck(frame.names, `The output '${name}'`);
       if (value !== null && !(value instanceof UnknownValue)) check.check(value, type, [], isSecret);
       return [[name, { type: typeNameOf(type), value, isSecret: isSecret || isSecure(type) }]];
     });

@@ -70,7 +70,7 @@ function defaultValue(name: string, type: JsonObject, path: InputPath, names: Na
   // A computed default, such as the group's location, is often outside a list that names Azure's regions.
   const isComputed = typeof written === "string" && isExpression(written);
   const declaration = isComputed ? { type: member(type, "type") } : type;
-  const check = new TypeCheck(names.template, `The default of the parameter '${name}'`);
+  const check = new TypeCheck(names, `The default of the parameter '${name}'`);
   placed([...path, "defaultValue"], () => check.check(value, declaration));
   return value;
 }
@@ -89,7 +89,7 @@ export function bindParameters(names: Names, source: ParameterSource): NamedValu
     const typeName = typeNameOf(type);
     const value = given && blaming(given, path, () => given.value(typeName));
     if (given && value !== undefined) {
-      const check = new TypeCheck(template, `The parameter '${name}'`);
+      const check = new TypeCheck(names, `The parameter '${name}'`);
       if (run.standInWithin(value) === undefined) blaming(given, path, () => check.check(value, type));
       run.budget.spendOn(value);
       return value;

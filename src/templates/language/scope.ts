@@ -18,6 +18,8 @@ export interface ScopeOptions {
   readonly references: References;
 }
 
+const STEPS_PER_NAME = 4;
+
 function bindVariables(names: Names): NamedValues {
   const variables = new NamedValues("variable");
   const frame = { names, loops: [] };
@@ -43,6 +45,7 @@ function bindVariables(names: Names): NamedValues {
 function callFunction(names: Names, call: Call, args: readonly unknown[]): unknown {
   const [namespace = "", name = ""] = call.name.split(".");
   for (const [index, group] of [member(names.template, "functions") ?? []].flat().entries()) {
+    names.run.budget.spend(STEPS_PER_NAME);
     const definition = member(member(group, "members"), name);
     if (!definition || !sameText(toText(member(group, "namespace") ?? ""), namespace)) continue;
 
@@ -76,6 +79,7 @@ export function openScope(options: ScopeOptions, source: ParameterSource): Scope
   };
   const parameters = bindParameters(names, source);
   const variables = bindVariables(names);
+  options.run.budget.spend((parameters.names.length + variables.names.length) * STEPS_PER_NAME);
   return {
     names,
     checkAll() {

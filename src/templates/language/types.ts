@@ -5,16 +5,8 @@ import { languageErrors } from "../../errors/template-language.ts";
 import { isObject, readChoice } from "../../resources/fields.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
 import { parseJson } from "../json-file.ts";
-import {
-  areEqual,
-  described,
-  isInteger,
-  type JsonObject,
-  member,
-  narrowed,
-  sameText,
-  toText,
-} from "./values.ts";
+import type { Budget } from "./limits.ts";
+import { described, fingerprint, isInteger, type JsonObject, member, narrowed, toText } from "./values.ts";
 
 const TYPES = {
   String: { expected: "text", fits: (value: unknown) => typeof value === "string" },
@@ -70,23 +62,32 @@ export const isNullable = (type: JsonObject) => member(type, "nullable") === tru
 
 export class TypeCheck {
   readonly #template: JsonObject;
+  readonly #budget: Budget;
   readonly #subject: string;
 
   /** `subject` begins a refusal, as in "The parameter 'sku'". */
-  constructor(template: JsonObject, subject: string) {
+  constructor({ template, run }: { template: JsonObject; run: { budget: Budget } }, subject: string) {
+    this.#budget = run.budget;
     this.#template = template;
     this.#subject = subject;
   }
 
   check(value: unknown, declaration: unknown, path: InputPath = [], isWithinSecret = false): void {
     const type = resolveType(declaration, this.#template);
+    this.#budget.spend(Object.keys(type).length + path.length / 2);
+    if (member(type, "allowedValues")) this.#budget.spendOn(value);
     const typeName = typeNameOf(type);
     if (typeName === undefined || ((value ?? null) === null && isNullable(type))) return;
 
     const isSecret = isWithinSecret || isSecure(type);
-    const found = isSecret && value !== undefined ? "a secret that is not" : described(value);
     const expected = TYPES[typeName].fits(value) ? unmetBound(value, type) : TYPES[typeName].expected;
-    if (expected !== undefined) this.#refuse(path, expected, found);
+    if (expected !== undefined) {
+      this.#refuse(
+        path,
+        expected,
+        isSecret && value !== undefined ? "a secret that is not" : described(value),
+      );
+    }
 
     if (Array.isArray(value)) this.#checkItems(value, type, path, isSecret);
     else if (isObject(value)) this.#checkMembers(value, type, path, isSecret);
@@ -120,8 +121,9 @@ export class TypeCheck {
     const others = member(type, "additionalProperties");
     if (others === undefined) return;
     const names = declared.map(([name]) => name);
+    const known = new Set(names.map((name) => name.toLowerCase()));
     for (const [key, value] of Object.entries(object)) {
-      if (names.some((name) => sameText(name, key))) continue;
+      if (known.has(key.toLowerCase())) continue;
       if (others === false) throw languageErrors.undeclared("property", key, closestChoice(key, names));
       this.check(value, others, [...path, key], isSecret);
     }
@@ -139,7 +141,7 @@ const choices = (values: readonly unknown[]) => oneOf(values.map(shown));
 function unmetBound(value: unknown, type: JsonObject): string | undefined {
   const allowed = member(type, "allowedValues");
   if (Array.isArray(allowed)) {
-    const isAllowed = (item: unknown) => allowed.some((choice) => isSameChoice(choice, item));
+    const isAllowed = (item: unknown) => choicesOf(allowed).has(choiceKey(item));
     const areItemsAllowed = Array.isArray(value) && value.every(isAllowed);
     if (!isAllowed(value) && !areItemsAllowed) return choices(allowed);
   }
@@ -151,7 +153,11 @@ function unmetBound(value: unknown, type: JsonObject): string | undefined {
   return value.length > bound("maxLength", Infinity) ? `at most ${bound("maxLength", 0)} long` : undefined;
 }
 
-function isSameChoice(choice: unknown, value: unknown): boolean {
-  const areTexts = typeof choice === "string" && typeof value === "string";
-  return areTexts ? sameText(choice, value) : areEqual(choice, value);
+const choiceKey = (value: unknown) => fingerprint(typeof value === "string" ? value.toLowerCase() : value);
+const CHOICES = new WeakMap<readonly unknown[], Set<string>>();
+
+function choicesOf(allowed: readonly unknown[]): Set<string> {
+  const keys = CHOICES.get(allowed) ?? new Set(allowed.map(choiceKey));
+  CHOICES.set(allowed, keys);
+  return keys;
 }

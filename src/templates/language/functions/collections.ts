@@ -64,15 +64,17 @@ function isSecondArgument(args: Arguments): (item: unknown) => boolean {
 function contains(args: Arguments): boolean {
   const container = args.any(0);
   if (Array.isArray(container)) return container.some(isSecondArgument(args));
-  if (typeof container === "string") return container.includes(toText(args.any(1)));
-  return keyIn(args.object(0), toText(args.any(1))) !== undefined;
+  const part = toText(args.any(1));
+  if (typeof container === "string") return args.searched(container, part).includes(part);
+  return keyIn(args.object(0), part) !== undefined;
 }
 
 /** In text the search ignores case. */
 function position(args: Arguments, isFromEnd: boolean): number {
   const sequence = args.sequence(0);
   if (typeof sequence === "string") {
-    const [text, part] = [sequence.toLowerCase(), args.text(1).toLowerCase()];
+    const part = args.text(1).toLowerCase();
+    const text = args.searched(sequence.toLowerCase(), part);
     return isFromEnd ? text.lastIndexOf(part) : text.indexOf(part);
   }
   const isWanted = isSecondArgument(args);

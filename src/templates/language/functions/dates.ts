@@ -27,7 +27,10 @@ const STANDARD_FORMATS = new Map([
 const TOKENS: Readonly<Record<string, string>> = { dddd: "cccc", ddd: "ccc", tt: "a", zzz: "ZZ", K: "'Z'" };
 const TOKEN = /'([^']*)'|\\(.)|yyyy|yy|M{1,4}|d{1,4}|HH?|hh?|mm?|ss?|f{1,7}|tt|zzz|K/g;
 
-function formatted(time: DateTime, format: string): string {
+const STEPS_PER_LETTER = 20;
+
+function formatted(time: DateTime, format: string, args: Arguments): string {
+  args.spend(format.length * STEPS_PER_LETTER);
   return (STANDARD_FORMATS.get(format) ?? format).replace(TOKEN, (token, quoted, escapedCharacter) => {
     if (token.startsWith("f")) return time.toFormat("SSS").padEnd(7, "0").slice(0, token.length);
     return quoted ?? escapedCharacter ?? time.toFormat(TOKENS[token] ?? token);
@@ -48,14 +51,18 @@ function readTime(args: Arguments): DateTime {
 export const dateFunctions: Functions = {
   utcNow: takes(0, 1, (args) => {
     const now = DateTime.fromMillis(args.frame.names.run.options.nowMs, UTC);
-    return formatted(now, args.has(0) ? args.text(0) : COMPACT);
+    return formatted(now, args.has(0) ? args.text(0) : COMPACT, args);
   }),
   dateTimeAdd: takes(2, 3, (args) => {
     const text = args.text(1);
     const ms = parseDuration(text.replace(/^-/, "")) ?? Infinity;
     if (ms === Infinity) args.refuse(1, "an ISO 8601 duration, such as P1D or -PT2H");
-    return formatted(readTime(args).plus(text.startsWith("-") ? -ms : ms), args.has(2) ? args.text(2) : ISO);
+    return formatted(
+      readTime(args).plus(text.startsWith("-") ? -ms : ms),
+      args.has(2) ? args.text(2) : ISO,
+      args,
+    );
   }),
   dateTimeToEpoch: takes(1, 1, (args) => readTime(args).toUnixInteger()),
-  dateTimeFromEpoch: takes(1, 1, (args) => formatted(DateTime.fromSeconds(args.integer(0), UTC), ISO)),
+  dateTimeFromEpoch: takes(1, 1, (args) => formatted(DateTime.fromSeconds(args.integer(0), UTC), ISO, args)),
 };

@@ -6,6 +6,8 @@ import { type Arguments, carries, cuts, type Functions, takes } from "../argumen
 import { checkSize, LIMITS } from "../limits.ts";
 import { toText } from "../values.ts";
 
+const DELIMITERS_LENGTH_MAX = 4096;
+
 const toBase64 = (text: string) => Buffer.from(text).toString("base64");
 
 function fromBase64(text: string, args: Arguments): string {
@@ -51,8 +53,11 @@ function uriComponent(text: string): string {
 function split(args: Arguments): string[] {
   const delimiters = [args.any(1)].flat();
   if (!delimiters.every((item) => typeof item === "string")) return args.refuse(1, "text or a list of texts");
+  const letters = delimiters.join("");
+  if (letters.length > DELIMITERS_LENGTH_MAX)
+    args.refuse(1, `at most ${DELIMITERS_LENGTH_MAX} characters in all`);
   const patterns = delimiters.filter((item) => item !== "").map((item) => item.replace(/\W/g, "\\$&"));
-  args.spend((args.text(0).length * patterns.length) / 16);
+  args.spend(letters.length + (args.text(0).length * letters.length) / 16);
   return patterns.length === 0 ? [args.text(0)] : args.text(0).split(new RegExp(patterns.join("|")));
 }
 
@@ -73,7 +78,7 @@ export const textFunctions: Functions = {
   join: carries(2, 2, (args) => joined(args.list(0).map(toText), args.text(1))),
   replace: carries(3, 3, (args) => {
     if (args.text(1) === "") args.refuse(1, "text that is not empty");
-    return joined(args.text(0).split(args.text(1)), args.text(2));
+    return joined(args.searched(args.text(0), args.text(1)).split(args.text(1)), args.text(2));
   }),
   substring: cuts(1, 3, (args) => {
     const text = args.text(0);
