@@ -21,8 +21,8 @@ export interface ServedConnection {
 }
 
 export interface ServeOptions extends ClientOptions {
-  /** Gives what is to be written in place of a turn's output. */
-  readonly filterOutput?: (chunks: readonly Buffer[]) => readonly Buffer[];
+  /** Gives what is to be written in place of a turn's output. The last output ends the connection. */
+  readonly filterOutput?: (chunks: readonly Buffer[], isLast: boolean) => readonly Buffer[];
 }
 
 /** Serves Service Bus's AMQP on a stream, until either side ends it. */
@@ -136,7 +136,7 @@ class Pump implements Transport, ServedConnection {
     this.#reuseWritten();
     const output = connection.takeOutput();
     if (this.#isEnded || stream.destroyed) return;
-    const chunks = this.#options.filterOutput?.(output) ?? output;
+    const chunks = this.#options.filterOutput?.(output, connection.isClosed) ?? output;
     if (chunks.length > 1) stream.cork();
     for (const chunk of chunks) stream.write(chunk);
     if (chunks.length > 1) stream.uncork();

@@ -82,12 +82,12 @@ export class AmqpRoutes {
         if (!locator.isLocal(named)) throw clusterErrors.noOwner(named.description.name);
         return named;
       },
-      filterOutput(chunks) {
-        // However long the process was paused, nothing is written once the term is over.
-        if (!term?.isRunning()) stream.destroy();
+      filterOutput(chunks, isLast) {
+        // However long the process was paused, only the close is written once the term is over.
+        if (!isLast && !term?.isRunning()) return [];
         downSinceMs = namespace.isServing ? undefined : (downSinceMs ?? performance.now());
         if (downSinceMs && performance.now() - downSinceMs > DOWN_MS_MAX) setImmediate(() => stream.end());
-        return stream.destroyed ? [] : unanswered(chunks);
+        return unanswered(chunks);
       },
     });
   }

@@ -35,7 +35,8 @@ test("a resumed owner delivers and accepts nothing of what was asked during its 
   await ownerIn(url);
   a.signal("SIGCONT");
 
-  await once(connection, "disconnected");
+  const [{ error }] = await once(connection, "connection_error");
+  expect(error.condition).toBe("amqp:connection:forced");
   expect(answers).toEqual([]);
   expect(await peekBodies(a.connectionString, "orders")).toEqual([]);
 });
@@ -46,7 +47,7 @@ test("an owner that hears nothing from the database drops its clients before ano
   const a = await useNode(cable.url, "a");
   const connection = await openAmqp(a.port, a.connectionString);
   cable.freeze();
-  await once(connection, "disconnected");
+  await once(connection, "connection_error");
   expect(await ownerIn(url)).toBe("a");
   expect(await a.health()).toBe(503);
 });

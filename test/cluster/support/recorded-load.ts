@@ -14,6 +14,12 @@ export function createQueue(node) {
   return adminOf(node).createQueue(QUEUE, { requiresDuplicateDetection: true, maxDeliveryCount: 1000 });
 }
 
+/** The SDK does not retry a waiting `receiveMessages` whose socket ends without a close, as when a node dies. */
+function noneIfCut(error) {
+  if (error.message.startsWith("Unknown error occurred on the AMQP connection")) return [];
+  throw error;
+}
+
 /** One sender goes through each connection string, and the receiver through the first. */
 export function startLoad(connectionStrings) {
   const ledger = new Ledger();
@@ -49,7 +55,7 @@ export function startLoad(connectionStrings) {
       maxAutoLockRenewalDurationInMs: 0,
     });
     while (!isStopping) {
-      const messages = await receiver.receiveMessages(BATCH_SIZE, { maxWaitTimeInMs: 200 });
+      const messages = await receiver.receiveMessages(BATCH_SIZE, { maxWaitTimeInMs: 200 }).catch(noneIfCut);
       for (const { messageId, body } of messages) {
         expect(body).toBe(messageId);
         ledger.seen(messageId);
