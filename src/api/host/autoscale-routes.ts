@@ -18,17 +18,16 @@ export type AutoscaleView = Awaited<ReturnType<typeof viewAutoscale>>;
 
 export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
   /** A template makes a namespace of its own, and whoever deployed it may not know to name it. */
-  function noSetting({ description }: ManagedNamespace) {
-    const scaled = host.namespaces.list().filter(({ autoscale }) => autoscale.saved);
-    return autoscaleErrors.noSetting(
-      description.name,
-      scaled.map((other) => other.description.name),
-    );
+  async function noSetting({ description }: ManagedNamespace) {
+    const names = host.namespaces.list().map((other) => other.description.name);
+    const settings = await Promise.all(names.map((name) => host.namespaces.settingOf(name)));
+    const scaled = names.filter((_, index) => settings[index]);
+    return autoscaleErrors.noSetting(description.name, scaled);
   }
 
-  app.get("/autoscale", (request) => {
+  app.get("/autoscale", async (request) => {
     const namespace = namespaceIn(request, host);
-    if (!namespace.autoscale.saved) throw noSetting(namespace);
+    if (!namespace.autoscale.saved) throw await noSetting(namespace);
     return viewAutoscale(namespace);
   });
 
@@ -89,7 +88,7 @@ export function autoscaleRoutes(app: FastifyInstance, host: HostAccess): void {
     const explanation = await autoscale.explain(
       at === undefined ? undefined : readTime("at", at, metrics.clock.now()),
     );
-    if (!explanation.run && !autoscale.saved) throw noSetting(namespace);
+    if (!explanation.run && !autoscale.saved) throw await noSetting(namespace);
     return explanation;
   });
 

@@ -72,6 +72,8 @@ test("a setting reads the metrics of another node's namespace, and every node te
   expect((await one.arm("PUT", `${SETTINGS}/shared`, { location, properties })).status).toBe(201);
   expect(await one.ask("GET", "/namespaces/orders")).toMatchObject({ autoscale: "enabled", units: 1 });
 
+  expect((await one.command.run(["autoscale", "show"])).stderr).toContain("--namespace with 'orders'");
+
   await sendMany(one.connectionString, 6);
   await expect.poll(async () => (await one.ask("GET", "/namespaces/orders")).units).toBe(2);
   const events = `${SUBSCRIPTION}/providers/Microsoft.Insights/eventtypes/management/values`;
