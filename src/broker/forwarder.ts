@@ -48,6 +48,8 @@ export class Forwarder implements Consumer {
   stop(): void {
     this.#isStopped = true;
     this.#receiver?.close();
+    // At once, or the next forwarder would move later messages first.
+    this.#giveBack();
   }
 
   wants(): boolean {
@@ -67,6 +69,13 @@ export class Forwarder implements Consumer {
     this.#receiver?.close();
     this.#receiver = undefined;
     if (!this.#isStopped) deadlines.at(clock.now() + RETRY_MS, () => this.#attach());
+  }
+
+  /** What was not moved goes back uncounted, to whoever receives from the queue now. */
+  #giveBack(): void {
+    for (const { lock } of this.#batch) {
+      if (lock?.entry) this.#options.queue.applySettlement(lock, lock.entry, { kind: "release" });
+    }
   }
 
   #attach(): void {
@@ -96,10 +105,7 @@ export class Forwarder implements Consumer {
       this.onClosed();
       throw error;
     } finally {
-      // What was not moved goes back uncounted, to whoever receives from the queue now.
-      for (const { lock } of batch) {
-        if (lock?.entry) queue.applySettlement(lock, lock.entry, { kind: "release" });
-      }
+      this.#giveBack();
       this.#batch = [];
       this.#batchBytes = 0;
       this.#isMoving = false;

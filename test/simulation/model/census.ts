@@ -24,7 +24,6 @@ export function checkCensus(model: Model, entities) {
           copy.countedAt = moment;
         }
       }
-      checkOrder(model, place, listed);
     }
     checkCounts(model, entity);
   }
@@ -68,20 +67,6 @@ function checkDeadLetter(model: Model, copy: Copy, place, { reason }) {
   check(hasCause, "vanished", copy, `is in ${place.path} without cause, for '${reason}'`);
   if (feature && copy.reason !== reason) model.tally.add(feature);
   copy.reason = reason;
-}
-
-/** What one sender sent keeps its order, forwarded or not. */
-function checkOrder(model: Model, place, listed) {
-  if (place.isDead || place.home === undefined) return;
-  const lastOfStream = new Map();
-  for (const { n } of listed) {
-    const { stream, atMs, copies } = model.messages[n];
-    const copy = copies.find(({ home }) => home.path === place.home);
-    if (atMs !== undefined || copy.mayBeResubmitted()) continue;
-    const last = lastOfStream.get(stream) ?? -1;
-    check(last < n, "order", copy, `lies behind message ${last} in ${place.path}`);
-    lastOfStream.set(stream, n);
-  }
 }
 
 function checkCounts(model: Model, { path, counts, sizeInBytes, stateBytes, isForwarding, places }) {

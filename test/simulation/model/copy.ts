@@ -18,7 +18,9 @@ export class Home {
   readonly takers = new Set();
   /** How many messages have been removed unnamed since the last census, and when that last happened. */
   unnamed = { least: 0, most: 0, at: 0 };
-  resubmissions = [];
+  readonly resubmissions = [];
+  /** By sender: the sequence numbers that its messages were given. */
+  readonly streams = new Map();
 
   constructor(path: string, register) {
     this.path = path;

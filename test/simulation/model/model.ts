@@ -134,6 +134,7 @@ export class Model {
 
     check(first.mayBelong(since), "invented", first, "was not wanted there");
     if (!first.isSeen) this.#checkTwins(first);
+    if (!first.isSeen && place.entity !== "graveyard") this.#checkNumber(first, shown.sequenceNumber);
     first.isSeen = true;
     const { moved } = first;
     if (!moved || moved.operation.endedAt > since || first.mayBeResubmitted(moved.operation.startedAt))
@@ -196,6 +197,17 @@ export class Model {
     this.locks.end(lock);
     if (kind === "abandon" && !place.isDead) copy.abandonCount++;
     if (kind === "defer" || kind === "deadLetter") copy.moved = { kind, from: place, operation };
+  }
+
+  /** What one sender sent is numbered in that order, forwarded or not. */
+  #checkNumber(copy: Copy, sequenceNumber: number) {
+    const { stream, n, atMs } = copy.message;
+    if (atMs !== undefined || copy.mayBeResubmitted() || isPassing(copy.home.path)) return;
+    const numbered = copy.home.streams.get(stream) ?? [];
+    const crossed = numbered.find((other) => other.n < n !== other.sequenceNumber < sequenceNumber);
+    check(!crossed, "order", copy, `has changed places with message ${crossed?.n}`);
+    numbered.push({ n, sequenceNumber });
+    copy.home.streams.set(stream, numbered);
   }
 
   #checkTwins(copy: Copy) {
