@@ -1,11 +1,13 @@
 /** Under load: nothing accepted is lost, no confirmed completion returns, and the SDK's retries recover. */
 
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { commandFor } from "../../support/command.ts";
 import { useCable } from "../support/cable.ts";
 import { ownerIn, useBalancer, useNode } from "../support/cluster.ts";
 import { useDatabase, usePostgres } from "../support/postgres.ts";
 import { createQueue, startLoad } from "../support/recorded-load.ts";
+
+vi.setConfig({ testTimeout: 180_000 });
 
 /** `a` owns the namespace. The balancer gives it a client or two, and `b` the rest. */
 async function useLoadedCluster(url, urlOfA = url) {

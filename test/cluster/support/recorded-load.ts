@@ -6,6 +6,8 @@ import { adminOf, useClient } from "./cluster.ts";
 
 export const QUEUE = "orders";
 const BATCH_SIZE = 5;
+/** If a connection ends while the SDK signs in, it waits a minute for the answer, whatever its options say. */
+const RECOVERY_MS_MAX = 80_000;
 /** The SDK's own retries, with a shorter pause and patience than its 30 and 60 seconds. */
 const RETRIES = { retryOptions: { maxRetries: 30, retryDelayInMs: 250, timeoutInMs: 3_000 } };
 
@@ -75,7 +77,9 @@ export function startLoad(connectionStrings) {
       const before = [...counts.sent, counts.completed];
       const gains = () => [...counts.sent, counts.completed].map((count, index) => count - before[index]);
       const laggards = () => gains().flatMap((gain, index) => (gain < 10 * BATCH_SIZE ? index : []));
-      await expect.poll(() => (failures.length > 0 ? [] : laggards()), { timeout: 20_000 }).toEqual([]);
+      await expect
+        .poll(() => (failures.length > 0 ? [] : laggards()), { timeout: RECOVERY_MS_MAX })
+        .toEqual([]);
       expect(failures).toEqual([]);
     },
 
