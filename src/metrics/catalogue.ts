@@ -1,5 +1,7 @@
 /** Every metric: Azure Monitor's for Service Bus, Relay and autoscale, by their own names, and those that a bill needs. */
 
+import type { NamespaceKind } from "../resources/descriptions.ts";
+
 export const SERVICE_BUS = "Microsoft.ServiceBus/namespaces";
 export const RELAY = "Microsoft.Relay/namespaces";
 export const AUTOSCALE = "Microsoft.Insights/autoscalesettings";
@@ -163,6 +165,20 @@ export type NameOfKind<Kind> = {
 export const METRICS = Object.fromEntries(
   Object.entries(DEFINITIONS).map(([name, definition]): [string, Metric] => [name, { name, ...definition }]),
 ) as Readonly<Record<MetricName, Metric>>;
+
+const OF_BOTH_KINDS = [
+  METRICS.ActiveConnections,
+  METRICS.ConnectionsOpened,
+  METRICS.ConnectionsClosed,
+  METRICS.ConnectionPack,
+];
+
+/** Those that a namespace of this kind records. */
+export function metricsOf(kind: NamespaceKind = "ServiceBus"): Metric[] {
+  return Object.values(METRICS).filter(
+    (metric) => OF_BOTH_KINDS.includes(metric) || (metric.namespace === RELAY) === (kind === "Relay"),
+  );
+}
 
 /** Deprecated names, which older autoscale settings still use. */
 export const ALIASES = { CPUXNS: METRICS.NamespaceCpuUsage, WSXNS: METRICS.NamespaceMemoryUsage };

@@ -171,6 +171,11 @@ test("Relay's management SDK works unmodified", async () => {
   expect(await all(hybridConnections.listByNamespace(...edge))).toMatchObject([
     { name: "web", userMetadata: "m", requiresClientAuthorization: true, listenerCount: 1 },
   ]);
+  const metricsPath = `${(await namespaces.get(...edge)).id}/providers/Microsoft.Insights/metrics`;
+  const query = "api-version=2023-10-01&metricnames=ActiveListeners,ActiveConnections";
+  const headers = { authorization: `Bearer ${bus.adminToken}` };
+  const { body } = await http(bus.port, "GET", `${metricsPath}?${query}`, { headers });
+  expect([body.namespace, body.value.length]).toEqual([RELAY, 2]);
   await hybridConnections.regenerateKeys(...app, { keyType: "PrimaryKey" });
   await expect(listen(primaryConnectionString, "web")).rejects.toThrow("401");
   expect(await all(wCFRelays.listByNamespace(...edge))).toEqual([]);

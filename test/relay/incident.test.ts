@@ -1,26 +1,14 @@
 import { expect, test } from "vitest";
+import { hostApi } from "../host/support.ts";
 import { commandFor } from "../support/command.ts";
-import { dial, respond, useRelay } from "./support.ts";
+import { useCrowd } from "./crowd.ts";
+import { respond, useRelay } from "./support.ts";
 
 const REFUSAL = "User quota was exceeded. Maximum number of connections per solution exceeded.";
-const AT_ONCE = 100;
 
-test("the quota on relayed connections follows the pack, the preset and a custom figure, with no restart", async () => {
-  const { listen, client, request, namespace, api, clock } = await useRelay({ quotaPreset: "original" });
-  const listener = await listen();
-  listener.on("message", (text) => dial(JSON.parse(text).accept.address));
-  /** The listener is one of them. */
-  async function fillTo(count) {
-    while (namespace.connections.size < count) {
-      const length = Math.min(AT_ONCE, count - namespace.connections.size);
-      const answers = await Promise.all(Array.from({ length }, () => client("connect").answer));
-      expect(answers.filter(({ status }) => status !== 101)).toEqual([]);
-    }
-    const { status, reason } = await client("connect").answer;
-    expect([status, namespace.relay.counts("hc").senders]).toEqual([403, count - 1]);
-    return reason;
-  }
-
+// With the pack of 500 and thousands of connections: test/faults/relay-incident.fault.ts.
+test("the 51st relayed connection is refused, and a pack or a custom figure cures it with no restart", async () => {
+  const { fillTo, client, request, api, clock } = await useCrowd();
   expect(await fillTo(50)).toContain(
     `${REFUSAL} ConnectionsQuotaExceeded for namespace bridge. Quota 'connections': limit 50, in use 50. ` +
       "The pack of 5 allows 60 (Busway's own figure). Raise it with: busway namespace update bridge --connection-pack 5",
@@ -28,20 +16,13 @@ test("the quota on relayed connections follows the pack, the preset and a custom
   for (const refused of [await request("/hc"), await client("listen").answer])
     expect(refused.reason).toContain(REFUSAL);
 
-  await api("PATCH", "", { connectionPack: 500 });
-  expect(await fillTo(835)).toContain("limit 835, in use 835");
+  await api("PATCH", "", { connectionPack: 5 });
+  expect(await fillTo(60)).toMatch(/limit 60 .*in use 60/);
   await clock.advance(15 * 60_000);
-  expect(await api("GET", "/usage")).toMatchObject({
-    pack: 500,
-    peakConnections: 835,
-    overageConnections: 335,
-  });
-
-  await api("PATCH", "", { quotaPreset: "flat", connectionPack: 5 });
-  expect(await fillTo(2000)).toContain("limit 2,000, in use 2,000");
-  await api("PATCH", "", { connectionQuota: 2050 });
-  expect(await fillTo(2050)).toContain("limit 2,050, in use 2,050");
-}, 60_000);
+  expect(await api("GET", "/usage")).toMatchObject({ pack: 5, peakConnections: 60, overageConnections: 55 });
+  await api("PATCH", "", { connectionQuota: 70 });
+  expect(await fillTo(70)).toContain("limit 70, in use 70");
+});
 
 test("listeners and senders appear in `busway connections` and in the metrics, and can be closed", async () => {
   const { listen, join, client, request, api, host } = await useRelay();
@@ -78,4 +59,20 @@ test("listeners and senders appear in `busway connections` and in the metrics, a
     sender_disconnects_total: "2",
   };
   expect(Object.fromEntries(Object.keys(expected).map((name) => [name, readingOf(name)]))).toEqual(expected);
+});
+
+test("each kind of namespace lists its own metrics and quotas alone", async () => {
+  const { api, host } = await useRelay();
+  const metrics = (await api("GET", "/metrics")).map(({ name }) => name);
+  expect(metrics).toEqual(expect.arrayContaining(["ActiveConnections", "ActiveListeners"]));
+  expect(metrics.join()).not.toMatch(/Message|Cpu|Scale/);
+  const call = hostApi({ port: host.sharedPorts[0], adminToken: host.adminToken.current });
+  expect(JSON.stringify((await call("GET", "/namespaces/busway/metrics")).body)).not.toContain("Listener");
+
+  const { quotas } = await api("GET", "/quotas");
+  expect(quotas.map(({ title }) => title).join()).not.toMatch(/AMQP|queue|topic|message/i);
+  expect(quotas).toContainEqual(
+    expect.objectContaining({ name: "authorization-rules", use: 2, usedBy: "hc" }),
+  );
+  expect(await api("GET", "/quotas/entities")).toMatchObject({ title: "Hybrid connections", use: 2 });
 });

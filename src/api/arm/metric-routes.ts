@@ -9,8 +9,8 @@ import {
   AUTOSCALE,
   BUSWAY,
   findMetric,
-  METRICS,
   type Metric,
+  metricsOf,
   RELAY,
   SERVICE_BUS,
 } from "../../metrics/catalogue.ts";
@@ -33,7 +33,7 @@ const METRICS_MAX = 20;
 /** By the resource's type. The first is the default. */
 const METRIC_NAMESPACES: Readonly<Record<string, readonly string[]>> = {
   [NAMESPACE_TYPE]: [SERVICE_BUS, BUSWAY],
-  [RELAY_TYPE]: [RELAY, SERVICE_BUS, BUSWAY],
+  [RELAY_TYPE]: [RELAY, BUSWAY],
   [SETTING_TYPE]: [AUTOSCALE],
 };
 
@@ -49,11 +49,14 @@ function sourceOf(call: Call) {
   const namespace = readChoice("metricnamespace", call.query("metricnamespace") ?? offered[0], offered);
   const { namespaces } = call.host;
   const measured = namespaces.get(keeper ?? "");
+  // Both kinds count connections, each under its own provider's name.
+  const providerOf = (metric: Metric) =>
+    metric.namespace === SERVICE_BUS && resource.type === RELAY_TYPE ? RELAY : metric.namespace;
   return {
     resource,
     offered,
     namespace,
-    catalogue: Object.values(METRICS).filter((metric) => metric.namespace === namespace),
+    catalogue: metricsOf(measured.description.kind).filter((metric) => providerOf(metric) === namespace),
     metrics: { query: (query: MetricQuery) => namespaces.atOwner(measured, queryMetrics, query) },
   };
 }

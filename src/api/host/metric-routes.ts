@@ -3,7 +3,7 @@
 import type { FastifyInstance } from "fastify";
 import { hostErrors } from "../../errors/host.ts";
 import { metricErrors } from "../../errors/metrics.ts";
-import { type Dimensions, METRICS, type Metric, NAMESPACE_ONLY } from "../../metrics/catalogue.ts";
+import { type Dimensions, type Metric, metricsOf, NAMESPACE_ONLY } from "../../metrics/catalogue.ts";
 import type { DimensionFilter, MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
 import { minuteOf } from "../../metrics/series.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
@@ -31,7 +31,7 @@ export function metricRoutes(app: FastifyInstance, host: HostAccess): void {
     const { filter, ...times } = OVERVIEW.read(request.query);
     const period = readPeriod({ ...times, interval: "full" }, metrics.clock.now());
     const filters = readFilters(filter);
-    const fitting = Object.values(METRICS).filter(({ dimensions }) =>
+    const fitting = metricsOf(namespace.description.kind).filter(({ dimensions }) =>
       filters.every(({ dimension }) =>
         dimensions.some((name) => name.toLowerCase() === dimension.toLowerCase()),
       ),

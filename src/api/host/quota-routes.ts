@@ -3,7 +3,6 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { Shape } from "../../resources/fields.ts";
 import { quotaChange, readQuotaName } from "../../resources/quotas/changes.ts";
-import { QUOTA_NAMES } from "../../resources/quotas/table.ts";
 import { withTags } from "../../resources/tags.ts";
 import { keeperOf, viewQuotas } from "./quota-view.ts";
 import { bodyOf, type HostAccess, namespaceIn, parameter } from "./request.ts";
@@ -14,7 +13,8 @@ export function quotaRoutes(app: FastifyInstance, host: HostAccess): void {
   const { namespaces } = host;
   const nameIn = (request: FastifyRequest) => readQuotaName(parameter(request, "name"));
   const viewAll = (request: FastifyRequest) => viewQuotas(namespaceIn(request, host), namespaces);
-  const viewOne = (request: FastifyRequest) => viewAll(request).quotas[QUOTA_NAMES.indexOf(nameIn(request))];
+  const viewOne = (request: FastifyRequest) =>
+    viewQuotas(namespaceIn(request, host), namespaces, [nameIn(request)]).quotas[0];
 
   async function change(request: FastifyRequest, limit: unknown) {
     const name = nameIn(request);

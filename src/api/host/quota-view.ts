@@ -10,6 +10,7 @@ import {
   type QuotaName,
   type QuotaUnit,
   quotaLabel,
+  RELAY_QUOTAS,
 } from "../../resources/quotas/table.ts";
 import type { ManagedNamespace, NamespaceDirectory } from "./contract.ts";
 
@@ -54,23 +55,32 @@ export function keeperOf(name: QuotaName, namespace: ManagedNamespace, all: Name
   return (name === "namespaces" && all.list().find(({ isDefault }) => isDefault)) || namespace;
 }
 
-export function viewQuotas(namespace: ManagedNamespace, all: NamespaceDirectory): QuotasView {
+/** Without `names`, those that bound a namespace of its kind. */
+export function viewQuotas(
+  namespace: ManagedNamespace,
+  all: NamespaceDirectory,
+  names?: readonly QuotaName[],
+): QuotasView {
   const uses = usesOf(namespace, all);
+  const isRelay = namespace.description.kind === "Relay";
+  const shown = names ?? QUOTA_NAMES.filter((name) => !isRelay || name in RELAY_QUOTAS);
   return {
     namespace: namespace.description.name,
-    quotas: QUOTA_NAMES.map((name) => viewQuota(keeperOf(name, namespace, all).quotas, name, uses[name])),
+    quotas: shown.map((name) => {
+      const view = viewQuota(keeperOf(name, namespace, all).quotas, name, uses[name]);
+      return { ...view, title: (isRelay && RELAY_QUOTAS[name]) || view.title };
+    }),
     refusals: namespace.quotas.refusals.map(viewRefusals),
   };
 }
 
 function usesOf(namespace: ManagedNamespace, all: NamespaceDirectory): QuotaUses {
   const { broker, budget, connections, description } = namespace;
-  const uses = broker.quotaUses();
+  const uses = description.kind === "Relay" ? relayUses(namespace) : broker.quotaUses();
   const keys = { use: description.authorizationRules.length };
   const links = connections.list().reduce((most, { linkCount }) => Math.max(most, linkCount), 0);
   return {
     ...uses,
-    ...(description.kind === "Relay" && { entities: { use: namespace.hybridConnections.size } }),
     connections: { use: connections.size },
     links: { use: links },
     credits: { use: budget.credits.spent },
@@ -78,6 +88,14 @@ function usesOf(namespace: ManagedNamespace, all: NamespaceDirectory): QuotaUses
     namespaces: { use: all.list().length },
     authorizationRules: (uses.authorizationRules?.use ?? 0) > keys.use ? uses.authorizationRules : keys,
   };
+}
+
+function relayUses({ hybridConnections }: ManagedNamespace): QuotaUses {
+  let keys: QuotaUse = { use: 0 };
+  for (const { name, authorizationRules } of hybridConnections.list()) {
+    if (authorizationRules.length > keys.use) keys = { use: authorizationRules.length, subject: name };
+  }
+  return { entities: { use: hybridConnections.size }, authorizationRules: keys };
 }
 
 function viewQuota(quotas: Quotas, name: QuotaName, held: QuotaUse | undefined): QuotaView {

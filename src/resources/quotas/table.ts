@@ -133,6 +133,16 @@ export type QuotaName = keyof typeof QUOTAS;
 
 export const QUOTA_NAMES = Object.keys(QUOTAS) as QuotaName[];
 
+/** The quotas that bound a Relay namespace, each with its title there. */
+export const RELAY_QUOTAS: Readonly<Partial<Record<QuotaName, string>>> = {
+  connections: "Listeners and senders of the namespace",
+  entities: "Hybrid connections",
+  authorizationRules: "Keys of the namespace or a hybrid connection",
+  networkRules: QUOTAS.networkRules.title,
+  pathLength: "Characters in a hybrid connection's name",
+  namespaces: QUOTAS.namespaces.title,
+};
+
 /** As people type and read it: `entity-size`. */
 export function quotaLabel(name: QuotaName): string {
   return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
