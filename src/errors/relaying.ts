@@ -10,6 +10,8 @@ export const relayingErrors = {
   stopping: () => new BuswayError("connectionForced", "The relay is shutting down."),
   noListeners: () => new BuswayError("notFound", NO_LISTENERS),
   noHttpListeners: () => new BuswayError("badGateway", NO_LISTENERS),
+  listenersBehind: () =>
+    new BuswayError("serverBusy", "Every listener is behind with its control channel. Try again later."),
   tooManyListeners: (name: string, countMax: number) =>
     new BuswayError(
       "quotaExceeded",
@@ -45,6 +47,7 @@ export const relayingErrors = {
   senderGone: () => new BuswayError("connectionForced", "The sender closed its connection."),
   unresponsive: () => new BuswayError("timeout", "The listener has stopped reading its control channel."),
   badFrame: (fault: string) => new BuswayError("malformed", `A WebSocket frame is malformed: ${fault}.`),
+  badText: () => new BuswayError("argument", "A text message or a close reason is not UTF-8."),
   badMessage: (fault: string) => new BuswayError("malformed", `A control message is malformed: ${fault}.`),
   messageTooLarge: (bytesMax: number) =>
     new BuswayError("messageSizeExceeded", `A control message may take at most ${bytesMax} bytes.`),

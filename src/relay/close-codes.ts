@@ -13,6 +13,7 @@ const CODES: Partial<Record<ErrorKind, number>> = {
   notFound: GOING_AWAY,
   connectionForced: GOING_AWAY,
   malformed: 1002,
+  argument: 1007,
   unauthorized: 1008,
   forbidden: 1008,
   messageSizeExceeded: 1009,
@@ -39,7 +40,8 @@ export function readClosure(payload: Buffer): Closure {
   const code = payload.length > 1 ? payload.readUInt16BE() : 0;
   const isDefined = code >= NORMAL && code <= 1014 && (code < 1004 || code > 1006);
   const isPrivate = code >= 3000 && code < 5000;
+  if (!isDefined && !isPrivate) throw relayingErrors.badFrame("its close code is not valid");
   const reason = payload.subarray(2);
-  if ((isDefined || isPrivate) && isUtf8(reason)) return { code, reason: reason.toString() };
-  throw relayingErrors.badFrame("its close code or reason is not valid");
+  if (!isUtf8(reason)) throw relayingErrors.badText();
+  return { code, reason: reason.toString() };
 }

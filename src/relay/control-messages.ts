@@ -1,6 +1,5 @@
 /** What a listener says: JSON in text messages, of which a response may be followed by its body in a binary one. */
 
-import { isUtf8 } from "node:buffer";
 import { relayingErrors } from "../errors/relaying.ts";
 import { FINAL, OPCODE, OPCODE_BITS } from "./frames.ts";
 import type { Header } from "./headers.ts";
@@ -88,7 +87,7 @@ function isObject(value: unknown): value is Record<string, unknown> {
 function parseObject(bytes: Buffer): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(bytes.toString());
-    if (isUtf8(bytes) && isObject(value)) return value;
+    if (isObject(value)) return value;
   } catch {}
   throw badMessage("it is not a JSON object");
 }

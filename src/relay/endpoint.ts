@@ -9,7 +9,7 @@ import type { NamespaceDescription } from "../resources/descriptions.ts";
 import type { HybridConnections } from "./hybrid-connections.ts";
 import type { Party, Role } from "./party.ts";
 
-export const LISTENERS_MAX = 25;
+const LISTENERS_MAX = 25;
 
 export interface RelayNamespace {
   readonly description: NamespaceDescription;

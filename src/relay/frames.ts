@@ -1,9 +1,10 @@
 /**
- * A client's WebSocket frames (RFC 6455, 5), read as they arrive. Libraries gather each message whole first, which
+ * WebSocket frames (RFC 6455, 5), read as they arrive. Libraries gather each message whole first, which
  * would let one large message or slow reader decide how much memory a relayed connection takes.
  */
 
 import { relayingErrors } from "../errors/relaying.ts";
+import { Utf8Check } from "./utf8-check.ts";
 
 export const OPCODE = { continuation: 0, text: 1, binary: 2, close: 8, ping: 9, pong: 10 } as const;
 export const FINAL = 0x80;
@@ -32,6 +33,8 @@ export class FrameReader {
   /** Turned so that its lowest byte masks the next byte to come. */
   #key = 0;
   #isInMessage = false;
+  #isText = false;
+  readonly #text = new Utf8Check();
   readonly #keyBytes: number;
 
   /** A server's frames have no mask. */
@@ -71,7 +74,8 @@ export class FrameReader {
 
     const opcode = lead & OPCODE_BITS;
     if (opcode >= OPCODE.close && opcode <= OPCODE.pong) {
-      if (lead < FINAL || lengthBytes > 0) throw relayingErrors.badFrame("a control frame is too long");
+      if (lead < FINAL || lengthBytes > 0)
+        throw relayingErrors.badFrame("a control frame is not short and whole");
       if (start + length > bytes.length) return at;
       unmask(bytes, start, start + length, this.#key);
       sink.onControl(opcode, Buffer.from(bytes.subarray(start, start + length)));
@@ -80,6 +84,7 @@ export class FrameReader {
     if (opcode > OPCODE.binary || this.#isInMessage !== (opcode === OPCODE.continuation)) {
       throw relayingErrors.badFrame("its opcode is out of place");
     }
+    if (!this.#isInMessage) this.#isText = opcode === OPCODE.text;
     this.#isInMessage = lead < FINAL;
     this.#lead = lead;
     this.#bytesLeft = length;
@@ -92,6 +97,7 @@ export class FrameReader {
     this.#bytesLeft -= end - start;
     const lead = this.#bytesLeft > 0 ? this.#lead & OPCODE_BITS : this.#lead;
     this.#lead &= FINAL;
+    if (this.#isText) this.#text.read(bytes.subarray(start, end), lead >= FINAL);
     sink.onPiece(lead, bytes, start, end);
     return end;
   }

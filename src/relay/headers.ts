@@ -10,14 +10,19 @@ const HOP_BY_HOP =
 const ORIGIN_WIDE = listed(`accept-ch alt-svc clear-site-data critical-ch expect-ct nel origin-agent-cluster
   public-key-pins report-to reporting-endpoints service-worker-allowed set-cookie2 set-login
   strict-transport-security use-as-dictionary x-reproxy-url x-sendfile`);
+/** A browser's report of a broken policy holds the page's whole address, and so any token in it. */
+const POLICY = /^content-security-policy(?:-report-only)?$/;
+const REPORT_DIRECTIVE = /(^|[;,])\s*report-(?:uri|to)\b[^;,]*/gi;
 const SERVERS_OWN =
   /^(?:access-control-|busway-|x-busway-|x-accel-|referrer-policy$|x-content-type-options$)/;
 
-/** The sandbox gives a page an origin of its own and runs no script. A listener's policy can only add to it. */
+/**
+ * The sandbox gives a page an origin of its own. The page's address may hold a token, which a script could read, and
+ * which a link's `ping` (`connect-src`) or a `Referer` would repeat. A listener's policy can only add to these.
+ */
 export const PAGE_GUARDS: readonly Header[] = [
-  ["Content-Security-Policy", "sandbox"],
+  ["Content-Security-Policy", "sandbox; connect-src 'none'"],
   ["X-Content-Type-Options", "nosniff"],
-  // The page's address may hold a token.
   ["Referrer-Policy", "no-referrer"],
 ];
 
@@ -50,6 +55,7 @@ export function responseHeaders(headers: readonly Header[], host: string, cookie
     const key = name.toLowerCase();
     if (!TOKEN.test(name) || ORIGIN_WIDE.has(key) || SERVERS_OWN.test(key)) return [];
     const text = asHeaderText(value);
+    if (POLICY.test(key)) return [[name, text.replace(REPORT_DIRECTIVE, "$1")]];
     return [[name, key === "set-cookie" ? confineCookie(text, cookiePath) : text]];
   });
   return [...withVia(passed, host), ...PAGE_GUARDS];

@@ -87,6 +87,21 @@ describe("HTTP", () => {
     await expect(buffer(broken)).rejects.toThrow("aborted");
   });
 
+  test("a sender that leaves before a long response is not held against the service", async () => {
+    const { begin, call, service, notes, bus } = await useExposed((incoming, response) => {
+      if (incoming.url !== "/late") response.end();
+    });
+    const outgoing = begin("GET", "/web/late").end();
+    const [, response] = await once(service.server, "request");
+    outgoing.destroy();
+    const senders = async () =>
+      (await hostApi(bus)("GET", "/namespaces/edge/hybrid-connections/web")).body.senderCount;
+    await expect.poll(senders, { interval: 2 }).toBe(0);
+    response.write("event");
+    await once(response, "close");
+    expect([(await call("GET", "/web")).status, notes]).toEqual([200, []]);
+  });
+
   test("a service that is down gives 502, and only the operator is told its address", async () => {
     const { call, connect, service, notes } = await useExposed(mirror);
     service.server.close();
@@ -136,6 +151,8 @@ describe("only the address given is reached", () => {
   test.each([
     ["/eu/web", "/api/"],
     ["/EU//w%65b/a?b=../c", "/api/a?b=../c"],
+    ["/eu/web%2Fpublic/private", undefined],
+    ["/eu%2Fweb/public/private", undefined],
     ["/eu/web/a..b/...c", "/api/a..b/...c"],
     ["/eu/web/\\host/#a", "/api/host/%23a"],
     ...["..", "%2e%2E", "%252e%252e", "a%2f..%2f..", "..%5cx", "..;", "..%00", "..%20"].map((part) => [

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { EventEmitter } from "node:events";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -68,4 +69,26 @@ test("any bytes are read or refused, never with a fault of ours", () => {
     },
   );
   fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test("a text message is read exactly when it is UTF-8, wherever it is cut", () => {
+  const character = fc.constantFrom("a", "é", "€", "😀").map((text) => [...Buffer.from(text)]);
+  const stray = fc.constantFrom([0x80], [0xc3], [0xe2, 0x82], [0xf0, 0x9f], [0xed, 0xa0, 0x80], [0xff]);
+  const part = fc.oneof({ arbitrary: character, weight: 8 }, stray);
+  const property = fc.property(fc.array(part, { maxLength: 8 }), fc.nat(8), fc.nat(9), (parts, cut, size) => {
+    const text = Buffer.from(parts.flat());
+    const frame = (bytes, opcode, fin) => Sender.frame(bytes, { opcode, fin, mask: true, readOnly: true });
+    const wire = Buffer.concat([
+      ...frame(text.subarray(0, cut), 1, false),
+      ...frame(text.subarray(cut), 0, true),
+    ]);
+    const reader = new FrameReader();
+    const read = () => {
+      for (let at = 0; at < wire.length; at += size + 1)
+        reader.read(wire.subarray(at, at + size + 1), { onPiece() {} });
+    };
+    if (isUtf8(text)) read();
+    else expect(read).toThrow("UTF-8");
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });

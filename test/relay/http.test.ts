@@ -167,6 +167,7 @@ test("a listener's headers stay text, and cannot reach the portal's origin", asy
     "Bad Name:": "x",
     "Content-Disposition": "attachment; filename=é€",
     "Content-Security-Policy": "sandbox allow-scripts allow-same-origin",
+    "Content-Security-Policy-Report-Only": "report-uri /a;img-src 'none', Report-Uri\t/b",
     "Service-Worker-Allowed": "/",
     "Clear-Site-Data": '"*"',
     "Access-Control-Allow-Origin": "*",
@@ -187,7 +188,8 @@ test("a listener's headers stay text, and cannot reach the portal's origin", asy
     {
       "x-text": `a  X-Evil: 1 ${bytes("€")}`,
       "content-disposition": `attachment; filename=é${bytes("€")}`,
-      "content-security-policy": "sandbox allow-scripts allow-same-origin, sandbox",
+      "content-security-policy": "sandbox allow-scripts allow-same-origin, sandbox; connect-src 'none'",
+      "content-security-policy-report-only": ";img-src 'none',",
       "set-cookie": ["a=1; HttpOnly; Path=/hc", "b=2; Path=/hc/page"],
       "x-content-type-options": "nosniff",
       "referrer-policy": "no-referrer",

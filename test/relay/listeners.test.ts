@@ -68,6 +68,25 @@ test("a listener that answers no pings is dropped, and one that does stays", asy
   expect(namespace.relay.counts("hc").listeners).toBe(1);
 });
 
+test("a listener that lags is passed over, and no flood of senders ends it", async () => {
+  const { listen, client, join, request, namespace } = await useRelay();
+  const slow = await listen();
+  slow.pause();
+  const flood = () => client("connect", { headers: { "x-big": "x".repeat(30_000) } }).answer;
+  const refusals = [];
+  for (let count = 20; count <= 1000 && refusals.length === 0; count += 20) {
+    for (let more = 0; more < 20; more++) flood().then(({ status }) => refusals.push(status));
+    const arrived = () => namespace.relay.counts("hc").senders + refusals.length;
+    await expect.poll(arrived, { interval: 1, timeout: 10_000 }).toBe(count);
+  }
+  expect([refusals[0], (await request("/hc")).status]).toEqual([503, 503]);
+
+  const quick = await listen();
+  await join(quick);
+  await join(quick);
+  expect(namespace.relay.counts("hc").listeners).toBe(2);
+});
+
 test.each([
   ["send", 1],
   ["listen", 0],

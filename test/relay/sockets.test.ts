@@ -124,6 +124,7 @@ test("closes have Azure's codes, or the application's own", async () => {
     ["sender", (socket) => socket.terminate(), { sender: 1006, accepted: 1001 }],
     ["accepted", (socket) => socket.terminate(), { sender: 1011, accepted: 1006 }],
     ["accepted", (socket) => socket.send("x", { mask: false }), { sender: 1011, accepted: 1002 }],
+    ["sender", (socket) => socket.send(Buffer.of(0xff), { binary: false }), { sender: 1007, accepted: 1001 }],
   ];
   for (const [side, act, codes] of cases) {
     const pair = await join(listener);

@@ -1,13 +1,13 @@
 /** Answers to a WebSocket's handshake (RFC 6455, 4.2) and refusals, in Azure's form. */
 
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { relayingErrors } from "../../errors/relaying.ts";
+import { handshakeProof } from "../../relay/handshake-proof.ts";
 import { asHeaderText, type Header, itemsOf, PAGE_GUARDS } from "../../relay/headers.ts";
 import type { RelayCall } from "./call.ts";
 
-const ACCEPT_SUFFIX = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 const KEY = /^[+/0-9A-Za-z]{22}==$/;
 /** A peer that vanishes without a word would otherwise hold its place in the quota for ever. */
 const KEEP_ALIVE_MS = 30_000;
@@ -33,11 +33,10 @@ export function subprotocolsOf({ headers }: IncomingMessage): string[] {
 
 /** No extension is ever agreed, so frames can pass from one socket to another as they are. */
 export function acceptHandshake({ socket, headers }: IncomingMessage, subprotocol?: string): void {
-  const proof = createHash("sha1").update(`${headers["sec-websocket-key"]}${ACCEPT_SUFFIX}`).digest("base64");
   const answer: Header[] = [
     ["Upgrade", "websocket"],
     ["Connection", "Upgrade"],
-    ["Sec-WebSocket-Accept", proof],
+    ["Sec-WebSocket-Accept", handshakeProof(headers["sec-websocket-key"] ?? "")],
   ];
   if (subprotocol) answer.push(["Sec-WebSocket-Protocol", subprotocol]);
   socket.setKeepAlive(true, KEEP_ALIVE_MS);

@@ -20,7 +20,7 @@ import type { Admission, RelayCall } from "./call.ts";
 import { Channel, type ChannelOwner } from "./channel.ts";
 import { Exchange } from "./exchange.ts";
 import { acceptHandshake } from "./handshake.ts";
-import type { Invitation, Listener, Waiter } from "./listener.ts";
+import { type Invitation, Listener, type Waiter } from "./listener.ts";
 
 const DONE: Closure = { code: NORMAL, reason: "" };
 
@@ -131,9 +131,9 @@ export class HttpSender extends Party implements Waiter, ChannelOwner, ListenerE
   }
 
   #offer(exchange: Exchange, isWhole: boolean, body: Buffer | undefined): void {
-    const listener = this.endpoint.nextListener() as Listener | undefined;
-    if (!listener) {
-      this.close(relayingErrors.noHttpListeners());
+    const listener = Listener.nextOf(this.endpoint, relayingErrors.noHttpListeners);
+    if (!(listener instanceof Listener)) {
+      this.close(listener);
       return;
     }
     this.listener = listener;

@@ -12,6 +12,7 @@ import {
   type ListenerEvents,
   type RelayedResponse,
 } from "../../relay/control-messages.ts";
+import type { Endpoint } from "../../relay/endpoint.ts";
 import { FINAL, OPCODE } from "../../relay/frames.ts";
 import { type Arrival, Party } from "../../relay/party.ts";
 import type { Timer } from "../../time/clock.ts";
@@ -23,9 +24,9 @@ import { acceptHandshake } from "./handshake.ts";
 const EXPIRY_GRACE_MS = 5_000;
 const PING_MS = 30_000;
 const UNANSWERED_PINGS_MAX = 3;
-/** With this much unread, requests go by rendezvous. With the second, the listener is taken for dead. */
+/** With this much unread, requests go by rendezvous. With the second, the listener is given no more senders. */
 const BUSY_BYTES = 256 * 1024;
-const BACKLOG_BYTES_MAX = 16 * 1024 * 1024;
+const BACKLOG_BYTES_MAX = 4 * 1024 * 1024;
 
 /** A sender that waits for the listener to dial or to respond. */
 export interface Waiter {
@@ -66,6 +67,15 @@ export class Listener extends Party implements ChannelOwner, ListenerEvents {
     this.#pingLater(0);
   }
 
+  /** Gives the next sender to a listener that has room, or returns the refusal. `none` is that for no listener at all. */
+  static nextOf(endpoint: Endpoint, none: () => BuswayError): Listener | BuswayError {
+    for (let tried = 0; tried < endpoint.listeners.size; tried++) {
+      const listener = endpoint.nextListener() as Listener;
+      if (listener.#channel.socket.writableLength <= BACKLOG_BYTES_MAX) return listener;
+    }
+    return endpoint.listeners.size === 0 ? none() : relayingErrors.listenersBehind();
+  }
+
   get isBusy(): boolean {
     return this.#channel.socket.writableLength > BUSY_BYTES;
   }
@@ -90,7 +100,6 @@ export class Listener extends Party implements ChannelOwner, ListenerEvents {
   tell(message: string, body?: Buffer): void {
     this.#channel.sendText(message);
     if (body) this.#channel.send(FINAL | OPCODE.binary, body);
-    if (this.#channel.socket.writableLength > BACKLOG_BYTES_MAX) this.close(relayingErrors.unresponsive());
   }
 
   close(reason: BuswayError): void {

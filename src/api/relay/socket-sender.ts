@@ -8,7 +8,7 @@ import { Party } from "../../relay/party.ts";
 import type { Timer } from "../../time/clock.ts";
 import type { Admission, RelayCall } from "./call.ts";
 import { acceptHandshake, refusal, refusalOf, refuseHandshake, subprotocolsOf } from "./handshake.ts";
-import type { Invitation, Listener, Waiter } from "./listener.ts";
+import { type Invitation, Listener, type Waiter } from "./listener.ts";
 import { Leg } from "./splice.ts";
 
 const ACCEPT_MS_MAX = 30_000;
@@ -34,10 +34,10 @@ export class SocketSender extends Party implements Waiter {
     if (Buffer.byteLength(JSON.stringify([request.url, connectHeaders])) > HEADER_BYTES_MAX) {
       throw relayingErrors.headersTooLarge(HEADER_BYTES_MAX);
     }
-    if (this.endpoint.listeners.size === 0) throw relayingErrors.noListeners();
+    const listener = Listener.nextOf(this.endpoint, relayingErrors.noListeners);
+    if (!(listener instanceof Listener)) throw listener;
     this.endpoint.join(this);
 
-    const listener = this.endpoint.nextListener() as Listener;
     this.listener = listener;
     const invitation = listener.invite(this, address, "accept", id);
     const deadline = context.realClock.at(context.realClock.now() + ACCEPT_MS_MAX, () =>

@@ -1,6 +1,6 @@
 /** A client's WebSocket that passes messages on in pieces, so that their size costs no memory. */
 
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { type ClientRequest, type IncomingMessage, request as requestPlain } from "node:http";
 import { request as requestSecure } from "node:https";
 import type { Socket } from "node:net";
@@ -8,9 +8,8 @@ import { urlToHttpOptions } from "node:url";
 import { UnwantedAnswer } from "../../errors/expose.ts";
 import { type Closure, writeClosure } from "../../relay/close-codes.ts";
 import { FINAL, FrameReader, headerOf, MASKED, OPCODE, unmask } from "../../relay/frames.ts";
+import { handshakeProof } from "../../relay/handshake-proof.ts";
 
-/** RFC 6455, 1.3. */
-const HANDSHAKE_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 /** Less than the 30 seconds for which a sender's handshake waits. */
 const HANDSHAKE_MS_MAX = 20_000;
 const CLOSING_MS_MAX = 30_000;
@@ -50,8 +49,7 @@ export function dial(origin: URL, path: string, ownHeaders: Headers = {}): Promi
       request.destroy();
     });
     request.on("upgrade", (response, socket, head) => {
-      const proof = createHash("sha1").update(`${key}${HANDSHAKE_GUID}`).digest("base64");
-      if (response.headers["sec-websocket-accept"] === proof)
+      if (response.headers["sec-websocket-accept"] === handshakeProof(key))
         return resolve(new ClientSocket(socket, head, response));
       socket.destroy();
       reject(new UnwantedAnswer(101, "the handshake is not a WebSocket's"));

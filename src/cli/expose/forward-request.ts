@@ -22,6 +22,8 @@ export interface Forwarding {
   meetForRequests(address: string): Promise<ClientSocket>;
   /** Ends it when the command stops. */
   hold(connection: ClientRequest): void;
+  /** Tells the operator that a rendezvous failed. */
+  reportRelay(error: unknown): void;
   /** Tells the operator that the service failed, and returns what to tell the sender. */
   reportService(error: unknown): string;
 }
@@ -103,9 +105,15 @@ export class ForwardedRequest {
     if (length + Buffer.byteLength(JSON.stringify(head)) <= SMALL_BYTES_MAX) {
       return this.#sendWhole(head, await buffer(response));
     }
-    const rendezvous = await this.#forwarding.meetForRequests(this.#request.address);
-    this.#endWith(rendezvous);
-    this.#stream(rendezvous, head, response);
+    try {
+      const rendezvous = await this.#forwarding.meetForRequests(this.#request.address);
+      this.#endWith(rendezvous);
+      this.#stream(rendezvous, head, response);
+    } catch (error) {
+      response.destroy();
+      this.#forwarding.reportRelay(error);
+      this.#refuse(502, "The response could not be passed on.");
+    }
   }
 
   #stream(rendezvous: ClientSocket, head: object, response: IncomingMessage): void {

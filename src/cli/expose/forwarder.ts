@@ -58,12 +58,17 @@ export class Forwarder implements Forwarding {
 
   takeRequest(request: RelayedRequest, control: ClientSocket): OnBody | undefined {
     if (request.method !== undefined) return new ForwardedRequest(this, request, control, false).start();
-    this.meetForRequests(request.address).catch((error) => this.#warn(`The relay ${reasonOf(error)}`));
+    this.meetForRequests(request.address).catch((error) => this.reportRelay(error));
     return undefined;
   }
 
   takeWebSocket(accept: Accept): void {
-    this.#join(accept).catch((error) => this.#warn(`The relay ${reasonOf(error)}`));
+    this.#join(accept).catch((error) => this.reportRelay(error));
+  }
+
+  /** A rendezvous is refused with 403 once its sender has gone, which is nobody's failure. */
+  reportRelay(error: unknown): void {
+    if (!isAnswer(error, 403)) this.#warn(`The relay ${reasonOf(error)}`);
   }
 
   reportService(error: unknown): string {
@@ -104,9 +109,13 @@ export class Forwarder implements Forwarding {
     try {
       (await this.meet(address + rejection)).socket.destroy();
     } catch (error) {
-      if (!(error instanceof UnwantedAnswer && error.status === 410)) throw error;
+      if (!isAnswer(error, 410)) throw error;
     }
   }
+}
+
+function isAnswer(error: unknown, status: number): boolean {
+  return error instanceof UnwantedAnswer && error.status === status;
 }
 
 function targetOf(address: string): string {

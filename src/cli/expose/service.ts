@@ -39,7 +39,8 @@ export class Service {
   pathFor(requestTarget: string): string | undefined {
     const [rawPath = ""] = requestTarget.split("?", 1);
     const name = this.#namePattern.exec(rawPath)?.[0];
-    if (name === undefined) return undefined;
+    // The relay reads `web%2Fpublic/x` as `web/public/x`, and checked the token for that path and not for `web/x`.
+    if (name === undefined || /%2f/i.test(name)) return undefined;
     const suffix = rawPath.slice(name.length);
     // Servers differ in how often they unescape, and in what they take for a separator or for nothing.
     const segments = unescapeText(unescapeText(suffix)).split(/[/\\]/);
