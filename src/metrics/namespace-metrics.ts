@@ -11,8 +11,10 @@ import type { Shelf } from "./pages.ts";
 import { type MetricQuery, type MetricResult, metricNamed, Selection } from "./query.ts";
 import { Recorders } from "./recorders.ts";
 import { Reduction } from "./reduction.ts";
+import { repeatedRows, type Sample } from "./repeats.ts";
 import { Levels } from "./running-minute.ts";
 import { minuteOf, type SeriesKey, type Summary, seriesKey } from "./series.ts";
+import { isOfAutoscale, Stillness } from "./stillness.ts";
 import { Timeline } from "./timeline.ts";
 
 export interface MetricsOptions {
@@ -28,6 +30,7 @@ export interface MetricsOptions {
 export class NamespaceMetrics {
   readonly clock: Clock;
   readonly lifetime = new Lifetime();
+  readonly stillness: Stillness;
   readonly #options: MetricsOptions;
   readonly #recorders = new Recorders();
   readonly #timeline: Timeline;
@@ -39,6 +42,7 @@ export class NamespaceMetrics {
   constructor(options: MetricsOptions) {
     this.clock = options.clock;
     this.#options = options;
+    this.stillness = new Stillness(options.clock, () => this.#history?.state.entitiesSinceMinute ?? 0);
     this.#timeline = new Timeline(options.clock, {
       onMinuteEnd: (endMs) => this.#closeMinute(endMs),
       // So a crash forgets at most an hour of the time for which connections were open.
@@ -70,11 +74,25 @@ export class NamespaceMetrics {
     this.#addEvent(METRICS[name], value, dimensions);
   }
 
+  /** As if they had been taken in each of these minutes, which come after all their others, and have begun. */
+  sampleEachMinute(samples: readonly Sample[], fromMinute: number, endMinute: number): void {
+    this.#timeline.noteNews();
+    const nowMinute = minuteOf(this.#timeline.timeMs);
+    const keptFromMinute = Math.max(fromMinute, nowMinute - DAYS_KEPT.t * 24 * 60);
+    for (const { metric, rows } of repeatedRows(samples, keptFromMinute, Math.min(endMinute, nowMinute))) {
+      // This closes its last minute, which must go first.
+      this.#recorders.eventsOf(metric);
+      this.#history?.append(shelfOfTotals(metric), metric.name, rows);
+    }
+    if (endMinute > nowMinute) for (const sample of samples) this.sample(...sample);
+  }
+
   /** The value holds until the next is set. Undefined begins a gap. */
   set(name: NameOfKind<"level">, value: number | undefined, dimensions?: Dimensions): void {
     const metric = METRICS[name];
     const series = seriesKey(metric, dimensions);
     if (this.levelsOf(metric).values.get(series) === value) return;
+    this.stillness.noteChange();
     this.#timeline.noteNews();
     // Asked for again, since the news may have ended a minute.
     this.levelsOf(metric).set(series, value, this.#timeline.timeMs);
@@ -82,6 +100,7 @@ export class NamespaceMetrics {
 
   /** These are all the entities. One that has no level yet has been at zero, and any other is gone. */
   resumeLevels(name: NameOfKind<"level">, entityNames: ReadonlySet<string>): void {
+    this.stillness.noteChange();
     const { values } = this.levelsOf(METRICS[name]);
     for (const EntityName of values.keys()) {
       if (!entityNames.has(EntityName)) this.set(name, undefined, { EntityName });
@@ -94,6 +113,7 @@ export class NamespaceMetrics {
    * the collector records is dated to this call.
    */
   collectSoon(collector: () => void): void {
+    this.stillness.noteChange();
     this.#timeline.collectSoon(collector);
   }
 
@@ -103,6 +123,7 @@ export class NamespaceMetrics {
   }
 
   collectInSlices(): Promise<void> {
+    this.stillness.end();
     return this.#timeline.collectInSlices();
   }
 
@@ -154,6 +175,7 @@ export class NamespaceMetrics {
   }
 
   #addEvent(metric: Metric, summary: Summary, dimensions: Dimensions | undefined): void {
+    if (!isOfAutoscale(metric)) this.stillness.noteChange();
     this.#timeline.noteNews();
     const series = seriesKey(metric, dimensions);
     this.#recorders.eventsOf(metric).add(series, summary);

@@ -3,7 +3,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { hostErrors } from "../../errors/host.ts";
-import type { Timer } from "../../time/clock.ts";
 import { OneAtATime } from "../../time/one-at-a-time.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import type {
@@ -17,7 +16,6 @@ import type {
   SavedSetting,
 } from "../contract.ts";
 import { countUnits, displayName } from "../decision/explain.ts";
-import { windowEndMs } from "../decision/observe.ts";
 import { planOf } from "../decision/plan.ts";
 import { type ForecastView, viewForecast } from "../forecast/view.ts";
 import { testNoticesOf } from "../notifications/notices.ts";
@@ -25,6 +23,7 @@ import { Outbox } from "../notifications/outbox.ts";
 import { checkFit } from "../setting/fit.ts";
 import { adopt } from "./adopt.ts";
 import { Learning } from "./learning.ts";
+import { Pace } from "./pace.ts";
 import { type Records, SETTING_KEY, STATE_KEY } from "./records.ts";
 import { RunHistory } from "./run-history.ts";
 import { Scaler, type ScalerState } from "./scaler.ts";
@@ -39,7 +38,7 @@ export class Autoscaler {
   readonly #scaler: Scaler;
   readonly #learning: Learning;
   readonly #turns = new OneAtATime();
-  #timer: Timer | undefined;
+  readonly #pace: Pace;
   #abandonChange: (() => void) | undefined;
   #isClosed = false;
 
@@ -54,12 +53,13 @@ export class Autoscaler {
           webhooks.some((each) => each.serviceUri === url),
         ) ?? false,
       onGivenUp: (sentence) =>
-        this.#turns.run(() => history.add(this.#event("undelivered", "notification", sentence))),
+        this.#takeTurn(() => history.add(this.#event("undelivered", "notification", sentence))),
     });
     this.#scaler = new Scaler(
       { context: { ...context, setUnits }, records, history, outbox: this.#outbox, learning: this.#learning },
       state,
     );
+    this.#pace = new Pace(context.metrics, this.#scaler, () => this.#takeTurn(() => this.#evaluate()));
   }
 
   static async open(context: AutoscaleContext, records: Records): Promise<Autoscaler> {
@@ -72,7 +72,7 @@ export class Autoscaler {
 
   start(): Promise<void> {
     this.#outbox.resume();
-    return this.#turns.run(() => this.#evaluate());
+    return this.#takeTurn(() => this.#evaluate());
   }
 
   put(input: NewSetting): Promise<string[]> {
@@ -124,6 +124,7 @@ export class Autoscaler {
   }
 
   history(query: HistoryQuery): Promise<HistoryEntry[]> {
+    this.#pace.catchUp();
     return this.#history.list(query);
   }
 
@@ -152,29 +153,25 @@ export class Autoscaler {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#timer?.cancel();
+    this.#pace.stop();
     this.#abandonChange?.();
     await this.#outbox.close();
-    await this.#turns.run(() => this.#history.save()).catch((error) => this.#report(error));
+    await this.#takeTurn(() => this.#history.save()).catch((error) => this.#report(error));
   }
 
-  /** A window gains a minute as that ends, so running more often would show nothing new. */
   async #evaluate(): Promise<void> {
-    this.#timer?.cancel();
+    this.#pace.stop();
     if (this.#isClosed || !this.saved?.setting.enabled) return;
-    const { clock } = this.#context.metrics;
-    const nextMinuteMs = windowEndMs(clock.now(), 0) + MINUTE_MS;
-    const soonerMs = await this.#scaler.run(this.saved).catch((error) => this.#report(error));
-    if (this.#isClosed) return;
-    const nextMs = Math.min(nextMinuteMs, soonerMs ?? Infinity);
-    this.#timer = clock.at(nextMs, () => this.#turns.run(() => this.#evaluate()));
+    const nowMs = this.#context.metrics.clock.now();
+    const outlook = await this.#scaler.run(this.saved).catch((error) => this.#report(error));
+    if (!this.#isClosed) this.#pace.follow(nowMs, outlook);
   }
 
   async #replace(saved: SavedSetting | undefined, event: Run): Promise<void> {
     if (this.saved) await this.#scaler.finishScale(this.saved);
     await this.#history.add(event, [[SETTING_KEY, saved]]);
     this.saved = saved;
-    this.#timer?.cancel();
+    this.#pace.stop();
   }
 
   /** Changes of a namespace queue behind its closing, which waits for us. So we cannot wait for them then. */
@@ -186,8 +183,15 @@ export class Autoscaler {
     });
   }
 
+  #takeTurn<Result>(task: () => Promise<Result>): Promise<Result> {
+    return this.#turns.run(() => {
+      this.#pace.catchUp();
+      return task();
+    });
+  }
+
   #inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    return this.#turns.run(() => (this.#isClosed ? Promise.reject(this.#refusalOnceClosed()) : task()));
+    return this.#takeTurn(() => (this.#isClosed ? Promise.reject(this.#refusalOnceClosed()) : task()));
   }
 
   #refusalOnceClosed(): Error {

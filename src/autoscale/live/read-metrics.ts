@@ -1,6 +1,7 @@
 /** Fetches the windows that the active profile's rules will look at, since `decide` cannot wait. */
 
-import type { MetricSource } from "../../metrics/query.ts";
+import { type MetricSource, metricNamed } from "../../metrics/query.ts";
+import { isOfAutoscale } from "../../metrics/stillness.ts";
 import { pathKey } from "../../resources/paths.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import type { AutoscaleContext } from "../contract.ts";
@@ -11,14 +12,20 @@ import { filtersOf } from "../setting/filters.ts";
 import { parseBusUri, targetNamespace } from "../setting/resource-uri.ts";
 import type { MetricTrigger, Setting } from "../setting/setting.ts";
 
+export interface FetchedMetrics extends Metrics {
+  /** Where the longest window starts. Undefined if they may change though the namespace's metrics stand still. */
+  readonly sinceMs: number | undefined;
+}
+
 export async function readMetrics(
   setting: Setting,
   context: AutoscaleContext,
   nowMs: number,
-): Promise<Metrics> {
+): Promise<FetchedMetrics> {
   const endMs = windowEndMs(nowMs, 0);
   const ownName = pathKey(targetNamespace(setting) ?? "");
   const windows = new Map<MetricTrigger, Minutes>();
+  let isSelfContained = true;
   for (const rule of activeProfile(setting, nowMs)?.rules ?? []) {
     const source = parseBusUri(rule.trigger.metricResourceUri);
     if (!source) continue;
@@ -27,12 +34,19 @@ export async function readMetrics(
     const metrics = isOwn ? context.metrics : context.metricsOf(source.namespaceName);
     try {
       if (metrics) windows.set(rule.trigger, await readWindow(metrics, rule, endMs));
+      isSelfContained &&= isOwn && !isOfAutoscale(metricNamed(rule.trigger.metricName));
     } catch (err) {
+      isSelfContained = false;
       const fields = { namespace: context.namespace().name, metric: rule.trigger.metricName, err };
       context.log.warn(fields, "An autoscale rule's metric could not be read, and counts as missing.");
     }
   }
-  return { delayMs: 0, read: (trigger) => windows.get(trigger) };
+  const sinceMs = Math.min(endMs, ...Array.from(windows.values(), ({ startMs }) => startMs));
+  return {
+    delayMs: 0,
+    read: (trigger) => windows.get(trigger),
+    sinceMs: isSelfContained ? sinceMs : undefined,
+  };
 }
 
 async function readWindow(

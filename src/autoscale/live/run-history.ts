@@ -35,15 +35,8 @@ export class RunHistory {
   async add(run: Run, changes: readonly Change[] = []): Promise<void> {
     const last = this.#last;
     if (last && this.isRepeat(run) && changes.length === 0) {
-      this.#last = {
-        ...run,
-        id: last.id,
-        since: last.since,
-        runs: last.runs + 1,
-        rules: withRanges(run, last),
-      };
-      this.#isLastSaved = false;
-      if (this.#last.runs % REPEATS_PER_SAVE === 0) await this.save();
+      this.addRepeats(run, 1);
+      if ((last.runs + 1) % REPEATS_PER_SAVE === 0) await this.save();
       return;
     }
     const entry = { ...run, id: (last?.id ?? 0) + 1, since: run.time, runs: 1 };
@@ -52,6 +45,14 @@ export class RunHistory {
     this.#last = entry;
     this.#isLastSaved = true;
     this.#isContinuous = true;
+  }
+
+  /** Counts runs that came out as the last entry did, of which this is the latest. */
+  addRepeats(run: Run, count: number): void {
+    const last = this.#last as HistoryEntry;
+    const { id, since, runs } = last;
+    this.#last = { ...run, id, since, runs: runs + count, rules: withRanges(run, last) };
+    this.#isLastSaved = false;
   }
 
   async save(): Promise<void> {

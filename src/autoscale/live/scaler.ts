@@ -1,9 +1,13 @@
 /** One run of the loop: feeds `decide`, changes the units, and records what happened. */
 
 import { BuswayError, toBuswayError } from "../../errors/busway-error.ts";
+import type { Sample } from "../../metrics/repeats.ts";
+import { minuteOf } from "../../metrics/series.ts";
+import { MINUTE_MS } from "../../time/units.ts";
 import type { AutoscaleContext, Run, SavedSetting } from "../contract.ts";
 import { decide } from "../decision/decide.ts";
 import type { Decision, LastScale } from "../decision/decision.ts";
+import { planOf } from "../decision/plan.ts";
 import { isPredictive, Predictor } from "../forecast/predictive.ts";
 import { noticesOf } from "../notifications/notices.ts";
 import type { Outbox } from "../notifications/outbox.ts";
@@ -32,6 +36,19 @@ export interface ScalerParts {
   readonly learning: Learning;
 }
 
+export interface Outlook {
+  /** A time at which to run besides each minute: the end of a cooldown, or of the billed hour. */
+  readonly soonerMs?: number;
+  readonly steady?: SteadyRun;
+}
+
+/** If the metrics have stood still since `sinceMs`, then while they do, each run before `untilMs` is the same. */
+export interface SteadyRun {
+  readonly run: Run;
+  readonly sinceMs: number;
+  readonly untilMs: number;
+}
+
 export class Scaler {
   readonly #parts: ScalerParts;
   #state: ScalerState;
@@ -41,8 +58,7 @@ export class Scaler {
     this.#state = state;
   }
 
-  /** Returns a time at which to run besides each minute: the end of a cooldown, or of the billed hour. */
-  async run(saved: SavedSetting): Promise<number | undefined> {
+  async run(saved: SavedSetting): Promise<Outlook> {
     const { context, history, learning } = this.#parts;
     await this.finishScale(saved);
     const nowMs = context.metrics.clock.now();
@@ -51,7 +67,7 @@ export class Scaler {
       const sentence = `Nothing is scaled, since the namespace is ${tier} and only Premium has units.`;
       const time = new Date(nowMs).toISOString();
       await history.add({ time, outcome: "stayed", reason: "notPremium", from: 0, to: 0, sentence });
-      return undefined;
+      return {};
     }
 
     // A clock that was set back, or that ran fast before a restart, must not lengthen the cooldown.
@@ -60,11 +76,21 @@ export class Scaler {
     if (isAdaptive(saved.tags)) {
       const decision = await learning.adapt(saved.setting, units, nowMs);
       if (decision) await this.#carryOut(saved, decision, nowMs);
-      return nowMs < lastCallOfHour(nowMs) ? lastCallOfHour(nowMs) : undefined;
+      return nowMs < lastCallOfHour(nowMs) ? { soonerMs: lastCallOfHour(nowMs) } : {};
     }
-    const decision = await this.#byRules(saved, units, nowMs);
-    await this.#carryOut(saved, decision, nowMs);
-    return decision.reason.kind === "cooldown" ? decision.reason.untilMs : undefined;
+    const { decision, sinceMs } = await this.#byRules(saved, units, nowMs);
+    const run = await this.#carryOut(saved, decision, nowMs);
+    if (decision.reason.kind === "cooldown") return { soonerMs: decision.reason.untilMs };
+    if (decision.scale || sinceMs === undefined) return {};
+    return { steady: { run, sinceMs, untilMs: planOf(saved.setting).schedule.at(nowMs).untilMs } };
+  }
+
+  /** Records the last run again for each minute from the one time until the other. */
+  repeat(run: Run, fromMs: number, endMs: number): void {
+    const { context, history } = this.#parts;
+    const time = new Date(endMs - MINUTE_MS).toISOString();
+    history.addRepeats({ ...run, time }, (endMs - fromMs) / MINUTE_MS);
+    context.metrics.sampleEachMinute(samplesOf(run), minuteOf(fromMs), minuteOf(endMs));
   }
 
   /** Records the intended change if it was made, and forgets it if not. */
@@ -83,19 +109,21 @@ export class Scaler {
     context.log.info({ namespace: context.namespace().name, from: run.from, to: run.to }, run.sentence);
   }
 
-  async #byRules({ setting, tags }: SavedSetting, units: number, nowMs: number): Promise<Decision> {
+  async #byRules({ setting, tags }: SavedSetting, units: number, nowMs: number) {
     const { context, learning } = this.#parts;
     const state = { units, lastScale: this.#state.lastScale, cooldownReading: cooldownReadingOf(tags) };
-    const decision = decide(setting, state, await readMetrics(setting, context, nowMs), nowMs);
-    if (!isPredictive(setting)) return decision;
-    return new Predictor(setting, await learning.forecaster(nowMs)).amend(decision, nowMs);
+    const metrics = await readMetrics(setting, context, nowMs);
+    const decision = decide(setting, state, metrics, nowMs);
+    if (!isPredictive(setting)) return { decision, sinceMs: metrics.sinceMs };
+    return { decision: new Predictor(setting, await learning.forecaster(nowMs)).amend(decision, nowMs) };
   }
 
-  async #carryOut(saved: SavedSetting, decision: Decision, nowMs: number): Promise<void> {
+  async #carryOut(saved: SavedSetting, decision: Decision, nowMs: number): Promise<Run> {
     const run = runOf(decision, nowMs);
-    this.#recordMetrics(run);
+    for (const sample of samplesOf(run)) this.#parts.context.metrics.sample(...sample);
     if (decision.scale) await this.#scale(saved, decision, { run, scale: decision.scale });
     else await this.#parts.history.add(run);
+    return run;
   }
 
   async #scale(
@@ -127,13 +155,13 @@ export class Scaler {
     await this.#parts.records.commit([[STATE_KEY, state]]);
     this.#state = state;
   }
+}
 
-  #recordMetrics({ from, rules = [] }: Run): void {
-    const { metrics } = this.#parts.context;
-    metrics.sample("ObservedCapacity", from);
-    for (const { metric, direction, observed, threshold } of rules) {
-      if (observed !== null) metrics.sample("ObservedMetricValue", observed, { MetricTriggerSource: metric });
-      metrics.sample("MetricThreshold", threshold, { MetricTriggerRule: `${metric} ${direction}` });
-    }
+function samplesOf({ from, rules = [] }: Run): Sample[] {
+  const samples: Sample[] = [["ObservedCapacity", from]];
+  for (const { metric, direction, observed, threshold } of rules) {
+    if (observed !== null) samples.push(["ObservedMetricValue", observed, { MetricTriggerSource: metric }]);
+    samples.push(["MetricThreshold", threshold, { MetricTriggerRule: `${metric} ${direction}` }]);
   }
+  return samples;
 }
