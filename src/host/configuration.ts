@@ -98,7 +98,7 @@ export function declaredFor(
   );
 }
 
-/** Plans the entities of each namespace, and the templates over them. Nothing is applied. */
+/** Plans and checks the entities of each namespace, as it is described here, and the templates over them. */
 export function planConfiguration(
   estate: Estate,
   namespaces: readonly PlannedNamespace[],
@@ -107,7 +107,8 @@ export function planConfiguration(
   const plans = namespaces.map(({ description, isDefault }) => {
     const { broker, quotas } = estate.find(description.name) as LiveNamespace;
     const entities = planEntities({ description, isDefault, broker }, declared);
-    return { name: description.name, broker, quotas, entities };
+    if (entities.length > 0) broker.admin.checkCounts(entities, quotas.forPlan(description));
+    return { description, broker, entities };
   });
   templates?.plan(estate, plans, tier);
   return plans.filter(({ entities }) => entities.length > 0);

@@ -58,11 +58,9 @@ export function reloader(host: Reloadable, atStart: Configuration): () => Promis
 async function apply({ settings, namespaces }: Reloadable, estate: Estate, configuration: Configuration) {
   const { declared, templates } = configuration;
   checkDefaultStays(namespaces, declared);
-  const running = await estate.consult((consulted) => {
-    const plans = planConfiguration(consulted, namespaces.list(), configuration);
-    for (const { broker, entities, quotas } of plans) broker.admin.checkCounts(entities, quotas);
-    return plans;
-  });
+  const running = await estate.consult((consulted) =>
+    planConfiguration(consulted, namespaces.list(), configuration),
+  );
   const added = namesToCreate(namespaces, declared).map((name) => {
     const description = describeDeclared(name, configuration, namespaces.pool);
     const entities = planEntities({ description, isDefault: false }, declared);

@@ -129,6 +129,30 @@ describe("a tier", () => {
     }
   });
 
+  test("moves nothing in a start that is refused", async () => {
+    const store = faultyStore();
+    const shop = (settings = {}) => ({ Name: "shop", Queues: [{ Name: "orders", ...settings }] });
+    const stored = writeConfig(shop(), { Name: "zoo", Topics: [{ Name: "events" }] });
+    await (await useHost({ config: stored }, { store })).close();
+    const template = join(temporaryFolder(), "main.json");
+    const namespace = { type: "Microsoft.ServiceBus/namespaces", apiVersion: "2024-01-01", name: "shop" };
+    writeFileSync(
+      template,
+      JSON.stringify({ resources: [{ ...namespace, location: "westeurope", sku: { name: "Premium" } }] }),
+    );
+
+    for (const [config, tier, cause] of [
+      [writeConfig(shop({ RequiresSession: true })), "Standard", /RequiresSession/i],
+      [template, "Standard", "but --tier is Standard"],
+      [writeConfig(shop(), { Name: "zoo" }), "Basic", "events"],
+    ]) {
+      await expect(useEmulator({ config, tier }, { store })).rejects.toThrow(cause);
+      const { namespaces, close } = await useHost({ config: stored }, { store });
+      expect(namespaces.list().map(({ description }) => description.tier)).toEqual(["Premium", "Premium"]);
+      await close();
+    }
+  });
+
   test("must agree with a template's sku", async () => {
     const config = join(temporaryFolder(), "main.json");
     const namespace = { type: "Microsoft.ServiceBus/namespaces", apiVersion: "2024-01-01", name: "shop" };

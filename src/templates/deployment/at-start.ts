@@ -3,7 +3,7 @@
 import { emulatorErrors } from "../../errors/emulator.ts";
 import { templateErrors } from "../../errors/templates.ts";
 import type { Log } from "../../log.ts";
-import type { EntityDeclaration, Tier } from "../../resources/descriptions.ts";
+import type { EntityDeclaration, NamespaceDescription, Tier } from "../../resources/descriptions.ts";
 import { readNamespaceName } from "../../resources/names.ts";
 import { pathKey } from "../../resources/paths.ts";
 import type { Change } from "../arm/changes.ts";
@@ -28,7 +28,7 @@ export interface NamedNamespace {
 
 /** What other sources have planned for a namespace, and will apply first. */
 export interface EarlierPlan {
-  readonly name: string;
+  readonly description: NamespaceDescription;
   readonly entities: readonly EntityDeclaration[];
 }
 
@@ -77,7 +77,11 @@ export class StartTemplates {
   /** `tier` is the one that the operator asks for, which no template may contradict. */
   plan(estate: Estate, earlier: readonly EarlierPlan[], tier?: Tier): void {
     const draft = new Draft(estate, { isOfTemplate: true });
-    for (const { name, entities } of earlier) draft.find(name)?.declare(entities);
+    for (const { description, entities } of earlier) {
+      const namespace = draft.find(description.name);
+      if (namespace?.description.tier !== description.tier) namespace?.revise(description);
+      namespace?.declare(entities);
+    }
     for (const { name, resourceGroup } of [...this.#namespaces.values()].flat()) {
       const namespace = draft.find(name);
       namespace?.revise({ resourceGroup, ...namespace.description });
