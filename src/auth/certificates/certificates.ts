@@ -91,12 +91,15 @@ async function openPublicAuthority(
 
 /** Sorted, so that the same hosts always find the same authority. */
 function normalizeHosts(hosts: readonly string[]): string[] {
-  const normalized = hosts.map((host) => {
-    const url = `https://${isIPv6(host) ? `[${host}]` : host}`;
-    const name = URL.canParse(url) ? new URL(url).hostname.replace(/^\[|[\].]$/g, "") : "";
-    if (!isIP(name) && !isHostName(name)) throw certificateErrors.badName(host);
-    return name;
-  });
+  // The usual host is spared Node's test for IPv6, which takes milliseconds to compile.
+  const normalized = hosts
+    .filter((host) => host !== "localhost")
+    .map((host) => {
+      const url = `https://${isIPv6(host) ? `[${host}]` : host}`;
+      const name = URL.canParse(url) ? new URL(url).hostname.replace(/^\[|[\].]$/g, "") : "";
+      if (!isIP(name) && !isHostName(name)) throw certificateErrors.badName(host);
+      return name;
+    });
   return [...new Set(normalized)].filter((host) => !isLoopback(host)).sort();
 }
 

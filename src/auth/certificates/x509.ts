@@ -7,9 +7,8 @@ import {
   type KeyObject,
   randomBytes,
   sign,
-  X509Certificate,
 } from "node:crypto";
-import { isIP, isIPv4 } from "node:net";
+import { isIPv4 } from "node:net";
 import * as der from "./der.ts";
 
 const IDS = {
@@ -38,6 +37,7 @@ const BACKDATING_MS = 86_400_000;
 export interface Party {
   readonly commonName: string;
   readonly privateKey: KeyObject;
+  publicKeyInfo?: Buffer;
 }
 
 export interface CertificateRequest {
@@ -81,7 +81,11 @@ export function signCertificate({
     der.taggedItems(3, der.sequence(...extensions, ...keyIds)),
   );
   const signature = der.bitString(sign("sha256", body, issuer.privateKey));
-  return new X509Certificate(der.sequence(body, ALGORITHM, signature)).toString();
+  const lines = der
+    .sequence(body, ALGORITHM, signature)
+    .toString("base64")
+    .replace(/.{1,64}/g, "$&\n");
+  return `-----BEGIN CERTIFICATE-----\n${lines}-----END CERTIFICATE-----\n`;
 }
 
 /**
@@ -123,22 +127,29 @@ function distinguishedName({ commonName }: Party): Buffer {
   return der.sequence(der.setOfOne(der.sequence(der.objectId(IDS.commonName), der.utf8String(commonName))));
 }
 
-function publicKeyInfo({ privateKey }: Party): Buffer {
-  return createPublicKey(privateKey).export({ type: "spki", format: "der" });
+/** Kept, since OpenSSL's encoder is slow, and each certificate asks three times. */
+function publicKeyInfo(party: Party): Buffer {
+  party.publicKeyInfo ??= createPublicKey(party.privateKey).export({ type: "spki", format: "der" });
+  return party.publicKeyInfo;
 }
 
 function keyId(party: Party): Buffer {
   return createHash("sha256").update(publicKeyInfo(party)).digest().subarray(0, 20);
 }
 
+/** The host has been checked, and Node's test for IPv6 takes milliseconds to compile. */
+function isAddress(host: string): boolean {
+  return isIPv4(host) || host.includes(":");
+}
+
 function generalName(host: string): Buffer {
-  if (isIP(host)) return der.taggedBytes(IP_ADDRESS_TAG, addressBytes(host));
+  if (isAddress(host)) return der.taggedBytes(IP_ADDRESS_TAG, addressBytes(host));
   return der.taggedBytes(DNS_NAME_TAG, Buffer.from(host));
 }
 
 /** In a constraint, an address is followed by its mask. */
 function subtreeBase(host: string): Buffer {
-  if (!isIP(host)) return generalName(host);
+  if (!isAddress(host)) return generalName(host);
   const address = addressBytes(host);
   return der.taggedBytes(IP_ADDRESS_TAG, Buffer.concat([address, Buffer.alloc(address.length, 0xff)]));
 }
