@@ -70,7 +70,7 @@ export interface Busway extends TestKit, AsyncDisposable {
 export function libraryOf(host: Host): Busway {
   const { addresses, namespaces, defaultNamespace, clock } = host;
   return {
-    ...testKit(() => defaultNamespace.broker, clock),
+    ...testKit(() => defaultNamespace, clock),
     port: addresses.portOf(defaultNamespace),
     url: addresses.urlOf(defaultNamespace),
     get portalUrl() {
@@ -100,9 +100,9 @@ async function createNamespace(
   const { name } = namespace.description;
   // A later namespace may have taken its name.
   const isThere = () => namespaces.find(name) === namespace;
-  function brokerOf() {
+  function ifThere() {
     if (!isThere()) throw hostErrors.unknownNamespace(name);
-    return namespace.broker;
+    return namespace;
   }
   let deleted: Promise<void> | undefined;
   function remove(): Promise<void> {
@@ -111,7 +111,7 @@ async function createNamespace(
   }
   return {
     ...viewNamespace(namespace, addresses, namespace.autoscale.saved),
-    ...testKit(brokerOf, clock),
+    ...testKit(ifThere, clock),
     delete: remove,
     [Symbol.asyncDispose]: remove,
   };

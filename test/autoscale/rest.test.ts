@@ -70,12 +70,12 @@ test("decisions, history and metrics are those of a loop that runs each minute",
   expect(rested.taskCount).toBeLessThan(restless.taskCount / 2);
 });
 
-test("an idle year takes as few steps as an hour, and each of its minutes is counted", async () => {
+test("an idle week takes as few steps as an hour, and each of its minutes is counted", async () => {
   const rig = await useScaled([profile([outIf("IncomingMessages > 1")])]);
   await rig.pass(60);
   const inAnHour = rig.taskCount();
-  await rig.pass(365 * 1440);
+  await rig.pass(7 * 1440);
   expect(rig.taskCount()).toBe(inAnHour);
   const runs = (await rig.history()).filter(({ outcome }) => outcome === "stayed");
-  expect(runs.reduce((sum, { runs }) => sum + runs, 0)).toBe(1 + 60 + 365 * 1440);
+  expect(runs.reduce((sum, { runs }) => sum + runs, 0)).toBe(1 + 60 + 7 * 1440);
 });

@@ -177,6 +177,19 @@ describe("~ in an address stands for /", () => {
     expect(stderr).toContain("Set BUSWAY_TOKEN");
   });
 
+  test("in the test kit", async () => {
+    const bus = await useEmulator({ ...entities, faults: true });
+    const fault = bus.faults.add({ kind: "delay", delayMs: 1, entity: "eu~orders" });
+    await send(bus.connectionString, "eu~orders", "one");
+    expect(fault).toMatchObject({ entity: "eu/orders", hits: 1 });
+    expect(await bus.waitForSent("eu~orders")).toMatchObject({ body: "one" });
+    expect(await bus.messages("eu~orders")).toHaveLength(1);
+    expect(await bus.deadLetters("shop~events/subscriptions/all")).toEqual([]);
+    await expect(bus.waitForIdle({ entities: ["eu~orders"], timeoutMs: 0 })).rejects.toThrow(
+      "eu/orders holds 1",
+    );
+  });
+
   test("only under the option", async () => {
     const { connectionString } = await useEmulator({ ...entities, emulator: false });
     await expect(send(connectionString, "eu~orders", 1)).rejects.toMatchObject({

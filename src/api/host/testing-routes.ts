@@ -53,7 +53,8 @@ export function clockRoutes(app: FastifyInstance, { namespaces }: HostAccess): v
 
 export function testingRoutes(app: FastifyInstance, host: HostAccess): void {
   const brokerOf = (request: FastifyRequest) => namespaceIn(request, host).broker;
-  const faultsOf = (request: FastifyRequest) => faultControl(() => brokerOf(request), host.namespaces.clock);
+  const faultsOf = (request: FastifyRequest) =>
+    faultControl(() => namespaceIn(request, host), host.namespaces.clock);
 
   app.post("/reset", async (request) => {
     const { broker, description } = namespaceIn(request, host);
@@ -78,12 +79,12 @@ export function testingRoutes(app: FastifyInstance, host: HostAccess): void {
   });
 
   app.post("/wait", async (request, reply) => {
-    const found = await waitFor(brokerOf(request), bodyOf(request), goneSignal(reply));
+    const found = await waitFor(namespaceIn(request, host), bodyOf(request), goneSignal(reply));
     await checkAdminToken(request, host);
     return found.map(viewTestMessage);
   });
   app.post("/wait/idle", async (request, reply) => {
-    await waitForIdle(brokerOf(request), bodyOf(request), goneSignal(reply));
+    await waitForIdle(namespaceIn(request, host), bodyOf(request), goneSignal(reply));
     return { isIdle: true };
   });
 

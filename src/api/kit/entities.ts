@@ -1,15 +1,18 @@
 import type { Broker } from "../../broker/broker.ts";
 import type { EntityInfo } from "../../broker/contract.ts";
+import { allEntities } from "../../broker/refit.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { testingErrors } from "../../errors/testing.ts";
+import { readText } from "../../resources/fields.ts";
 import { entityPath } from "../../resources/paths.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
+import type { ServedNamespace } from "../served-namespace.ts";
 
-const ENTITY_KINDS = ["queue", "topic", "subscription"] as const;
+export type KitNamespace = Pick<ServedNamespace, "broker" | "respell">;
 
-export function allEntities({ inspector }: Broker): EntityInfo[] {
-  const search = { order: "name", skip: 0, top: Infinity } as const;
-  return ENTITY_KINDS.flatMap((kind) => inspector.findEntities({ ...search, kind }).entities);
+/** A test names an entity as its clients do. */
+export function readAddress({ respell }: KitNamespace, name: string, value: unknown): string {
+  return respell(readText(name, value));
 }
 
 export function pathOf({ description }: EntityInfo): string {
@@ -17,7 +20,7 @@ export function pathOf({ description }: EntityInfo): string {
 }
 
 export function unknownEntity(broker: Broker, path: string): BuswayError {
-  return testingErrors.unknownEntity(path, closestChoice(path, allEntities(broker).map(pathOf)));
+  return testingErrors.unknownEntity(path, closestChoice(path, allEntities(broker.admin).map(pathOf)));
 }
 
 export function requireEntity(broker: Broker, path: string): EntityInfo {

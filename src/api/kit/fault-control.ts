@@ -1,24 +1,23 @@
 /** Reads a fault as a test asks for it, and shows it. */
 
-import type { Broker } from "../../broker/broker.ts";
 import type { Fault, FaultRule, Faults } from "../../broker/testing/faults.ts";
 import { FAULT_KINDS, FAULT_OPERATIONS, FAULT_REACH } from "../../broker/testing/terms.ts";
 import { testingErrors } from "../../errors/testing.ts";
-import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { readChoice, Shape } from "../../resources/fields.ts";
 import { barePath } from "../../resources/paths.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import type { Clock } from "../../time/clock.ts";
 import { readBetween } from "../host/request.ts";
 import { readSpanMs } from "./clock.ts";
-import { pathOf, requireEntity } from "./entities.ts";
+import { type KitNamespace, pathOf, readAddress, requireEntity } from "./entities.ts";
 import type { FaultHandle, FaultKind, FaultOperation, FaultView } from "./types.ts";
 
 const FAULT = new Shape("a fault", ["kind", "entity", "operation", "count", "durationMs", "delayMs"]);
 const SENDING: readonly FaultOperation[] = ["send", "cancel"];
 
-export function faultControl(brokerOf: () => Broker, clock: Clock) {
+export function faultControl(namespaceOf: () => KitNamespace, clock: Clock) {
   function faults(): Faults {
-    const { faults } = brokerOf();
+    const { faults } = namespaceOf().broker;
     if (!faults) throw testingErrors.faultsOff();
     return faults;
   }
@@ -27,7 +26,7 @@ export function faultControl(brokerOf: () => Broker, clock: Clock) {
       .list()
       .map((fault) => handleOf(faults(), fault));
   return {
-    add: (input: unknown) => handleOf(faults(), faults().add(readFault(brokerOf(), input, clock.now()))),
+    add: (input: unknown) => handleOf(faults(), faults().add(readFault(namespaceOf(), input, clock.now()))),
     list,
     clear() {
       for (const fault of list()) fault.remove();
@@ -35,7 +34,7 @@ export function faultControl(brokerOf: () => Broker, clock: Clock) {
   };
 }
 
-function readFault(broker: Broker, input: unknown, nowMs: number): FaultRule {
+function readFault(namespace: KitNamespace, input: unknown, nowMs: number): FaultRule {
   const fields = FAULT.read(input);
   const { count, durationMs, delayMs } = fields;
   const kind = readChoice("kind", FAULT.required(fields, "kind"), FAULT_KINDS);
@@ -44,7 +43,7 @@ function readFault(broker: Broker, input: unknown, nowMs: number): FaultRule {
   return {
     kind,
     operations,
-    entity: fields.entity === undefined ? undefined : readEntity(broker, fields.entity, operations),
+    entity: fields.entity === undefined ? undefined : readEntity(namespace, fields.entity, operations),
     count: count === undefined ? Infinity : readBetween("count", count, 1),
     untilMs: durationMs === undefined ? Infinity : nowMs + readSpanMs("durationMs", durationMs),
     delayMs: kind === "delay" ? readSpanMs("delayMs", FAULT.required(fields, "delayMs")) : 0,
@@ -60,10 +59,10 @@ function readOperations(kind: FaultKind, input: unknown): readonly FaultOperatio
 }
 
 /** A fault that could never strike would let its test pass untried. Administration may be about to create it. */
-function readEntity(broker: Broker, input: unknown, operations: readonly FaultOperation[]): string {
-  const path = barePath(readText("entity", input));
+function readEntity(namespace: KitNamespace, input: unknown, operations: readonly FaultOperation[]): string {
+  const path = barePath(readAddress(namespace, "entity", input));
   if (operations.every((operation) => operation === "administer")) return path;
-  const entity = requireEntity(broker, path);
+  const entity = requireEntity(namespace.broker, path);
   if (entity.description.kind === "subscription" && operations.every((one) => SENDING.includes(one))) {
     throw testingErrors.neverStrikes(path, operations);
   }

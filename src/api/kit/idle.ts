@@ -1,14 +1,15 @@
 /** Waits until the receivers have dealt with everything. */
 
 import type { Broker } from "../../broker/broker.ts";
+import { allEntities } from "../../broker/refit.ts";
 import { covers } from "../../broker/testing/faults.ts";
 import type { History } from "../../broker/testing/history.ts";
-import { readList, readText, Shape } from "../../resources/fields.ts";
+import { readList, Shape } from "../../resources/fields.ts";
 import { barePath } from "../../resources/paths.ts";
 import { systemClock } from "../../time/clock.ts";
 import { readBetween } from "../host/request.ts";
 import { readSpanMs } from "./clock.ts";
-import { allEntities, pathOf, requireEntity } from "./entities.ts";
+import { type KitNamespace, pathOf, readAddress, requireEntity } from "./entities.ts";
 import { messagesIn } from "./look.ts";
 import { idleTimedOut } from "./timeouts.ts";
 import { historyOf } from "./trace.ts";
@@ -21,10 +22,17 @@ const QUIET_MS_MAX = 60_000;
 /** A reset or a deletion empties a queue without any event. */
 const RECHECK_MS = 100;
 
-export async function waitForIdle(broker: Broker, input: unknown = {}, signal?: AbortSignal): Promise<void> {
+export async function waitForIdle(
+  namespace: KitNamespace,
+  input: unknown = {},
+  signal?: AbortSignal,
+): Promise<void> {
+  const { broker } = namespace;
   const history = historyOf(broker);
   const fields = IDLE.read(input);
-  const named = readList("entities", fields.entities, (entity) => barePath(readText("entities", entity)));
+  const named = readList("entities", fields.entities, (entity) =>
+    barePath(readAddress(namespace, "entities", entity)),
+  );
   for (const path of named) requireEntity(broker, path);
   const isWatched = (path: string) => named.length === 0 || named.some((entity) => covers(entity, path));
   const quietMs = readBetween("quietMs", readSpanMs("quietMs", fields.quietMs ?? QUIET_MS), 0, QUIET_MS_MAX);
@@ -54,7 +62,7 @@ async function firstBusyMessages(
   broker: Broker,
   isWatched: (path: string) => boolean,
 ): Promise<StoredMessage[]> {
-  const paths = allEntities(broker)
+  const paths = allEntities(broker.admin)
     .filter(({ counts }) => counts.active > 0)
     .map(pathOf)
     .filter(isWatched);

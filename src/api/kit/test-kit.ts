@@ -1,7 +1,7 @@
-import type { Broker } from "../../broker/broker.ts";
-import { readText, Shape } from "../../resources/fields.ts";
+import { Shape } from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
 import type { Clock } from "../../time/clock.ts";
+import { type KitNamespace, readAddress } from "./entities.ts";
 import { faultControl } from "./fault-control.ts";
 import { waitForIdle } from "./idle.ts";
 import { listMessages } from "./look.ts";
@@ -11,19 +11,20 @@ import { waitFor } from "./wait.ts";
 
 const OPTIONS = new Shape("a wait's options", ["timeoutMs"]);
 
-/** Its members are free functions, so a test may take them apart. `brokerOf` is asked anew for each call. */
-export function testKit(brokerOf: () => Broker, clock: Clock): TestKit {
-  const addressOf = (entity: string) => parseAddress(readText("entity", entity));
+/** Its members are free functions, so a test may take them apart. `namespaceOf` is asked anew for each call. */
+export function testKit(namespaceOf: () => KitNamespace, clock: Clock): TestKit {
+  const brokerOf = () => namespaceOf().broker;
+  const addressOf = (entity: string) => parseAddress(readAddress(namespaceOf(), "entity", entity));
 
   function waitForOne(event: EventKind) {
     return async (entity: string, match?: MessageMatch, options: WaitOptions = {}) => {
-      const [message] = await waitFor(brokerOf(), { ...OPTIONS.read(options), event, entity, match });
+      const [message] = await waitFor(namespaceOf(), { ...OPTIONS.read(options), event, entity, match });
       return message as TestMessage;
     };
   }
 
   return {
-    faults: faultControl(brokerOf, clock),
+    faults: faultControl(namespaceOf, clock),
     reset: async () => brokerOf().reset(),
     messages: async (entity, match) => listMessages(brokerOf(), addressOf(entity), match),
     deadLetters: async (entity, match) =>
@@ -31,8 +32,8 @@ export function testKit(brokerOf: () => Broker, clock: Clock): TestKit {
     waitForSent: waitForOne("sent"),
     waitForCompleted: waitForOne("completed"),
     waitForDeadLettered: waitForOne("deadLettered"),
-    waitFor: async (wait) => waitFor(brokerOf(), wait),
-    waitForIdle: async (options) => waitForIdle(brokerOf(), options),
+    waitFor: async (wait) => waitFor(namespaceOf(), wait),
+    waitForIdle: async (options) => waitForIdle(namespaceOf(), options),
     trace: (messageId) => traceOf(brokerOf(), messageId === undefined ? undefined : String(messageId)),
   };
 }

@@ -1,14 +1,14 @@
 /** Waits for events, those that have happened already included. */
 
-import type { Broker } from "../../broker/broker.ts";
 import { covers } from "../../broker/testing/faults.ts";
 import type { History, HistoryEvent } from "../../broker/testing/history.ts";
 import { EVENT_KINDS, WAIT_TIMEOUT_MS, WAIT_TIMEOUT_MS_MAX } from "../../broker/testing/terms.ts";
-import { readChoice, readText, Shape } from "../../resources/fields.ts";
+import { readChoice, Shape } from "../../resources/fields.ts";
 import { type Address, parseAddress, pathKey } from "../../resources/paths.ts";
 import { systemClock } from "../../time/clock.ts";
 import { readBetween } from "../host/request.ts";
 import { readSpanMs } from "./clock.ts";
+import { type KitNamespace, readAddress } from "./entities.ts";
 import { readMatch } from "./match.ts";
 import { messageOfEvent } from "./test-message.ts";
 import { waitTimedOut } from "./timeouts.ts";
@@ -24,11 +24,16 @@ export function readTimeoutMs(value: unknown = WAIT_TIMEOUT_MS): number {
 }
 
 /** It resolves once the last event is durable, so that whatever the test looks at next agrees with it. */
-export async function waitFor(broker: Broker, input: unknown, signal?: AbortSignal): Promise<TestMessage[]> {
+export async function waitFor(
+  namespace: KitNamespace,
+  input: unknown,
+  signal?: AbortSignal,
+): Promise<TestMessage[]> {
+  const { broker } = namespace;
   const history = historyOf(broker);
   const fields = WAIT.read(input);
   const event = readChoice("event", WAIT.required(fields, "event"), EVENT_KINDS);
-  const entity = readText("entity", WAIT.required(fields, "entity"));
+  const entity = readAddress(namespace, "entity", WAIT.required(fields, "entity"));
   const count = readBetween("count", fields.count ?? 1, 1, COUNT_MAX);
   const timeoutMs = readTimeoutMs(fields.timeoutMs);
   const isMatch = readMatch(fields.match);
