@@ -1,8 +1,8 @@
 /** Official clients that send, receive and complete without pause, with every outcome in a ledger. */
 
 import { expect } from "vitest";
-import { Ledger } from "../../durability/ledger.ts";
 import { adminOf, useClient } from "./cluster.ts";
+import { Ledger } from "./ledger.ts";
 
 export const QUEUE = "orders";
 const BATCH_SIZE = 5;

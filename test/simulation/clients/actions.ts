@@ -1,5 +1,6 @@
 import { changeRule, createOrDelete, update } from "./administering.ts";
-import { attach, grant, peek, purge, receive, receiveDeferred, resubmit } from "./receiving.ts";
+import { attach, grant } from "./links.ts";
+import { peek, purge, receive, receiveDeferred, resubmit } from "./receiving.ts";
 import { cancel, schedule, send, transact } from "./sending.ts";
 import { getState, renewSession, setState } from "./sessions.ts";
 import { renew, settle } from "./settling.ts";
