@@ -58,7 +58,7 @@ export class Membership {
 
   /** After the database has been away everyone looks dead, until each has had time to renew. */
   get mayJudgeOthers(): boolean {
-    return !this.#isFailing && performance.now() - this.#troubleEndedAtMs > 2 * RENEWAL_MS;
+    return !this.#isFailing && performance.now() - this.#troubleEndedAtMs > LEASE_MS;
   }
 
   async join(): Promise<void> {
