@@ -78,6 +78,7 @@ export class Connection implements FrameSink, OutputOwner, SessionConnection {
   };
   readonly attention = new Set<Session>();
   expects: FrameSink["expects"] = "protocolHeader";
+  frameCount = 0;
   frameBytesMax: number = limits.handshakeBytesMax;
   readonly #local: LocalOpen;
   readonly #handler: ConnectionHandler;
@@ -213,6 +214,7 @@ export class Connection implements FrameSink, OutputOwner, SessionConnection {
 
   consume(bytes: Buffer, start: number, end: number): boolean {
     this.usage.isFrameFree = false;
+    this.frameCount++;
     this.#handleUnit(bytes, start, end);
     return this.usage.isFrameFree;
   }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:tls";
+import { connect, createServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { readClusterSettings } from "../../src/host/cluster/cluster-settings.ts";
 import { Links, writeValue } from "../../src/host/cluster/links.ts";
@@ -43,6 +43,18 @@ test("a server with a certificate in place of the key is no node", async () => {
   onTestFinished(() => void server.close());
   const node = { id: "b", address: `127.0.0.1:${server.address().port}` };
   await expect(a.links.dial(node, "hello", 5000)).rejects.toMatchObject({ kind: "serverBusy" });
+});
+
+test("a greeting that claims 4 GiB ends its connection at once", async () => {
+  const node = await useLinks("a");
+  const socket = connect({
+    ...{ host: "127.0.0.1", port: Number(node.address.split(":")[1]), ciphers: "TLS_AES_128_GCM_SHA256" },
+    pskCallback: () => ({ psk: KEY, identity: "a" }),
+  });
+  await once(socket, "secureConnect");
+  socket.write(Buffer.from("ffffffff", "hex"));
+  await once(socket.resume(), "close");
+  expect(node.greetings).toEqual([]);
 });
 
 const postgres = "postgres://db/busway";

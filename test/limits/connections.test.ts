@@ -41,6 +41,15 @@ describe("connections without a credential", () => {
     expect(endedOf(streams)).toEqual([1, 2]);
   });
 
+  test("one may send 10,000 frames, and one with a key any number", async () => {
+    const { anonymous, root } = await useServer();
+    const [stranger, signedIn] = [await anonymous(), await root()];
+    const heartbeats = Buffer.from("0000000802000000".repeat(10_000), "hex");
+    for (const client of [stranger, signedIn]) client.write(heartbeats);
+    expect((await stranger.next("close")).error.description).toContain("10000 frames before its first token");
+    await signedIn.sender("q");
+  });
+
   test("an AMQP client is told why, and one with a key may hold as much", async () => {
     const { anonymous, root } = await useServer();
     const sessions = Array.from({ length: 4999 }, (_, at) => frame("begin", { ...WINDOWS, channel: at + 1 }));

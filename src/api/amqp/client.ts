@@ -31,6 +31,8 @@ import { Transactions } from "./transactions.ts";
 const TOKEN_WAIT_SECONDS = 20;
 /** `$cbs` and coordinator links need no token, and each may hold a part-sent request. */
 const LINKS_BEFORE_TOKEN_MAX = 64;
+/** Bounds the work that a stranger can ask for, and its guesses at a token. */
+const FRAMES_BEFORE_TOKEN_MAX = 10_000;
 /** A connection is not read from while this much that it sent waits for the disk. */
 const PENDING_BYTES_MAX = 8 * 1024 * 1024;
 /** What an idle connection, a link and a session take of the heap. */
@@ -270,10 +272,14 @@ export class Client implements ConnectionHandler, LinkContext {
   }
 
   #weigh(stranger: Stranger): void {
-    const { usage, sessionCount } = this.connection;
+    const { usage, sessionCount, frameCount } = this.connection;
     if (this.#quotas?.isAdmitted) {
       stranger.leave();
       this.#stranger = undefined;
+    } else if (!this.claims.hasHadGrant && frameCount > FRAMES_BEFORE_TOKEN_MAX) {
+      this.connection.close(
+        messagingErrors.tooMany("frames before its first token", FRAMES_BEFORE_TOKEN_MAX),
+      );
     } else {
       stranger.hold(this.heldBytes - CONNECTION_BYTES + usage.attachBytes + sessionCount * SESSION_BYTES);
     }

@@ -18,7 +18,9 @@ export interface ScopeOptions {
   readonly references: References;
 }
 
-const STEPS_PER_NAME = 4;
+const STEPS_PER_NAMESPACE = 4;
+/** Each is kept until the deployment ends, and a loop of modules multiplies them. */
+const STEPS_PER_NAME = 16;
 
 function bindVariables(names: Names): NamedValues {
   const variables = new NamedValues("variable");
@@ -45,7 +47,7 @@ function bindVariables(names: Names): NamedValues {
 function callFunction(names: Names, call: Call, args: readonly unknown[]): unknown {
   const [namespace = "", name = ""] = call.name.split(".");
   for (const [index, group] of [member(names.template, "functions") ?? []].flat().entries()) {
-    names.run.budget.spend(STEPS_PER_NAME);
+    names.run.budget.spend(STEPS_PER_NAMESPACE);
     const definition = member(member(group, "members"), name);
     if (!definition || !sameText(toText(member(group, "namespace") ?? ""), namespace)) continue;
 

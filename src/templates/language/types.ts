@@ -60,9 +60,12 @@ export function fromText(value: unknown, type: TypeName | undefined): unknown {
 export const isSecure = (type: JsonObject) => typeNameOf(type)?.startsWith("Secure") === true;
 export const isNullable = (type: JsonObject) => member(type, "nullable") === true;
 
+const STEPS_PER_KEY = 4;
+
 export class TypeCheck {
   readonly #template: JsonObject;
   readonly #budget: Budget;
+  readonly #resolved = new Map<unknown, JsonObject>();
   readonly #subject: string;
 
   /** `subject` begins a refusal, as in "The parameter 'sku'". */
@@ -73,8 +76,8 @@ export class TypeCheck {
   }
 
   check(value: unknown, declaration: unknown, path: InputPath = [], isWithinSecret = false): void {
-    const type = resolveType(declaration, this.#template);
-    this.#budget.spend(Object.keys(type).length + path.length / 2);
+    const type = this.#resolve(declaration);
+    this.#budget.spend(2 + path.length / 2);
     if (member(type, "allowedValues")) this.#budget.spendOn(value);
     const typeName = typeNameOf(type);
     if (typeName === undefined || ((value ?? null) === null && isNullable(type))) return;
@@ -91,6 +94,15 @@ export class TypeCheck {
 
     if (Array.isArray(value)) this.#checkItems(value, type, path, isSecret);
     else if (isObject(value)) this.#checkMembers(value, type, path, isSecret);
+  }
+
+  #resolve(declaration: unknown): JsonObject {
+    const known = this.#resolved.get(declaration);
+    if (known) return known;
+    const type = resolveType(declaration, this.#template);
+    this.#budget.spend(Object.keys(type).length * STEPS_PER_KEY);
+    this.#resolved.set(declaration, type);
+    return type;
   }
 
   #checkItems(list: readonly unknown[], type: JsonObject, path: InputPath, isSecret: boolean): void {
