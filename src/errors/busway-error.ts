@@ -1,3 +1,5 @@
+import { withoutSecrets } from "./without-secrets.ts";
+
 /** Each kind of refusal, with the AMQP condition and the HTTP status that Azure gives it. */
 const KINDS = {
   notFound: { condition: "amqp:not-found", status: 404 },
@@ -43,7 +45,7 @@ export class BuswayError extends Error {
   readonly status: number;
 
   constructor(kind: ErrorKind, message: string, options?: ErrorOptions) {
-    super(message, options);
+    super(withoutSecrets(message), options);
     this.kind = kind;
     this.condition = KINDS[kind].condition;
     this.status = KINDS[kind].status;

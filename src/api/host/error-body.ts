@@ -1,3 +1,4 @@
+import type { FastifyReply } from "fastify";
 import type { BuswayError, ErrorKind } from "../../errors/busway-error.ts";
 import { type InputPath, ResourceError } from "../../errors/resources.ts";
 
@@ -15,4 +16,8 @@ export function errorBody(error: BuswayError): ErrorBody {
   const message = error.message.replace(/^SubCode=\d+\. /, "");
   const hasPath = error instanceof ResourceError && error.path.length > 0;
   return { error: { code: error.kind, message, ...(hasPath && { path: error.path }) } };
+}
+
+export function refuse(reply: FastifyReply, error: BuswayError) {
+  return reply.code(error.status).send(errorBody(error));
 }

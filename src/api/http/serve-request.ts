@@ -7,6 +7,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { vouchFor } from "../../auth/strangers.ts";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { httpErrors, restErrors } from "../../errors/http.ts";
+import { withoutSecrets } from "../../errors/without-secrets.ts";
 import type { Log } from "../../log.ts";
 import { administer } from "../atom/administer.ts";
 import { countRequest } from "../count-request.ts";
@@ -130,7 +131,7 @@ function pathOf(request: FastifyRequest): string {
 
 function refusal(request: FastifyRequest, status: number, text: string, trackingId: string): Answer {
   const subCode = status === 400 && !text.startsWith("SubCode=") ? "SubCode=40000. " : "";
-  const tracker = `${request.hostname}:${pathOf(request).slice(1)}`;
+  const tracker = `${request.hostname}:${withoutSecrets(pathOf(request).slice(1))}`;
   const time = new Date().toISOString().slice(0, "2030-01-01T00:00:00".length);
   const detail = `${subCode}${text} TrackingId:${trackingId}, SystemTracker:${tracker}, Timestamp:${time}`;
   return {

@@ -1,9 +1,8 @@
 /** Serves the portal's page and assets. They hold no data: that comes from the host API, for the token. */
 
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import type { BuswayError } from "../../errors/busway-error.ts";
 import { hostErrors } from "../../errors/host.ts";
-import { errorBody } from "../host/error-body.ts";
+import { refuse } from "../host/error-body.ts";
 import { type HostAccess, parameter } from "../host/request.ts";
 import { readPortalFile } from "./portal-files.ts";
 import { PORTAL_PATH } from "./portal-url.ts";
@@ -54,8 +53,4 @@ export function portalRoutes(app: FastifyInstance, host: HostAccess): void {
       reply.redirect(`${PORTAL_PATH}/`);
     else next();
   });
-}
-
-function refuse(reply: FastifyReply, error: BuswayError) {
-  return reply.code(error.status).send(errorBody(error));
 }

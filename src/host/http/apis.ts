@@ -4,11 +4,13 @@ import type { IncomingMessage } from "node:http";
 import Fastify, { type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { ARM_PATH, armApi, isArmRequest } from "../../api/arm/arm-api.ts";
 import type { ManagedNamespace } from "../../api/host/contract.ts";
+import { refuse } from "../../api/host/error-body.ts";
 import { hostApi } from "../../api/host/host-api.ts";
 import { rewriteScrapeUrl, scrapeRoutes } from "../../api/host/scrape-routes.ts";
 import { portalRoutes } from "../../api/portal/portal-routes.ts";
 import { serviceBusHttp } from "../../api/service-bus-http.ts";
 import { newKey } from "../../auth/secrets.ts";
+import { hostErrors } from "../../errors/host.ts";
 import { checkAddress } from "../../resources/network.ts";
 import type { Management } from "../../templates/management/management.ts";
 import type { Addresses } from "../addresses.ts";
@@ -67,7 +69,11 @@ export async function createApis(
   const app = Fastify({
     rewriteUrl: (request) => (isArmRequest(request) ? ARM_PATH : rewriteScrapeUrl(request)),
     routerOptions: { maxParamLength: PARAMETER_LENGTH_MAX },
+    // Fastify's own refusals quote the URL, whose query may hold a token.
+    frameworkErrors: (_error, _request, reply) =>
+      refuse(reply, hostErrors.badRequest("its URL is malformed or too long")),
   });
+  app.setNotFoundHandler((_request, reply) => refuse(reply, hostErrors.noRoute()));
   const host = {
     namespaces,
     addresses,

@@ -50,6 +50,7 @@ export function exportTemplate(
   const warnings = exports.flatMap((one) => one.warnings);
   if (resources.length > AZURE_RESOURCES_MAX)
     warnings.push(languageErrors.tooManyForAzure(AZURE_RESOURCES_MAX));
-  const parameters = lone ? { namespaceName: { type: "string", defaultValue: lone.description.name } } : {};
+  const naming = lone ? { namespaceName: { type: "string", defaultValue: lone.description.name } } : {};
+  const parameters = Object.assign(naming, ...exports.map((one) => one.parameters));
   return { template: plain({ $schema: SCHEMA, contentVersion: "1.0.0.0", parameters, resources }), warnings };
 }

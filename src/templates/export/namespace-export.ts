@@ -15,7 +15,7 @@ import { type Located, notFound } from "../arm/reading.ts";
 import type { ResourceRef } from "../arm/resource-id.ts";
 import type { JsonObject } from "../language/values.ts";
 import { EntityExport } from "./entity-export.ts";
-import { literal, type NameWriter, writeLocation } from "./writing.ts";
+import { literal, type NameWriter, quoted, writeLocation } from "./writing.ts";
 
 const API_VERSIONS = new Map([
   [autoscaleSettingKind, "2022-10-01"],
@@ -30,6 +30,7 @@ function childrenOf({ type }: ResourceKind): ResourceKind[] {
 export class NamespaceExport {
   readonly resources: JsonObject[] = [];
   readonly warnings: string[] = [];
+  readonly parameters: Record<string, JsonObject> = {};
   readonly #draft: Draft;
   readonly #writer: NameWriter;
   readonly #entities: EntityExport;
@@ -87,12 +88,22 @@ export class NamespaceExport {
     this.resources.push(this.#write({ kind: ruleKind, ref }, body, [subscription]));
   }
 
+  /** Any part of a webhook's URL after the host may be its secret, so whoever deploys the template gives it. */
+  #webhookParameter(url: string, { names: [namespaceName] }: ResourceRef): string {
+    const name = `webhook${Object.keys(this.parameters).length + 1}_${namespaceName}`;
+    const description = `The URL of a webhook at ${URL.canParse(url) ? new URL(url).origin : "an unknown host"}`;
+    this.parameters[name] = { type: "securestring", metadata: { description } };
+    this.warnings.push(`${description} is left out. Give it as the parameter '${name}'.`);
+    return `[parameters(${quoted(name)})]`;
+  }
+
   /** The namespace's ids follow it to wherever the template is deployed. */
   #addSetting(ref: ResourceRef, namespace: ResourceRef): void {
     const located = { kind: autoscaleSettingKind, ref };
     const body = this.#read(located);
     const ownId = new RegExp(`/providers/${NAMESPACE_TYPE}/${namespace.names[0]}(/.*)?$`, "i");
     const properties = JSON.parse(JSON.stringify(literal(body.properties)), (key, value) => {
+      if (key === "serviceUri") return this.#webhookParameter(value, namespace);
       const match = key === "metricResourceUri" ? ownId.exec(value) : null;
       return match ? this.#writer.id(namespace, match[1]) : value;
     });
