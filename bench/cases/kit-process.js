@@ -51,8 +51,9 @@ async function speed(count) {
       await result.delete();
     }
   }
-  await bus.createNamespace(SOURCES.template);
+  const scaled = await bus.createNamespace(SOURCES.template);
   figures.autoscaledWeekMs = (await timed(() => bus.clock.advance("7d"))).ms;
+  figures.catchUpMs = (await timed(() => scaled.delete())).ms;
   await bus.close();
   return figures;
 }
@@ -73,11 +74,17 @@ async function memory(count) {
     const { heapUsed, external } = process.memoryUsage();
     // The compiler goes on adding code for thousands of rounds, and no namespace holds that.
     const code = getHeapCodeStatistics();
-    return (heapUsed + external - code.code_and_metadata_size - code.bytecode_and_metadata_size) / MIB;
+    const allMib = (heapUsed + external) / MIB;
+    return {
+      allMib,
+      dataMib: allMib - (code.code_and_metadata_size + code.bytecode_and_metadata_size) / MIB,
+    };
   }
-  const figures = { beforeMib: await heldMibAfter(WARM_UP_NAMESPACES), afterMib: await heldMibAfter(count) };
+  const held = [];
+  for (const namespaceCount of [WARM_UP_NAMESPACES, count, count, count])
+    held.push(await heldMibAfter(namespaceCount));
   await bus.close();
-  return figures;
+  return held;
 }
 
 const [name, count] = process.argv.slice(2);

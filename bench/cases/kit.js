@@ -45,30 +45,36 @@ export const kitSpeed = {
         time(`A new namespace, from ${source}`, 5, (run) => median(run[name])),
       ),
       time("Advancing a week on a namespace that has gone idle", 100, (run) => run.weekMs),
-      time(
-        "The same with autoscale, which is evaluated 10,080 times",
-        undefined,
-        (run) => run.autoscaledWeekMs,
-      ),
+      time("The same with autoscale enabled", 100, (run) => run.autoscaledWeekMs),
+      time("Deleting that namespace, which first stores the week's runs", undefined, (run) => run.catchUpMs),
     ];
   },
 };
 
 export const kitMemory = {
   name: "kit-memory",
-  summary: "Memory before and after 1,000 namespaces are made, used by the SDK and deleted",
+  summary: "Memory as 1,000 namespaces are made, used by the SDK and deleted, three times over",
   table: TABLE,
   async run(bench) {
     const count = bench.scaled(1000);
-    const { beforeMib, afterMib } = await measure(bench, "memory", count);
+    const held = await measure(bench, "memory", count);
     return [
       figure({
         label: `Heap and buffers, less compiled code, after ${counted(count, "namespace")}`,
         unit: "MiB",
-        measured: reading([afterMib]),
-        reference: reading([beforeMib], "before, once warm"),
+        measured: reading([held[1].dataMib]),
+        reference: reading([held[0].dataMib], "before, once warm"),
         goal: goals.excessUnder(0.5),
       }),
+      ...[1, 2, 3].map((round) =>
+        figure({
+          label: `Heap and buffers, with compiled code, after ${counted(round * count, "namespace")}`,
+          unit: "MiB",
+          measured: reading([held[round].allMib]),
+          reference: reading([held[round - 1].allMib], `${counted(count, "namespace")} earlier`),
+          goal: round === 3 ? goals.excessUnder(0.5) : undefined,
+        }),
+      ),
     ];
   },
 };
