@@ -20,6 +20,10 @@ export const testingErrors = {
   holdCutShort: () =>
     new BuswayError("serverBusy", "A fault held this request until the namespace was reset or closed."),
 
+  matchIsAsync: () =>
+    new BuswayError("argument", "A match must answer at once. It cannot be an async function, or a promise."),
+  matchIsCollection: () =>
+    new BuswayError("argument", "A match cannot be made of a Map or a Set. Use an object or a list."),
   faultsOff: () =>
     new BuswayError(
       "notAllowed",

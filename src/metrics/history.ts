@@ -79,7 +79,7 @@ export class History {
     return this.#readJson<KeptLevel>(keys.levels);
   }
 
-  /** The rows are of one minute. */
+  /** The rows are in order, and of one hour. */
   append(shelf: Shelf, metric: string, rows: readonly Row[]): void {
     for (let start = 0; start < rows.length; start += PAGE_ROWS_MAX) {
       const hour = hourOf(rows[0]?.[0] ?? 0);

@@ -189,6 +189,26 @@ describe("a reset", () => {
     ]);
   });
 
+  test("a send that races with it is kept whole or forgotten whole: message, trace and id", async () => {
+    const queues = Array.from({ length: 10 }, (_, at) => ({
+      name: `q${at}`,
+      requiresDuplicateDetection: true,
+    }));
+    const { bus, client, bodies, steps } = await useKit({ queues, topics: [] });
+    const sender = client.createSender("q0");
+    await sender.sendMessages({ body: "opens the link" });
+    for (let round = 0; round < 24; round++) {
+      const messageId = `id-${round}`;
+      const sent = sender.sendMessages({ body: "racing", messageId });
+      for (let turn = 0; turn < round % 6; turn++) await new Promise(setImmediate);
+      await Promise.all([bus.reset(), sent]);
+      const isKept = (await bodies("q0")).length > 0;
+      await sender.sendMessages({ body: "again", messageId });
+      expect(steps(messageId)).toEqual(isKept ? ["sent", "duplicate"] : ["sent"]);
+      expect(await bodies("q0")).toEqual([isKept ? "racing" : "again"]);
+    }
+  });
+
   test("catches messages that are being forwarded, and lasts past a restart", async () => {
     const data = join(useFile(""), "../data");
     const queues = [{ name: "a" }, { name: "b", forwardTo: "a" }, { name: "c", forwardTo: "b" }];

@@ -51,6 +51,28 @@ describe("waiting", () => {
     expect(await bus.deadLetters("events/subscriptions/urgent")).toMatchObject([dead]);
   });
 
+  test("a wait that spans a reset counts nothing from before it", async () => {
+    const { bus, send } = await useKit();
+    await send("orders", { body: "old" });
+    const waiting = bus.waitFor({ event: "sent", entity: "orders", count: 2 });
+    await bus.reset();
+    await send("orders", { body: 1 }, { body: 2 });
+    expect((await waiting).map(({ body }) => body)).toEqual([1, 2]);
+  });
+
+  test("a match that would fit anything is refused, and an id may be a number", async () => {
+    const { bus, send } = await useKit();
+    await send("orders", { body: { id: 1 }, messageId: 7, correlationId: 8 });
+    for (const match of [async () => false, { body: async () => false }, { body: Promise.resolve(2) }]) {
+      await expect(bus.waitForSent("orders", match)).rejects.toThrow("must answer at once");
+    }
+    for (const match of [new Map([["body", 2]]), { applicationProperties: new Map([["n", 2]]) }]) {
+      await expect(bus.messages("orders", match)).rejects.toThrow("a Map or a Set");
+    }
+    expect(await bus.messages("orders", { messageId: 7, correlationId: 8 })).toHaveLength(1);
+    expect(await bus.messages("orders", { messageId: 8 })).toEqual([]);
+  });
+
   test("matches", async () => {
     const { bus, send } = await useKit();
     const [binary, time] = [Buffer.of(0xff, 0), new Date(bus.clock.now() + 1000)];

@@ -40,9 +40,12 @@ export async function waitFor(
   const isMeant = eventTest(event, parseAddress(entity));
   const untilMs = systemClock.now() + timeoutMs;
 
-  const found: TestMessage[] = [];
+  let found: TestMessage[] = [];
+  let { clearCount } = history;
   let from = 0;
   do {
+    if (clearCount !== history.clearCount) found = [];
+    clearCount = history.clearCount;
     const events = history.since(from).filter(isMeant);
     from = history.next;
     for (const one of events) {

@@ -53,6 +53,8 @@ export class History {
   closedBy: BuswayError | undefined;
   /** Events that were forgotten for want of room, since the last reset. */
   forgottenCount = 0;
+  /** What a wait has found counts only until this changes. */
+  clearCount = 0;
   readonly #clock: Clock;
   readonly #bodies: Bodies;
   readonly #lives = new Map<string, Life>();
@@ -138,6 +140,7 @@ export class History {
     this.#first = this.#next;
     this.#bytes = 0;
     this.forgottenCount = 0;
+    this.clearCount++;
   }
 
   close(error: BuswayError): void {

@@ -17,19 +17,26 @@ const PASSES_MAX = 10;
 const SLICE_STATES = 16;
 const SLICE_IDS = 4096;
 
+/** It ends after a pass in which nothing arrived, so that a racing send is either forgotten whole or kept whole. */
 export async function reset(context: Context, entities: Entities): Promise<void> {
   context.faults?.reset();
   for (let pass = 0; pass < PASSES_MAX; pass++) {
+    const arrivals = countArrivals(entities);
     const holding = entities.all().flatMap(queuesWithMessages);
-    if (holding.length === 0) break;
     await Promise.all(holding.map(({ entity, queue }) => removeMessages(context, entity, queue)));
+    for (const entity of entities.all()) {
+      if (entity.main.table.stateCount > 0) await removeSessionStates(context, entity);
+      if (entity.settings.duplicateWindowMs > 0) await forgetMessageIds(context, entity);
+    }
+    await context.journal.committed();
+    const isEmpty = entities.all().flatMap(queuesWithMessages).length === 0;
+    if (isEmpty && countArrivals(entities) === arrivals) break;
   }
-  for (const entity of entities.all()) {
-    if (entity.main.table.stateCount > 0) await removeSessionStates(context, entity);
-    if (entity.settings.duplicateWindowMs > 0) await forgetMessageIds(context, entity);
-  }
-  await context.journal.committed();
   context.history?.clear();
+}
+
+function countArrivals(entities: Entities): number {
+  return entities.all().reduce((sum, { main }) => sum + main.table.nextSequence, 0);
 }
 
 function queuesWithMessages(entity: Entity) {
