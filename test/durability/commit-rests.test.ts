@@ -21,6 +21,14 @@ test("a load that comes at its own pace gets a quarter of the commits", () => {
   expect(commits).toBeLessThan(3000 / 0.25 / 4);
 });
 
+test("a pause in the load is not blamed on the rests", () => {
+  const rests = new CommitRests();
+  for (const startMs of [5000, 5300]) {
+    for (let nowMs = startMs; nowMs < startMs + 45; nowMs += 0.25) rests.noteCommit(Math.floor(nowMs), 5);
+    expect(rests.isResting).toBe(true);
+  }
+});
+
 test.each([0.125, 0.25, 0.5, 0.625, 0.875, 2])(
   "clients that wait for each commit of %f ms keep their rate",
   (commitMs) => {

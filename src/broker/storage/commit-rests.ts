@@ -4,6 +4,8 @@ export const REST_MS = 1;
 const BASELINE_MS = 40;
 const TRIAL_MS_MIN = 10;
 const CYCLE_MS = 1000;
+/** No rest causes a gap this long, so the load itself has stopped. */
+const SILENCE_MS = 50;
 /** Where commits are rarer there is little to gain, and a loss would be too small for a trial to see. */
 const COMMITS_PER_MS_MIN = 1;
 /** Even a steady load varies. */
@@ -19,6 +21,7 @@ type Phase = "measuring" | "resting" | "hurrying";
 export class CommitRests {
   #phase: Phase = "measuring";
   #phaseStartMs = 0;
+  #lastCommitMs = 0;
   #commitCount = 0;
   #waiterCount = 0;
   #baselineWaitersPerMs = 0;
@@ -31,7 +34,9 @@ export class CommitRests {
     this.#commitCount++;
     this.#waiterCount += waiterCount;
     const elapsedMs = nowMs - this.#phaseStartMs;
-    if (elapsedMs < 0 || elapsedMs >= CYCLE_MS) {
+    const isNewLoad = nowMs - this.#lastCommitMs >= SILENCE_MS;
+    this.#lastCommitMs = nowMs;
+    if (isNewLoad || elapsedMs < 0 || elapsedMs >= CYCLE_MS) {
       this.#begin("measuring", nowMs);
     } else if (this.#phase === "measuring" && elapsedMs >= BASELINE_MS) {
       this.#baselineWaitersPerMs = this.#waiterCount / elapsedMs;
