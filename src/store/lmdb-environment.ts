@@ -42,10 +42,13 @@ const OPTIONS = {
 } as const;
 
 const SNAPSHOT_BATCH_BYTES = 256 * 1024;
+/** Each takes one of LMDB's 126 readers, and with none left every other read would fail. */
+const SNAPSHOTS_MAX = 64;
 
 export class LmdbEnvironment {
   readonly #folder: string;
-  readonly #snapshots = new Set<Transaction>();
+  /** Each is the way to end one. Snapshots that begin in the same turn share a transaction, which counts them. */
+  readonly #snapshots = new Set<() => void>();
   /** Set while it starts afresh after a failed commit. Reads must wait for it. */
   reopening: Promise<void> | undefined;
   #opened: RootDatabase<Buffer, Key> | undefined;
@@ -74,17 +77,21 @@ export class LmdbEnvironment {
 
   /** One read transaction. While it lasts, freed pages are not used again. */
   *snapshot(): Generator<StoredRecord[]> {
+    if (this.#snapshots.size >= SNAPSHOTS_MAX) throw new Error("too many snapshots are open");
     const transaction = this.#database().useReadTransaction();
-    this.#snapshots.add(transaction);
+    const end = (): void => {
+      if (this.#snapshots.delete(end)) transaction.done();
+    };
+    this.#snapshots.add(end);
     try {
       let batch = this.#batchAfter("", transaction);
       for (let last = batch.at(-1); last; last = batch.at(-1)) {
         yield batch;
-        if (!this.#snapshots.has(transaction)) throw new Error("the store was closed during a snapshot");
+        if (!this.#snapshots.has(end)) throw new Error("the store was closed during a snapshot");
         batch = this.#batchAfter(last.key, transaction);
       }
     } finally {
-      this.#endSnapshot(transaction);
+      end();
     }
   }
 
@@ -128,7 +135,7 @@ export class LmdbEnvironment {
   }
 
   async close(): Promise<void> {
-    for (const transaction of this.#snapshots) this.#endSnapshot(transaction);
+    for (const end of this.#snapshots) end();
     await this.#opened?.close();
     this.#opened = undefined;
   }
@@ -142,10 +149,6 @@ export class LmdbEnvironment {
       if (bytes >= SNAPSHOT_BATCH_BYTES) break;
     }
     return batch;
-  }
-
-  #endSnapshot(transaction: Transaction): void {
-    if (this.#snapshots.delete(transaction)) transaction.done();
   }
 
   #database(): RootDatabase<Buffer, Key> {
