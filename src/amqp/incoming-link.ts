@@ -174,6 +174,10 @@ export class IncomingLink extends Link<IncomingSession> {
     this.session.settle("receiver", deliveryId, rejected(refusal));
   }
 
+  /**
+   * A later frame's delivery-id is not compared with the first's, as 2.7.5 would allow: the asyncio Python SDK
+   * writes its session's current id, which another link's transfer may have raised meanwhile.
+   */
   #gather(options: IncomingOptions, transfer: Transfer, bytes: Buffer, start: number, end: number): void {
     this.#partial ??= {
       first: transfer,

@@ -123,6 +123,12 @@ describe("from the peer", () => {
     ]);
   });
 
+  test("a delivery keeps its first id, though a later frame gives another", () => {
+    const engine = opened({ role: "sender" });
+    expect(engine.feed(transfer(0, { more: true }), transfer(1))).toMatchObject([{ first: 0, last: 0 }]);
+    expect(engine.received).toMatchObject([{ id: 0, size: 2 }]);
+  });
+
   test("an aborted delivery is dropped, and its credit returns", () => {
     const engine = opened({ role: "sender", creditWindow: 1 });
     expect(
