@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
 import { addSimulationCommands, addTemplateOptions } from "./simulation.ts";
-import { commandInNamespace, given, pathIn, report, reportDeletion } from "./support.ts";
+import { call, commandInNamespace, given, pathIn, report, reportDeletion, withQuery } from "./support.ts";
 import { addTuneCommand } from "./tuning.ts";
 
 const layouts = () => import("../autoscale/layouts.ts");
@@ -25,22 +25,14 @@ export function addAutoscaleCommands(program: Command): void {
 
   commandInNamespace(group, "show", "show the setting and its last run").action(async (_options, command) => {
     const path = pathIn(command, "autoscale");
-    await report(
-      command,
-      (client) => client.call<AutoscaleView>("GET", path),
-      (await layouts()).describeSetting,
-    );
+    await report(command, call<AutoscaleView>("GET", path), (await layouts()).describeSetting);
   });
 
   commandInNamespace(group, "explain", "say why the namespace has the units that it has")
     .option("--at <time>", "an earlier time, such as 2030-01-31T09:00Z, or 2h for two hours ago")
     .action(async (_options, command) => {
       const path = queryPath(command, "explanation", ["at"]);
-      await report(
-        command,
-        (client) => client.call<Explanation>("GET", path),
-        (await layouts()).describeExplanation,
-      );
+      await report(command, call<Explanation>("GET", path), (await layouts()).describeExplanation);
     });
 
   commandInNamespace(group, "history", "list what autoscale did and did not do, and why")
@@ -51,11 +43,7 @@ export function addAutoscaleCommands(program: Command): void {
     .option("--before <id>", "only entries older than this one")
     .action(async (_options, command) => {
       const path = queryPath(command, "history", ["since", "until", "outcome", "top", "before"]);
-      await report(
-        command,
-        (client) => client.call<HistoryEntry[]>("GET", path),
-        (await layouts()).describeHistory,
-      );
+      await report(command, call<HistoryEntry[]>("GET", path), (await layouts()).describeHistory);
     });
 
   addSimulationCommands(group);
@@ -91,14 +79,10 @@ function addSwitch(command: Command, enabled: boolean): void {
   command.action(async () => {
     const path = pathIn(command, "autoscale");
     const { describeExplanation } = await layouts();
-    await report(
-      command,
-      (client) => client.call<AutoscaleView>("PATCH", path, { enabled }),
-      describeExplanation,
-    );
+    await report(command, call<AutoscaleView>("PATCH", path, { enabled }), describeExplanation);
   });
 }
 
 function queryPath(command: Command, route: string, flags: readonly string[]): string {
-  return `${pathIn(command, "autoscale", route)}?${new URLSearchParams(given(command, flags) as Record<string, string>)}`;
+  return withQuery(pathIn(command, "autoscale", route), given(command, flags) as Record<string, string>);
 }

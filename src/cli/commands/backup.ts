@@ -1,9 +1,8 @@
 import { type Command, Option } from "commander";
 import type { BackupSummary } from "../../store/backup/backup-file.ts";
 import { sentence } from "../layout.ts";
-import { print, printJson } from "../output.ts";
 import { DEFAULT_DATA } from "./serve.ts";
-import { wantsJson } from "./support.ts";
+import { printResult } from "./support.ts";
 
 export function addBackupCommands(program: Command): void {
   program
@@ -38,7 +37,6 @@ export function addBackupCommands(program: Command): void {
 }
 
 function tell(command: Command, file: string, summary: BackupSummary, verb: string, advice: string) {
-  if (wantsJson(command)) return printJson({ file, ...summary });
   const size = `${summary.records} records, ${(summary.bytes / 2 ** 20).toFixed(1)} MiB`;
-  return print(sentence(`${verb} ${file}: ${size}. ${advice}`));
+  return printResult(command, { file, ...summary }, () => sentence(`${verb} ${file}: ${size}. ${advice}`));
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { ClusterView, NodeView, PlacementView } from "../../api/host/cluster-view.ts";
 import { controlErrors } from "../../errors/control.ts";
 import { type Columns, sentence, table } from "../layout.ts";
-import { report } from "./support.ts";
+import { call, report } from "./support.ts";
 
 const NODE_COLUMNS: Columns<NodeView> = {
   NODE: ({ name }) => name,
@@ -44,10 +44,8 @@ export function addClusterCommands(program: Command): void {
     .command("drain <node>")
     .description("move a node's namespaces to the others, and give it no more until it restarts")
     .action((node, _options, command) =>
-      report(
-        command,
-        (client) => client.call("PUT", drainPath(node)),
-        () => sentence(`${node} serves no namespace, and can be stopped.`),
+      report(command, call("PUT", drainPath(node)), () =>
+        sentence(`${node} serves no namespace, and can be stopped.`),
       ),
     );
 
@@ -55,21 +53,15 @@ export function addClusterCommands(program: Command): void {
     .command("undrain <node>")
     .description("let a drained node take namespaces again")
     .action((node, _options, command) =>
-      report(
-        command,
-        (client) => client.call("DELETE", drainPath(node)),
-        () => sentence(`${node} takes namespaces again.`),
-      ),
+      report(command, call("DELETE", drainPath(node)), () => sentence(`${node} takes namespaces again.`)),
     );
 
   group
     .command("move <namespace> <node>")
     .description("move a namespace to a node; its clients connect again")
     .action((namespace, node, _options, command) =>
-      report(
-        command,
-        (client) => client.call("POST", "/cluster/moves", { namespace, node }),
-        () => sentence(`${node} serves ${namespace}.`),
+      report(command, call("POST", "/cluster/moves", { namespace, node }), () =>
+        sentence(`${node} serves ${namespace}.`),
       ),
     );
 }

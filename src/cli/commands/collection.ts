@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import type { Client } from "../client.ts";
 import { type Columns, details, table } from "../layout.ts";
-import { commandInNamespace, pathIn, report, reportDeletion } from "./support.ts";
+import { call, commandInNamespace, pathIn, report, reportDeletion } from "./support.ts";
 
 export interface Collection<View> {
   readonly noun: string;
@@ -28,7 +28,7 @@ export function addCollection<View extends object>(program: Command, collection:
 
   const create = addCommand("create", `create a ${noun}`, ({ command, name, collectionPath }) => {
     const body = { name, ...collection.propertiesOf(command) };
-    return report(command, (client) => client.call<View>("POST", collectionPath, body), details);
+    return report(command, call<View>("POST", collectionPath, body), details);
   });
   collection.addOptions(create, "create");
 
@@ -42,7 +42,7 @@ export function addCollection<View extends object>(program: Command, collection:
   collection.addOptions(update, "update");
 
   addCommand("show", `show a ${noun}`, ({ command, path }) =>
-    report(command, (client) => client.call<View>("GET", path), details),
+    report(command, call<View>("GET", path), details),
   );
   addCommand("list", `list the ${noun}s`, ({ command, collectionPath }) =>
     report(

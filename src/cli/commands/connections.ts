@@ -6,7 +6,7 @@ import type {
 } from "../../api/host/connection-routes.ts";
 import { showAmount } from "../../resources/quotas/amounts.ts";
 import { type Columns, sentence, table } from "../layout.ts";
-import { commandInNamespace, pathIn, report } from "./support.ts";
+import { call, commandInNamespace, pathIn, report } from "./support.ts";
 
 const SHOWN_ITEMS_MAX = 3;
 
@@ -37,17 +37,15 @@ export function addConnectionCommands(program: Command): void {
     .action(({ all }, command) =>
       report(
         command,
-        (client) => client.call<ConnectionsView>("GET", pathIn(command, "connections")),
+        call<ConnectionsView>("GET", pathIn(command, "connections")),
         (view) => summaryOf(view) + (view.count === 0 ? "" : tableOf(view, all)),
       ),
     );
 
   commandInNamespace(group, "close <id>", "close a connection; its client may connect again").action(
     (id, _options, command) =>
-      report(
-        command,
-        (client) => client.call<{ closed: number }>("DELETE", pathIn(command, "connections", id)),
-        ({ closed }) => sentence(`Closed connection ${closed}.`),
+      report(command, call<{ closed: number }>("DELETE", pathIn(command, "connections", id)), ({ closed }) =>
+        sentence(`Closed connection ${closed}.`),
       ),
   );
 }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { commandErrors } from "../../errors/host.ts";
-import { print, printJson } from "../output.ts";
-import { wantsJson } from "./support.ts";
+import { printResult } from "./support.ts";
 
 const RETRY_MS = 100;
 
@@ -14,7 +13,7 @@ export function addHealthCommand(program: Command): void {
     .action(async ({ wait }) => {
       if (!/^\d+$/.test(wait)) throw commandErrors.usage("--wait takes a whole number of seconds.");
       await untilHealthy(performance.now() + Number(wait) * 1000);
-      await (wantsJson(command) ? printJson({ status: "healthy" }) : print("healthy\n"));
+      await printResult(command, { status: "healthy" }, () => "healthy\n");
     });
 }
 

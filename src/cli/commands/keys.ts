@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { KeyView } from "../../api/host/key-routes.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { commandInNamespace, pathIn, report, reportDeletion, withQuery } from "./support.ts";
+import { call, commandInNamespace, pathIn, report, reportDeletion, withQuery } from "./support.ts";
 
 const COLUMNS: Columns<KeyView> = {
   NAME: ({ name }) => name,
@@ -21,29 +21,25 @@ export function addKeyCommands(program: Command): void {
     );
 
   keyCommand("list", "list the authorization rules").action((_options, command) =>
-    report(
-      command,
-      (client) => client.call<KeyView[]>("GET", keysPath(command)),
-      (rows) => table(rows, COLUMNS),
-    ),
+    report(command, call<KeyView[]>("GET", keysPath(command)), (rows) => table(rows, COLUMNS)),
   );
 
   keyCommand("show <name>", "show a rule's two connection strings").action((name, _options, command) =>
-    report(command, (client) => client.call<KeyView>("GET", keysPath(command, name)), describe),
+    report(command, call<KeyView>("GET", keysPath(command, name)), describe),
   );
 
   keyCommand("create <name>", "create a rule with two new keys")
     .requiredOption("--rights <list>", "of Send, Listen and Manage, with commas between them")
     .action((name, { rights }, command) => {
       const body = { name, rights: rights.split(",") };
-      return report(command, (client) => client.call<KeyView>("POST", keysPath(command), body), describe);
+      return report(command, call<KeyView>("POST", keysPath(command), body), describe);
     });
 
   keyCommand("rotate <name>", "replace a rule's primary key; the old one stops working at once")
     .option("--secondary", "replace the secondary key instead")
     .action((name, { secondary }, command) => {
       const [path, body] = [keysPath(command, name, "rotate"), { key: secondary ? "secondary" : "primary" }];
-      return report(command, (client) => client.call<KeyView>("POST", path, body), describe);
+      return report(command, call<KeyView>("POST", path, body), describe);
     });
 
   keyCommand("delete <name>", "delete a rule and its keys").action((name, _options, command) =>

@@ -8,6 +8,7 @@ import { type Columns, sentence, table } from "../layout.ts";
 import {
   addPropertyOptions,
   applicationProperties,
+  call,
   commandInNamespace,
   connect,
   flagOf,
@@ -58,10 +59,8 @@ export function addMessageCommands(program: Command): void {
 
   readingCommand(program, "purge", "delete the messages that are waiting").action(
     (_entity, _options, command) =>
-      report(
-        command,
-        (client) => client.call<{ purged: number }>("POST", `${messagesPath(command)}/purge`),
-        ({ purged }) => sentence(`Purged ${messages(purged)}.`),
+      report(command, call<{ purged: number }>("POST", `${messagesPath(command)}/purge`), ({ purged }) =>
+        sentence(`Purged ${messages(purged)}.`),
       ),
   );
 
@@ -70,8 +69,7 @@ export function addMessageCommands(program: Command): void {
     .action((_entity, { count }, command) =>
       report(
         command,
-        (client) =>
-          client.call<{ resubmitted: number }>("POST", `${messagesPath(command)}/resubmit`, { count }),
+        call<{ resubmitted: number }>("POST", `${messagesPath(command)}/resubmit`, { count }),
         ({ resubmitted }) => sentence(`Resubmitted ${messages(resubmitted)}.`),
       ),
     );
@@ -92,10 +90,8 @@ function addSend(program: Command): void {
     };
     const body = await readBody(text, file);
     const message = { ...properties, body: body.toString("base64"), bodyEncoding: "base64" };
-    await report(
-      command,
-      (client) => client.call("POST", `${messagesPath(command)}/send`, message),
-      () => sentence(`Sent 1 message to ${entity}.`),
+    await report(command, call("POST", `${messagesPath(command)}/send`, message), () =>
+      sentence(`Sent 1 message to ${entity}.`),
     );
   });
 }

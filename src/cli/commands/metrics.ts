@@ -3,7 +3,7 @@ import type { MetricView, PointView } from "../../api/host/metric-routes.ts";
 import { toCsv } from "../../metrics/csv.ts";
 import { sentence, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { collect, commandInNamespace, pathIn, report, withQuery } from "./support.ts";
+import { call, collect, commandInNamespace, pathIn, report, withQuery } from "./support.ts";
 
 type Columns<Row> = Record<string, (row: Row) => string | number | undefined>;
 type Series = MetricView["series"][number];
@@ -31,27 +31,17 @@ export function addMetricsCommand(program: Command): void {
 
       if (metric !== undefined) {
         const path = withQuery(pathIn(command, "metrics", metric), query);
-        return report(
-          command,
-          (client) => client.call<MetricView>("GET", path),
-          (view) => overTime(view, csv),
-        );
+        return report(command, call<MetricView>("GET", path), (view) => overTime(view, csv));
       }
       if (interval ?? splitBy ?? top) command.error("--interval, --split-by and --top need a metric's name.");
       const path = withQuery(pathIn(command, "metrics"), query);
-      return report(
-        command,
-        (client) => client.call<MetricView[]>("GET", path),
-        (views) => glance(views, csv),
-      );
+      return report(command, call<MetricView[]>("GET", path), (views) => glance(views, csv));
     });
 }
 
 function showScrapeToken(command: Command): Promise<void> {
-  return report(
-    command,
-    (client) => client.call<{ scrapeToken: string }>("GET", "/scrape-token"),
-    ({ scrapeToken }) => sentence(secret(scrapeToken)),
+  return report(command, call<{ scrapeToken: string }>("GET", "/scrape-token"), ({ scrapeToken }) =>
+    sentence(secret(scrapeToken)),
   );
 }
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { NamespaceView } from "../../api/host/namespace-view.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { given, namespacePath, readPairs, report, reportDeletion } from "./support.ts";
+import { call, given, namespacePath, readPairs, report, reportDeletion } from "./support.ts";
 import { parameterOption, parametersFileOption } from "./templates.ts";
 
 const SETTINGS = ["tier", "units", "port", "connectionQuota", "connectionPack", "quotaPreset"];
@@ -28,25 +28,21 @@ export function addNamespaceCommands(program: Command): void {
     .addOption(parameterOption())
     .action(async (name, _options, command) => {
       const body = { name, ...given(command, [...SETTINGS, "kind", "from"]), ...(await sourcesOf(command)) };
-      return report(command, (client) => client.call<NamespaceView>("POST", "/namespaces", body), describe);
+      return report(command, call<NamespaceView>("POST", "/namespaces", body), describe);
     });
 
   withSettings(group.command("update [name]"))
     .description("change what the flags name")
     .action((name, _options, command) => {
       const body = given(command, SETTINGS);
-      return report(
-        command,
-        (client) => client.call<NamespaceView>("PATCH", namespacePath(name), body),
-        describe,
-      );
+      return report(command, call<NamespaceView>("PATCH", namespacePath(name), body), describe);
     });
 
   group
     .command("show [name]")
     .description("show a namespace and its connection string")
     .action((name, _options, command) =>
-      report(command, (client) => client.call<NamespaceView>("GET", namespacePath(name)), describe),
+      report(command, call<NamespaceView>("GET", namespacePath(name)), describe),
     );
 
   group

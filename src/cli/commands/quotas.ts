@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { QuotasView, QuotaView, RefusalView } from "../../api/host/quota-view.ts";
 import { showAmount } from "../../resources/quotas/amounts.ts";
 import { type Columns, sentence, table } from "../layout.ts";
-import { commandInNamespace, pathIn, report } from "./support.ts";
+import { call, commandInNamespace, pathIn, report } from "./support.ts";
 
 const amountOf = (amount: number | null, { unit }: QuotaView) =>
   amount === null ? null : showAmount(amount, unit);
@@ -29,7 +29,7 @@ export function addQuotaCommands(program: Command): void {
     .alias("list")
     .action((name, _options, command) => {
       if (name !== undefined) return reportOne(command, "GET", name);
-      return report(command, (client) => client.call<QuotasView>("GET", pathIn(command, "quotas")), describe);
+      return report(command, call<QuotasView>("GET", pathIn(command, "quotas")), describe);
     });
 
   commandInNamespace(
@@ -46,7 +46,7 @@ export function addQuotaCommands(program: Command): void {
 function reportOne(command: Command, method: "GET" | "PATCH" | "DELETE", name: string, body?: object) {
   return report(
     command,
-    (client) => client.call<QuotaView>(method, pathIn(command, "quotas", name), body),
+    call<QuotaView>(method, pathIn(command, "quotas", name), body),
     (quota) => `${sentence(`${quota.title}:`)}${table([quota], COLUMNS)}`,
   );
 }

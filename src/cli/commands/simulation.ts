@@ -2,8 +2,7 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../../autoscale/check/finding.ts";
-import { print, printJson } from "../output.ts";
-import { collect, wantsJson } from "./support.ts";
+import { collect, printResult } from "./support.ts";
 import { parameterOption, parametersFileOption } from "./templates.ts";
 
 export function addSimulationCommands(group: Command): void {
@@ -17,7 +16,7 @@ export function addSimulationCommands(group: Command): void {
     .action(async (files, options, command) => {
       const { checkFiles, describeCheck, fails } = await import("../autoscale/check.ts");
       const result = await checkFiles(files, options);
-      await (wantsJson(command) ? printJson(result) : print(describeCheck(result)));
+      await printResult(command, result, describeCheck);
       if (fails(result, options.failOn)) process.exitCode = 1;
     });
 
@@ -36,9 +35,7 @@ export function addSimulationCommands(group: Command): void {
     .action(async (files, options, command) => {
       const { simulateFiles, simulationJson, describeSimulation } = await import("../autoscale/simulate.ts");
       const result = await simulateFiles(files, options);
-      await (wantsJson(command)
-        ? printJson(simulationJson(result))
-        : print(describeSimulation(result, options.report)));
+      await printResult(command, simulationJson(result), () => describeSimulation(result, options.report));
     });
 }
 

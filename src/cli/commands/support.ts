@@ -5,7 +5,7 @@ import { CURRENT_NAMESPACE } from "../../api/host/terms.ts";
 import { commandErrors } from "../../errors/host.ts";
 import type { Client } from "../client.ts";
 import { sentence } from "../layout.ts";
-import { print, printJson } from "../output.ts";
+import { mayShowSecrets, print, printJson } from "../output.ts";
 
 export async function connect(): Promise<Client> {
   const { Client } = await import("../client.ts");
@@ -16,19 +16,38 @@ export function wantsJson(command: Command): boolean {
   return command.optsWithGlobals().json === true;
 }
 
-/** Makes a call to the server, and prints its result as JSON or as `forPeople` lays it out. */
-export async function report<Result>(
+/** Refuses a command whose whole result is a secret, unless a terminal or `--json` will get it. */
+export function checkMayShowSecret(command: Command): void {
+  if (!wantsJson(command) && !mayShowSecrets()) throw commandErrors.secretNeedsTerminal();
+}
+
+/** As JSON, or as `forPeople` lays it out. */
+export function printResult<Result>(
   command: Command,
-  call: (client: Client) => Promise<Result>,
+  result: Result,
   forPeople: (result: Result) => string,
 ): Promise<void> {
-  const result = await call(await connect());
-  await (wantsJson(command) ? printJson(result) : print(forPeople(result)));
+  return wantsJson(command) ? printJson(result) : print(forPeople(result));
+}
+
+/** For `report`, where one call is all that a command makes. */
+export function call<Result>(...request: Parameters<Client["call"]>) {
+  return (client: Client) => client.call<Result>(...request);
+}
+
+/** Asks the server, and prints the result. */
+export async function report<Result>(
+  command: Command,
+  ask: (client: Client) => Promise<Result>,
+  forPeople: (result: Result) => string,
+): Promise<void> {
+  await printResult(command, await ask(await connect()), forPeople);
 }
 
 export function reportDeletion(command: Command, path: string): Promise<void> {
-  const remove = (client: Client) => client.call<{ deleted: string }>("DELETE", path);
-  return report(command, remove, ({ deleted }) => sentence(`Deleted ${deleted}.`));
+  return report(command, call<{ deleted: string }>("DELETE", path), ({ deleted }) =>
+    sentence(`Deleted ${deleted}.`),
+  );
 }
 
 /** Adds a command that works in one namespace. */

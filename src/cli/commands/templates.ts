@@ -7,9 +7,18 @@ import type { ExportedTemplate } from "../../templates/export/export.ts";
 import type { Client } from "../client.ts";
 import { describeDeployment } from "../deployment-text.ts";
 import { sentence } from "../layout.ts";
-import { print, printJson } from "../output.ts";
+import { print } from "../output.ts";
 import { printable } from "../terminal-text.ts";
-import { collect, connect, given, namespacePath, readPairs, report, wantsJson } from "./support.ts";
+import {
+  collect,
+  connect,
+  given,
+  namespacePath,
+  printResult,
+  readPairs,
+  report,
+  withQuery,
+} from "./support.ts";
 
 export function parametersFileOption(): Option {
   return new Option("--parameters <file>", "a template's parameters file, in JSON or .bicepparam");
@@ -66,9 +75,11 @@ async function deploy(file: string, command: Command): Promise<void> {
 }
 
 async function exportTemplate(namespace: string | undefined, command: Command): Promise<void> {
-  const { out } = command.opts();
-  const query = new URLSearchParams(given(command, ["resourceGroup"]) as Record<string, string>);
-  const path = namespace === undefined ? `/template?${query}` : `${namespacePath(namespace)}/template`;
+  const { out, resourceGroup } = command.opts();
+  const path =
+    namespace === undefined
+      ? withQuery("/template", { resourceGroup })
+      : `${namespacePath(namespace)}/template`;
   const { template, warnings } = await (await connect()).call<ExportedTemplate>("GET", path);
   for (const warning of warnings) process.stderr.write(sentence(`busway: ${warning}`));
 
@@ -78,5 +89,5 @@ async function exportTemplate(namespace: string | undefined, command: Command): 
   await writeFile(out, text, { mode: 0o600 }).catch((error) => {
     throw templateErrors.cannotWrite(out, String(error.code));
   });
-  await (wantsJson(command) ? printJson({ file: out, warnings }) : print(sentence(`Wrote ${out}.`)));
+  await printResult(command, { file: out, warnings }, () => sentence(`Wrote ${out}.`));
 }

@@ -8,6 +8,7 @@ import { type Columns, sentence, table } from "../layout.ts";
 import {
   addPropertyOptions,
   applicationProperties,
+  call,
   collect,
   commandInNamespace,
   given,
@@ -42,10 +43,8 @@ export function addTestingCommands(program: Command): void {
     "reset",
     "delete every message and fault, while receivers stay attached",
   ).action((_options, command) =>
-    report(
-      command,
-      (client) => client.call<{ reset: string }>("POST", pathIn(command, "reset")),
-      ({ reset }) => sentence(`Reset ${reset}.`),
+    report(command, call<{ reset: string }>("POST", pathIn(command, "reset")), ({ reset }) =>
+      sentence(`Reset ${reset}.`),
     ),
   );
   addClock(program);
@@ -61,7 +60,7 @@ export function addTestingCommands(program: Command): void {
     .action((messageId, { top }, command) =>
       report(
         command,
-        (client) => client.call<TraceView>("GET", withQuery(pathIn(command, "trace"), { messageId, top })),
+        call<TraceView>("GET", withQuery(pathIn(command, "trace"), { messageId, top })),
         (trace) => describeTrace(trace, messageId),
       ),
     );
@@ -74,14 +73,12 @@ function addClock(program: Command): void {
     .command("show", { isDefault: true })
     .description("show the time")
     .allowExcessArguments(false)
-    .action((_options, command) =>
-      report(command, (client) => client.call<ClockView>("GET", "/clock"), describe),
-    );
+    .action((_options, command) => report(command, call<ClockView>("GET", "/clock"), describe));
   group
     .command("advance <duration>")
     .description("move on by 90s, 5m, 7d or PT1H30M, and return when all that fell due has happened")
     .action((duration, _options, command) =>
-      report(command, (client) => client.call<ClockView>("POST", "/clock/advance", { duration }), describe),
+      report(command, call<ClockView>("POST", "/clock/advance", { duration }), describe),
     );
 }
 
@@ -98,15 +95,11 @@ function addFaults(program: Command): void {
     .action((kind, options, command) => {
       const spans = { durationMs: options.for, delayMs: options.delay };
       const body = { kind, ...given(command, ["entity", "operation", "count"]), ...spans };
-      return report(
-        command,
-        (client) => client.call<FaultView>("POST", pathIn(command, "faults"), body),
-        describe,
-      );
+      return report(command, call<FaultView>("POST", pathIn(command, "faults"), body), describe);
     });
 
   commandInNamespace(group, "list", "list them, with how often each has struck").action((_options, command) =>
-    report(command, (client) => client.call<FaultView[]>("GET", pathIn(command, "faults")), describe),
+    report(command, call<FaultView[]>("GET", pathIn(command, "faults")), describe),
   );
 
   commandInNamespace(group, "remove <id>", "remove one").action((id, _options, command) =>
@@ -118,7 +111,7 @@ function addFaults(program: Command): void {
 function remove(command: Command, ...id: string[]): Promise<void> {
   return report(
     command,
-    (client) => client.call<{ removed: number }>("DELETE", pathIn(command, "faults", ...id)),
+    call<{ removed: number }>("DELETE", pathIn(command, "faults", ...id)),
     ({ removed }) => sentence(`Removed ${removed} ${removed === 1 ? "fault" : "faults"}.`),
   );
 }
@@ -150,10 +143,8 @@ function addWaits(program: Command): void {
         count,
         timeoutMs: timeout,
       };
-      return report(
-        command,
-        (client) => client.call<TestMessageView[]>("POST", pathIn(command, "wait"), body),
-        (found) => table(found, FOUND_COLUMNS),
+      return report(command, call<TestMessageView[]>("POST", pathIn(command, "wait"), body), (found) =>
+        table(found, FOUND_COLUMNS),
       );
     });
 
@@ -162,11 +153,7 @@ function addWaits(program: Command): void {
     .option("--timeout <duration>", TIMEOUT_HELP)
     .action((entities, { quiet, timeout }, command) => {
       const body = { entities, quietMs: quiet, timeoutMs: timeout };
-      return report(
-        command,
-        (client) => client.call("POST", pathIn(command, "wait", "idle"), body),
-        () => sentence("Idle."),
-      );
+      return report(command, call("POST", pathIn(command, "wait", "idle"), body), () => sentence("Idle."));
     });
 }
 

@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import type { TokenView } from "../../api/host/namespace-routes.ts";
-import { commandErrors } from "../../errors/host.ts";
 import { details, sentence } from "../layout.ts";
-import { mayShowSecrets, secret } from "../output.ts";
-import { commandInNamespace, given, pathIn, report, wantsJson } from "./support.ts";
+import { secret } from "../output.ts";
+import { call, checkMayShowSecret, commandInNamespace, given, pathIn, report } from "./support.ts";
 
 export function addTokenCommands(program: Command): void {
   const token = program.command("token").description("issue and revoke bearer tokens, for a TokenCredential");
@@ -12,21 +11,15 @@ export function addTokenCommands(program: Command): void {
     .option("--entity <path>", "for this queue, topic or subscription alone")
     .option("--lifetime <duration>", "in ISO 8601", "PT1H")
     .action((_options, command) => {
-      if (!wantsJson(command) && !mayShowSecrets()) throw commandErrors.secretNeedsTerminal();
+      checkMayShowSecret(command);
       const [path, body] = [pathIn(command, "tokens"), given(command, ["role", "entity", "lifetime"])];
-      return report(
-        command,
-        (client) => client.call<TokenView>("POST", path, body),
-        ({ token }) => sentence(token),
-      );
+      return report(command, call<TokenView>("POST", path, body), ({ token }) => sentence(token));
     });
 
   commandInNamespace(token, "revoke", "end every bearer token issued for the namespace, at once").action(
     (_options, command) =>
-      report(
-        command,
-        (client) => client.call<{ revoked: string }>("DELETE", pathIn(command, "tokens")),
-        ({ revoked }) => sentence(`The bearer tokens issued for ${revoked} are revoked.`),
+      report(command, call<{ revoked: string }>("DELETE", pathIn(command, "tokens")), ({ revoked }) =>
+        sentence(`The bearer tokens issued for ${revoked} are revoked.`),
       ),
   );
 
@@ -36,10 +29,8 @@ export function addTokenCommands(program: Command): void {
     .command("rotate")
     .description("replace the admin token; the old one stops working at once")
     .action((_options, command) =>
-      report(
-        command,
-        (client) => client.call<{ adminToken: string }>("POST", "/admin-token/rotate"),
-        ({ adminToken }) => details({ adminToken: secret(adminToken) }),
+      report(command, call<{ adminToken: string }>("POST", "/admin-token/rotate"), ({ adminToken }) =>
+        details({ adminToken: secret(adminToken) }),
       ),
     );
 }

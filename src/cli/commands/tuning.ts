@@ -1,7 +1,6 @@
 import type { Command } from "commander";
-import { print, printJson } from "../output.ts";
 import { addLoadOptions, addTemplateOptions } from "./simulation.ts";
-import { wantsJson } from "./support.ts";
+import { printResult, wantsJson } from "./support.ts";
 
 export function addTuneCommand(group: Command): void {
   addLoadOptions(addTemplateOptions(group.command("tune <file>")))
@@ -17,8 +16,7 @@ export function addTuneCommand(group: Command): void {
     .option("--schedule-zone <zone>", "of the weekly profiles, if not that of --time-zone")
     .action(async (file, options, command) => {
       const { tuneFile, describeTuning } = await import("../autoscale/tune.ts");
-      const isJson = wantsJson(command);
-      const view = await tuneFile(file, options, !isJson || process.stderr.isTTY === true);
-      await (isJson ? printJson(view) : print(describeTuning(view, options.out)));
+      const view = await tuneFile(file, options, !wantsJson(command) || process.stderr.isTTY === true);
+      await printResult(command, view, () => describeTuning(view, options.out));
     });
 }

@@ -4,9 +4,8 @@ import { type Command, Option } from "commander";
 import { storeErrors } from "../../errors/store-errors.ts";
 import type { Verification } from "../../host/verify/verify.ts";
 import { sentence, table } from "../layout.ts";
-import { print, printJson } from "../output.ts";
 import { DEFAULT_DATA } from "./serve.ts";
-import { wantsJson } from "./support.ts";
+import { printResult } from "./support.ts";
 
 const FINDINGS_SHOWN = 50;
 
@@ -34,7 +33,7 @@ async function verify(command: Command): Promise<void> {
   const { data = DEFAULT_DATA, save } = command.opts();
   const { verifyFolder } = await import("../../host/verify/verify.ts");
   const result = await verifyFolder(data, save);
-  await (wantsJson(command) ? printJson(result) : print(describe(result)));
+  await printResult(command, result, describe);
   if (!result.isSound) process.exitCode = 1;
 }
 
