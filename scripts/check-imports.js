@@ -18,7 +18,7 @@ const LAYERS = [
   ["message", "resources", "store", "metrics"],
   ["rules"],
   ["amqp"],
-  ["errors", "time", "log.ts", "group-by.ts"],
+  ["errors", "time", "log.ts", "group-by.ts", "bytes.ts"],
 ];
 
 // The formatter starts each of these statements on a line of its own, and uses double quotes.

@@ -29,7 +29,7 @@ export function rejected(error?: AmqpError): Outcome {
   return { kind: "rejected", error };
 }
 
-export function readError(outer: FieldReader): AmqpError | undefined {
+function readError(outer: FieldReader): AmqpError | undefined {
   if (!outer.next()) return undefined;
   if (outer.decoder.descriptor() !== Descriptor.error) throw decodeError("Expected an error.");
   const fields = new FieldReader(outer.decoder);

@@ -5,10 +5,9 @@ import { messagingErrors } from "../errors/messaging.ts";
 import type { IncomingMessage } from "../message/incoming-message.ts";
 import { Property } from "../message/message.ts";
 import { identifierText } from "../message/message-facts.ts";
+import { PARTITION_COUNT } from "../resources/entity-sizes.ts";
 import type { Entity } from "./entity.ts";
 import { PARTITION_UNIT } from "./storage/entry.ts";
-
-const PARTITION_COUNT = 16;
 
 /** The place in the table of a number that a client gave. Undefined past the entity's last partition. */
 export function sequenceOf({ topLevel }: Entity, sequenceNumber: number): number | undefined {

@@ -1,6 +1,7 @@
+import { MIB } from "../bytes.ts";
 import type { EntityDescription, QueueDescription, TopicDescription } from "../resources/descriptions.ts";
 import { durationMs } from "../resources/duration.ts";
-import { MB, partitionSizeMb } from "../resources/entity-sizes.ts";
+import { partitionSizeMb } from "../resources/entity-sizes.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
 
 /** An entity's description in the units that the message path uses, and within the quotas. What its kind lacks is off. */
@@ -35,7 +36,7 @@ export type Settings = Readonly<ReturnType<typeof settingsOf>>;
 
 function bytesMaxOf(entity: QueueDescription | TopicDescription, { limits }: Quotas): number {
   const partitionCount = entity.maxSizeInMegabytes / partitionSizeMb(entity);
-  return Math.min(entity.maxSizeInMegabytes * MB, limits.entitySize * partitionCount);
+  return Math.min(entity.maxSizeInMegabytes * MIB, limits.entitySize * partitionCount);
 }
 
 /** Only in Premium has an entity a limit of its own. */

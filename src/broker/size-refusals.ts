@@ -1,9 +1,10 @@
 /** Refusals for size. Where the entity's own setting is the limit, the cure is to change that. */
 
+import { MIB } from "../bytes.ts";
 import type { BuswayError } from "../errors/busway-error.ts";
 import { messagingErrors } from "../errors/messaging.ts";
 import { quotaErrors } from "../errors/quotas.ts";
-import { MB, partitionSizeMb, tierSizesMb } from "../resources/entity-sizes.ts";
+import { partitionSizeMb, tierSizesMb } from "../resources/entity-sizes.ts";
 import type { Quotas } from "../resources/quotas/quotas.ts";
 import type { Entity } from "./entity.ts";
 
@@ -14,7 +15,7 @@ function updateCommand({ plan }: Quotas, { path, fanout }: Entity, flag: string,
 /** `entity` is a queue or a topic. */
 export function messageTooLarge(quotas: Quotas, entity: Entity, size: number, deliveryId = 0): BuswayError {
   const limit = entity.settings.messageBytesMax;
-  const sizeKb = Math.ceil(size / MB) * 1024;
+  const sizeKb = Math.ceil(size / MIB) * 1024;
   const command = updateCommand(quotas, entity, "max-message-size-in-kilobytes", sizeKb);
   const own = size <= quotas.limits.messageSize ? { limit, command } : undefined;
   const error = messagingErrors.messageTooLarge(size, limit, deliveryId);
@@ -31,7 +32,7 @@ export function entityFull(quotas: Quotas, entity: Entity, bytes: number, addedB
   // The quota is on each partition's share.
   const sizeMb = partitionSizeMb(description);
   const partitionCount = description.maxSizeInMegabytes / sizeMb;
-  const quotaMb = quotas.limits.entitySize / MB;
+  const quotaMb = quotas.limits.entitySize / MIB;
   const nextMb = tierSizesMb(quotas.plan.tier).find((allowedMb) => allowedMb > sizeMb) ?? sizeMb + 1024;
   if (nextMb <= quotaMb) {
     const command = updateCommand(quotas, topLevel, "max-size-in-megabytes", nextMb);

@@ -1,9 +1,8 @@
 /** Refusals of credentials and connections, and faults in the set-up of certificates and ports. */
 
-import { BuswayError } from "./busway-error.ts";
+import { argument, BuswayError, setup } from "./busway-error.ts";
 
 const unauthorized = (text: string) => new BuswayError("unauthorized", text);
-const setup = (text: string, cause?: unknown) => new BuswayError("setup", text, { cause });
 
 /** Keeps a name that the user typed on one line, with no control character in it. */
 const quoted = (text: string) => JSON.stringify(text).replaceAll("\\\\", "\\");
@@ -40,12 +39,11 @@ export const credentialErrors = {
     ),
   issuerUnavailable: () =>
     new BuswayError("serverBusy", "The signing keys of the token's issuer cannot be fetched. Please retry."),
-  unknownRole: (role: string) =>
-    new BuswayError("argument", `There is no role ${quoted(role)}. Use Owner, Sender or Receiver.`),
+  unknownRole: (role: string) => argument(`There is no role ${quoted(role)}. Use Owner, Sender or Receiver.`),
   badLifetime: (daysMax: number) =>
     new BuswayError("outOfRange", `A token's lifetime must be between one second and ${daysMax} days.`),
   badEntityScope: (lengthMax: number) =>
-    new BuswayError("argument", `A token's entity must be a path of 1 to ${lengthMax} characters.`),
+    argument(`A token's entity must be a path of 1 to ${lengthMax} characters.`),
   badIssuerUrl: (url: string) =>
     setup(
       `The OpenID issuer ${quoted(url)} cannot be used. Give its https:// address as its tokens state it ` +

@@ -57,6 +57,9 @@ export class BuswayError extends Error {
   }
 }
 
+export const argument = (text: string) => new BuswayError("argument", text);
+export const setup = (text: string, cause?: unknown) => new BuswayError("setup", text, { cause });
+
 /** Any other error is a fault of ours, and its text stays out of replies. */
 export function toBuswayError(error: unknown): BuswayError {
   if (error instanceof BuswayError) return error;

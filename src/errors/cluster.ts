@@ -1,10 +1,9 @@
 /** Refusals of a cluster's nodes. */
 
 import { systemCode } from "./access.ts";
-import { BuswayError } from "./busway-error.ts";
+import { BuswayError, setup } from "./busway-error.ts";
 import { shown } from "./resources.ts";
 
-const setup = (text: string, cause?: unknown) => new BuswayError("setup", text, { cause });
 const busy = (text: string, cause?: unknown) => new BuswayError("serverBusy", text, { cause });
 
 export const clusterErrors = {

@@ -1,10 +1,8 @@
 /** Refusals of `busway relay`. */
 
 import { systemCode } from "./access.ts";
-import { BuswayError } from "./busway-error.ts";
+import { argument, BuswayError } from "./busway-error.ts";
 import { printable, shown } from "./resources.ts";
-
-const argument = (text: string) => new BuswayError("argument", text);
 
 export const exposeErrors = {
   badTarget: () =>

@@ -1,11 +1,9 @@
 /** Refusals of the start, of the host API and of the command line. */
 
 import { systemCode } from "./access.ts";
-import { BuswayError } from "./busway-error.ts";
+import { argument, BuswayError, setup } from "./busway-error.ts";
 import { capitalized, printable, shown } from "./resources.ts";
 
-const setup = (text: string, cause?: unknown) => new BuswayError("setup", text, { cause });
-const argument = (text: string) => new BuswayError("argument", text);
 const notFound = (text: string) => new BuswayError("notFound", text);
 /** Unlike `shown`, it never shortens: the end of a path is what tells it from others. */
 const whole = (path: string) => `'${printable(path)}'`;

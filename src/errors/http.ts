@@ -1,9 +1,7 @@
 /** Refusals of the administration and REST APIs. Azure's sentence comes first, where it has one. */
 
-import { BuswayError } from "./busway-error.ts";
+import { argument, BuswayError } from "./busway-error.ts";
 import { shown } from "./resources.ts";
-
-const badRequest = (text: string) => new BuswayError("argument", text);
 
 export const httpErrors = {
   noCredential: () =>
@@ -16,33 +14,33 @@ export const httpErrors = {
   unsupportedMethod: (method: string, path: string) =>
     new BuswayError("notAllowed", `The specified HTTP verb (${method}) is not valid for ${shown(path)}.`),
   invalidQuery: (name: string, value: string, expected: string) =>
-    badRequest(
+    argument(
       `The value ${shown(value)} of the query parameter '${name}' is invalid. It must be ${expected}.`,
     ),
-  bodyCutShort: () => badRequest("The request ended before its body was complete."),
+  bodyCutShort: () => argument("The request ended before its body was complete."),
   ambiguousPath: (path: string, entity: string) =>
-    badRequest(
+    argument(
       `${shown(path)} is the name of an entity, and also an operation on the messages of ${shown(entity)}. ` +
         "Nothing was done. Change or delete that entity with the busway command.",
     ),
 };
 
 export const atomErrors = {
-  bodyTooLarge: (bytesMax: number) => badRequest(`The request body is larger than ${bytesMax} bytes.`),
+  bodyTooLarge: (bytesMax: number) => argument(`The request body is larger than ${bytesMax} bytes.`),
   malformed: (cause: string) =>
-    badRequest(`The specified resource description is invalid. The XML is not well formed: ${cause}`),
-  notUtf8: () => badRequest("The specified resource description is invalid. Send it as UTF-8."),
-  documentType: () => badRequest("For security reasons DTD is prohibited in this XML document."),
-  tooDeep: (depthMax: number) => badRequest(`The XML document is nested more than ${depthMax} levels deep.`),
+    argument(`The specified resource description is invalid. The XML is not well formed: ${cause}`),
+  notUtf8: () => argument("The specified resource description is invalid. Send it as UTF-8."),
+  documentType: () => argument("For security reasons DTD is prohibited in this XML document."),
+  tooDeep: (depthMax: number) => argument(`The XML document is nested more than ${depthMax} levels deep.`),
   missingElement: (name: string, parent: string) =>
-    badRequest(`The specified resource description is invalid. ${shown(parent)} must hold ${name}.`),
+    argument(`The specified resource description is invalid. ${shown(parent)} must hold ${name}.`),
   repeatedElement: (name: string, parent: string) =>
-    badRequest(`The specified resource description is invalid. ${shown(parent)} holds ${shown(name)} twice.`),
+    argument(`The specified resource description is invalid. ${shown(parent)} holds ${shown(name)} twice.`),
   notText: (name: string) =>
-    badRequest(`The specified resource description is invalid. ${shown(name)} must hold text alone.`),
+    argument(`The specified resource description is invalid. ${shown(name)} must hold text alone.`),
   unknownType: (name: string, type: string | undefined, expected: string) =>
-    badRequest(`The 'type' attribute of ${shown(name)} is ${shown(type ?? "")}. It must be ${expected}.`),
-  unsupportedProperty: (name: string) => badRequest(`Busway does not support '${name}'. Leave it false.`),
+    argument(`The 'type' attribute of ${shown(name)} is ${shown(type ?? "")}. It must be ${expected}.`),
+  unsupportedProperty: (name: string) => argument(`Busway does not support '${name}'. Leave it false.`),
   notFound: (path: string) =>
     new BuswayError("notFound", `SubCode=40400. The messaging entity ${shown(path)} could not be found.`),
   nothingToUpdate: () =>
@@ -67,14 +65,14 @@ export const restErrors = {
       "messageSizeExceeded",
       `The received message exceeds the limit (${bytesMax} bytes) currently allowed over HTTP.`,
     ),
-  jsonExcess: (what: string, excess: string) => badRequest(`${what} ${excess}.`),
-  notJson: (what: string) => badRequest(`${what} is not valid JSON.`),
+  jsonExcess: (what: string, excess: string) => argument(`${what} ${excess}.`),
+  notJson: (what: string) => argument(`${what} is not valid JSON.`),
   /** `expected` completes "must be". Never shows the value, which may be a message's body. */
-  invalidField: (name: string, expected: string) => badRequest(`${shown(name)} must be ${expected}.`),
+  invalidField: (name: string, expected: string) => argument(`${shown(name)} must be ${expected}.`),
   tooManyHeaders: (countMax: number) =>
-    badRequest(
+    argument(
       `A request can have at most ${countMax} headers. Send a message with more properties as a batch.`,
     ),
   callerGone: () => new BuswayError("timeout", "The caller closed the connection."),
-  batchSize: (countMax: number) => badRequest(`A batch must be a JSON array of 1 to ${countMax} messages.`),
+  batchSize: (countMax: number) => argument(`A batch must be a JSON array of 1 to ${countMax} messages.`),
 };

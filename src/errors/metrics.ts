@@ -1,7 +1,5 @@
-import { BuswayError } from "./busway-error.ts";
+import { argument, BuswayError, setup } from "./busway-error.ts";
 import { ResourceError } from "./resources.ts";
-
-const argument = (text: string) => new BuswayError("argument", text);
 
 /** Refusals of questions about metrics and usage. */
 export const metricErrors = {
@@ -39,5 +37,5 @@ export const metricErrors = {
       "Send 'Authorization: Bearer TOKEN', with what 'busway metrics --scrape-token' prints.",
     ),
   badOption: (flag: string, value: unknown, max: number) =>
-    new BuswayError("setup", `${flag} must be a number from 1 to ${max}, not '${value}'.`),
+    setup(`${flag} must be a number from 1 to ${max}, not '${value}'.`),
 };

@@ -1,9 +1,8 @@
 /** Refusals that come from messaging units and credits. Azure's words come first, since clients match them. */
 
-import { BuswayError } from "./busway-error.ts";
+import { BuswayError, setup } from "./busway-error.ts";
 import { shown } from "./resources.ts";
 
-const setup = (text: string) => new BuswayError("setup", text);
 const units = (count: number) => `${count} messaging ${count === 1 ? "unit" : "units"}`;
 const terminated = (name: string, code: number, waitSeconds: number) =>
   `The request was terminated because the namespace ${name} is being throttled. Error code : ${code}. ` +

@@ -2,7 +2,7 @@
 
 import { newSecret } from "../auth/secrets.ts";
 import type { NamespaceDescription } from "../resources/descriptions.ts";
-import { openRecord, sealRecord } from "../store/checksum.ts";
+import { decodeJson, encodeJson, recordsUnder } from "../store/json-records.ts";
 import type { Key, Keyspace, Store, Writes } from "../store/store.ts";
 import { OneAtATime } from "../time/one-at-a-time.ts";
 
@@ -34,7 +34,6 @@ const HOST_KEY = "host";
 export const NAMESPACE_PREFIX = "namespace/";
 /** Marks a keyspace that no namespace owns: one that is half made or half deleted. */
 const ORPHAN_PREFIX = "orphan/";
-const RECORDS_PER_READ = 1000;
 
 export class Registry {
   readonly #store: Store;
@@ -64,7 +63,7 @@ export class Registry {
   /** In a cluster, other nodes write it too. */
   async reload(): Promise<void> {
     const [stored] = await this.#keyspace.get([HOST_KEY]);
-    if (stored) this.#host = parse<HostRecord>(HOST_KEY, stored);
+    if (stored) this.#host = decodeJson({ key: HOST_KEY, value: stored });
   }
 
   /** From here on it is written through this keyspace, which sees to a cluster's lease. */
@@ -140,29 +139,18 @@ export class Registry {
   }
 
   async #readAll<Value>(prefix: string): Promise<Value[]> {
-    const values: Value[] = [];
-    for (let from = prefix; ; ) {
-      const records = await this.#keyspace.range({ from, to: `${prefix}\xff`, limit: RECORDS_PER_READ });
-      const last = records.at(-1);
-      if (!last) return values;
-      values.push(...records.map(({ key, value }) => parse<Value>(key, value)));
-      from = `${last.key}\0`;
-    }
+    return (await recordsUnder(this.#keyspace, prefix)).map(decodeJson<Value>);
   }
 }
 
 type Write = readonly [Key, Buffer | undefined];
 
 function put(key: Key, value: unknown): Write {
-  return [key, sealRecord(key, Buffer.from(JSON.stringify(value)))];
+  return [key, encodeJson(key, value)];
 }
 
 function erase(key: Key): Write {
   return [key, undefined];
-}
-
-function parse<Value>(key: Key, record: Buffer): Value {
-  return JSON.parse(openRecord(key, record).toString());
 }
 
 function isSame(one: Buffer | undefined, other: Buffer | undefined): boolean {

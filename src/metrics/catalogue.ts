@@ -181,7 +181,7 @@ export function metricsOf(kind: NamespaceKind = "ServiceBus"): Metric[] {
 }
 
 /** Deprecated names, which older autoscale settings still use. */
-export const ALIASES = { CPUXNS: METRICS.NamespaceCpuUsage, WSXNS: METRICS.NamespaceMemoryUsage };
+const ALIASES = { CPUXNS: METRICS.NamespaceCpuUsage, WSXNS: METRICS.NamespaceMemoryUsage };
 
 const BY_NAME = new Map(
   Object.entries({ ...METRICS, ...ALIASES }).map(([name, metric]) => [name.toLowerCase(), metric]),

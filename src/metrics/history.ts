@@ -1,18 +1,9 @@
 /** The finished minutes of one namespace: kept in its keyspace, within an age and a size. */
 
+import { decodeJson, encodeJson, recordsUnder } from "../store/json-records.ts";
 import type { Key, Keyspace, StoredRecord } from "../store/store.ts";
 import { type KeptLevel, KeptLevels } from "./kept-levels.ts";
-import {
-  decodeJson,
-  decodePage,
-  encodeJson,
-  encodePage,
-  hourOf,
-  keys,
-  lastNumberOf,
-  recordsUnder,
-  type Shelf,
-} from "./pages.ts";
+import { decodePage, encodePage, hourOf, keys, lastNumberOf, type Shelf } from "./pages.ts";
 import { getOrAdd, minuteOf, type Row } from "./series.ts";
 
 export const DAYS_KEPT: Readonly<Record<Shelf, number>> = { e: 30, t: 30, b: 400 };

@@ -1,8 +1,9 @@
 /** Where each level stood when its last row was written. History is read backwards from there. */
 
+import { encodeJson } from "../store/json-records.ts";
 import type { Keyspace } from "../store/store.ts";
 import { isByEntity, type Metric } from "./catalogue.ts";
-import { encodeJson, keys } from "./pages.ts";
+import { keys } from "./pages.ts";
 import { getOrAdd, type Row, type SeriesKey, type Summary } from "./series.ts";
 
 export type KeptLevel = readonly [metric: string, series: SeriesKey, value: number];

@@ -3,13 +3,12 @@
 import { promisify } from "node:util";
 import { deflateRaw, inflateRaw } from "node:zlib";
 import { openRecord, sealRecord } from "../store/checksum.ts";
-import type { Key, Keyspace, StoredRecord } from "../store/store.ts";
+import type { Key, StoredRecord } from "../store/store.ts";
 import type { Row, SeriesKey } from "./series.ts";
 
 /** Pages are dropped by shelf and hour: `e` holds rows by entity, `t` totals, and `b` what bills need. */
 export type Shelf = "e" | "t" | "b";
 
-const RECORDS_PER_READ = 256;
 const NUMBER_DIGITS = 10;
 
 const hex = (value: number) => value.toString(16).padStart(NUMBER_DIGITS, "0");
@@ -41,22 +40,4 @@ export async function encodePage(key: Key, rows: readonly Row[]): Promise<Buffer
 
 export async function decodePage({ key, value }: StoredRecord): Promise<Row[]> {
   return JSON.parse((await promisify(inflateRaw)(openRecord(key, value))).toString());
-}
-
-export function encodeJson(key: Key, value: unknown): Buffer {
-  return sealRecord(key, Buffer.from(JSON.stringify(value)));
-}
-
-export function decodeJson<Value>({ key, value }: StoredRecord): Value {
-  return JSON.parse(openRecord(key, value).toString());
-}
-
-export async function recordsUnder(keyspace: Keyspace, prefix: Key): Promise<StoredRecord[]> {
-  const records: StoredRecord[] = [];
-  for (let from = prefix; ; ) {
-    const read = await keyspace.range({ from, to: `${prefix}\xff`, limit: RECORDS_PER_READ });
-    records.push(...read);
-    if (read.length < RECORDS_PER_READ) return records;
-    from = `${read.at(-1)?.key}\0`;
-  }
 }

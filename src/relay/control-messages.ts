@@ -1,6 +1,7 @@
 /** What a listener says: JSON in text messages, of which a response may be followed by its body in a binary one. */
 
 import { relayingErrors } from "../errors/relaying.ts";
+import { isObject } from "../resources/fields.ts";
 import { FINAL, OPCODE, OPCODE_BITS } from "./frames.ts";
 import type { Header } from "./headers.ts";
 
@@ -77,10 +78,6 @@ export class ControlReader {
       throw badMessage("a body has no response");
     }
   }
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** The parser's own words are left out, since they quote the text, which may hold a token. */

@@ -1,9 +1,9 @@
 /** The sizes that a queue or topic may be given. */
 
+import { MIB } from "../bytes.ts";
 import type { QueueDescription, Tier } from "./descriptions.ts";
 import { QUOTAS } from "./quotas/table.ts";
 
-export const MB = 1024 * 1024;
 export const PARTITION_COUNT = 16;
 
 const SIZES_MB = [1024, 2048, 3072, 4096, 5120, 10240, 20480, 40960, 81920];
@@ -12,7 +12,7 @@ const PARTITION_SIZES_MB = tierSizesMb("Standard");
 type Sized = Pick<QueueDescription, "maxSizeInMegabytes" | "enablePartitioning">;
 
 export function tierSizesMb(tier: Tier): number[] {
-  return SIZES_MB.filter((sizeMb) => sizeMb * MB <= QUOTAS.entitySize.defaults[tier]);
+  return SIZES_MB.filter((sizeMb) => sizeMb * MIB <= QUOTAS.entitySize.defaults[tier]);
 }
 
 export function isWholeGigabytes(sizeMb: number): boolean {

@@ -12,7 +12,7 @@ import type {
 } from "./descriptions.ts";
 import { durationMs, MAX_DURATION, parseDuration } from "./duration.ts";
 import { totalSizeMb } from "./entity-sizes.ts";
-import { type Fields, readBoolean, readChoice, readInteger, readText, Shape } from "./fields.ts";
+import { type Fields, readBetween, readBoolean, readChoice, readInteger, readText, Shape } from "./fields.ts";
 import { readName, readPathName } from "./names.ts";
 import { barePath } from "./paths.ts";
 import { ENTITY_STATUSES, type EntityKind, type PropertyName, propertyNames } from "./properties.ts";
@@ -80,17 +80,10 @@ function readFlag(fields: EntityFields, property: PropertyName, fallback: boolea
   return readBoolean(property, fields[property] ?? fallback);
 }
 
-function readInRange(property: PropertyName, value: unknown, min: number, max: number): number {
-  const number = readInteger(property, value);
-  if (number < min || number > max)
-    throw resourceErrors.invalidValue(property, number, `from ${min} to ${max}`);
-  return number;
-}
-
 function readMessageSizeKb(value: unknown, tier: Tier): number {
   const property = "maxMessageSizeInKilobytes";
   const tierKb = QUOTAS.messageSize.defaults[tier] / 1024;
-  if (tier === "Premium") return readInRange(property, value ?? 1024, 1024, tierKb);
+  if (tier === "Premium") return readBetween(property, value ?? 1024, 1024, tierKb);
 
   const sizeKb = readInteger(property, value ?? tierKb);
   if (sizeKb !== tierKb)
@@ -154,7 +147,7 @@ function readReceiveProperties(fields: EntityFields, isPartitioned: boolean) {
 
   return {
     lockDuration: readDuration(fields, "lockDuration", "PT1M"),
-    maxDeliveryCount: readInRange("maxDeliveryCount", fields.maxDeliveryCount ?? 10, 1, INT32_MAX),
+    maxDeliveryCount: readBetween("maxDeliveryCount", fields.maxDeliveryCount ?? 10, 1, INT32_MAX),
     requiresSession,
     deadLetteringOnMessageExpiration: readFlag(fields, "deadLetteringOnMessageExpiration", false),
     ...(forwardTo && { forwardTo }),

@@ -91,6 +91,17 @@ export function readInteger(property: string, value: unknown): number {
   throw resourceErrors.invalidValue(property, value, "a whole number");
 }
 
+export function readBetween(
+  name: string,
+  value: unknown,
+  min: number,
+  max = Number.MAX_SAFE_INTEGER,
+): number {
+  const number = readInteger(name, value);
+  if (number < min || number > max) throw resourceErrors.invalidValue(name, number, `from ${min} to ${max}`);
+  return number;
+}
+
 export function readChoice<Choice extends string>(
   property: string,
   value: unknown,
@@ -111,4 +122,11 @@ export function readList<Item>(
   if (value === undefined) return [];
   if (!Array.isArray(value)) throw resourceErrors.notAList(property, value);
   return Array.from(value, (item, index) => readAt([property, index], () => readItem(item, index)));
+}
+
+/** The properties with the changes laid over them. Keys ignore case, and null asks for the default. */
+export function withChanges(properties: object, changes: object): Record<string, unknown> {
+  const changed = new Set(Object.keys(changes).map((key) => key.toLowerCase()));
+  const kept = Object.entries(properties).filter(([key]) => !changed.has(key.toLowerCase()));
+  return { ...Object.fromEntries(kept), ...changes };
 }

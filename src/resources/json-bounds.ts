@@ -1,6 +1,6 @@
 /** Looks over JSON before it is parsed: a few megabytes of brackets would overflow a stack or fill the heap. */
 
-export const JSON_DEPTH_MAX = 128;
+const JSON_DEPTH_MAX = 128;
 export const JSON_VALUES_MAX = 1_000_000;
 
 const QUOTE = '"'.charCodeAt(0);

@@ -14,7 +14,7 @@ import { checkQuotaTags } from "./quotas/limits.ts";
 import { Quotas } from "./quotas/quotas.ts";
 import { readTags } from "./tags.ts";
 
-export const NAMESPACE_KINDS: readonly NamespaceKind[] = ["ServiceBus", "Relay"];
+const NAMESPACE_KINDS: readonly NamespaceKind[] = ["ServiceBus", "Relay"];
 export const TIERS: readonly Tier[] = ["Basic", "Standard", "Premium"];
 export const DEFAULT_TIER: Tier = "Premium";
 export const MESSAGING_UNITS: readonly number[] = [1, 2, 4, 8, 16];

@@ -16,6 +16,12 @@ export interface Address {
 export const NON_DURABLE_SUFFIX = "$ND";
 export const DURABLE_SUFFIX = "$D";
 
+export const SUBQUEUE_SUFFIXES: Readonly<Record<Subqueue, string>> = {
+  main: "",
+  deadLetter: "/$DeadLetterQueue",
+  transferDeadLetter: "/$Transfer/$DeadLetterQueue",
+};
+
 const ADDRESS =
   /^(.*?)(\/\$transfer(?=\/\$deadletterqueue))?(\/\$deadletterqueue)?((?:^|\/)\$management)?$/is;
 

@@ -6,7 +6,7 @@ import { isReset } from "./tags.ts";
 
 const PRICE_TAG_PREFIX = "busway.price.";
 
-export const DEFAULT_PRICES = {
+const DEFAULT_PRICES = {
   unitHour: 0.928,
   standardMonth: 10,
   standardMillionOperations: 0.8,

@@ -8,6 +8,8 @@ import type {
 } from "./descriptions.ts";
 
 export type EntityKind = EntityDescription["kind"];
+
+export const ENTITY_KINDS: readonly EntityKind[] = ["queue", "topic", "subscription"];
 export type PropertyName = Exclude<
   keyof (QueueDescription & Omit<SubscriptionDescription, "kind">),
   Identity

@@ -5,12 +5,12 @@
 
 import { statfsSync } from "node:fs";
 import { constants } from "node:os";
+import { MIB } from "../bytes.ts";
 import type { Log } from "../log.ts";
 import type { FileUse, Write } from "./lmdb-environment.ts";
 import { Reserve } from "./reserve.ts";
 import type { Room } from "./store.ts";
 
-const MIB = 2 ** 20;
 /** Sends leave this much for settlements, for what is on its way, and for the pages that a commit copies. */
 const MARGIN_BYTES = 2 * MIB;
 /** The reserve follows the data file, since a larger backlog changes more pages while it drains. */

@@ -1,7 +1,7 @@
 /** JSON values in a keyspace, each with its checksum. */
 
 import { openRecord, sealRecord } from "./checksum.ts";
-import type { Key, Keyspace } from "./store.ts";
+import type { Key, Keyspace, StoredRecord } from "./store.ts";
 
 /** A value of undefined deletes. */
 export type Change = readonly [Key, unknown];
@@ -10,6 +10,24 @@ const RECORDS_PER_READ = 200;
 
 export function numberedKey(prefix: string, id: number): Key {
   return prefix + id.toString(16).padStart(12, "0");
+}
+
+export function encodeJson(key: Key, value: unknown): Buffer {
+  return sealRecord(key, Buffer.from(JSON.stringify(value)));
+}
+
+export function decodeJson<Value>({ key, value }: StoredRecord): Value {
+  return JSON.parse(openRecord(key, value).toString());
+}
+
+export async function recordsUnder(keyspace: Keyspace, prefix: Key): Promise<StoredRecord[]> {
+  const records: StoredRecord[] = [];
+  for (let from = prefix; ; ) {
+    const read = await keyspace.range({ from, to: `${prefix}\xff`, limit: RECORDS_PER_READ });
+    records.push(...read);
+    if (read.length < RECORDS_PER_READ) return records;
+    from = `${read.at(-1)?.key}\0`;
+  }
 }
 
 export class JsonRecords {
@@ -23,7 +41,7 @@ export class JsonRecords {
 
   async get<Value>(key: Key): Promise<Value | undefined> {
     const [record] = await this.keyspace.get([key]);
-    return record && parse(key, record);
+    return record && decodeJson({ key, value: record });
   }
 
   /** In falling order of key. Skips what is damaged: one lost entry must not keep the rest from serving. */
@@ -50,22 +68,17 @@ export class JsonRecords {
   }
 
   commit(changes: readonly Change[]): Promise<void> {
-    const seal = (key: Key, value: unknown) => sealRecord(key, Buffer.from(JSON.stringify(value)));
     return this.keyspace.commit(
-      new Map(changes.map(([key, value]) => [key, value === undefined ? undefined : seal(key, value)])),
+      new Map(changes.map(([key, value]) => [key, value === undefined ? undefined : encodeJson(key, value)])),
     );
   }
 
   #unlessDamaged<Value>(key: Key, record: Buffer): Value[] {
     try {
-      return [parse(key, record)];
+      return [decodeJson({ key, value: record })];
     } catch (error) {
       this.#onDamage(error);
       return [];
     }
   }
-}
-
-function parse<Value>(key: Key, record: Buffer): Value {
-  return JSON.parse(openRecord(key, record).toString());
 }

@@ -10,7 +10,7 @@ import { readTextFile } from "./json-file.ts";
 const BICEP_MS_MAX = 120_000;
 const BICEP_OUTPUT_BYTES_MAX = 16 * 2 ** 20;
 
-export const isBicep = (file: string) => /\.bicep$/i.test(file);
+const isBicep = (file: string) => /\.bicep$/i.test(file);
 const isBicepParameters = (file: string) => /\.bicepparam$/i.test(file);
 
 type TemplateFiles = Pick<TemplateInput, "template" | "parameters">;

@@ -2,7 +2,6 @@ import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { calendarOf } from "../../portal/pages/scale/model/calendar.ts";
-import { displayName } from "../../portal/pages/scale/model/conditions.ts";
 import { toDraft, toResource } from "../../portal/pages/scale/model/draft.ts";
 import { readProfiles } from "../../portal/pages/scale/model/read-profiles.ts";
 import { fromFields, toFields } from "../../portal/pages/scale/model/rules.ts";
@@ -12,6 +11,7 @@ import { writeProfiles } from "../../portal/pages/scale/model/write-profiles.ts"
 import { zonesOf } from "../../portal/pages/scale/model/zones.ts";
 import { checkDraft } from "../../src/autoscale/check/check.ts";
 import { ProfileSchedule } from "../../src/autoscale/decision/schedule.ts";
+import { displayName } from "../../src/autoscale/setting/companion-name.ts";
 import { readSettingResource } from "../../src/autoscale/setting/read-setting.ts";
 import { ianaNameOf, TIME_ZONES } from "../../src/autoscale/setting/time-zones.ts";
 import { writeSettingResource } from "../../src/autoscale/setting/write-setting.ts";

@@ -34,7 +34,7 @@ export interface Draft extends Record<TextFieldName, string> {
 
 export type ShownMessage = InspectedView & Partial<Record<TextFieldName, string>>;
 
-export function jsonFault(text: string): string | undefined {
+function jsonFault(text: string): string | undefined {
   try {
     JSON.parse(text);
     return undefined;

@@ -1,4 +1,5 @@
 import type { AutoscaleView } from "../../../src/api/host/autoscale-routes.ts";
+import { displayName } from "../../../src/autoscale/setting/companion-name.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { queryClient, useAction } from "../../api/queries.ts";
@@ -6,7 +7,7 @@ import { Button } from "../../ui/button.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { useEditor } from "./editor.ts";
-import { conditionOf, displayName } from "./model/conditions.ts";
+import { conditionOf } from "./model/conditions.ts";
 
 export function SaveBar() {
   return useEditor().isDirty && <UnsavedChanges />;

@@ -7,11 +7,11 @@ import { languageErrors } from "../../errors/template-language.ts";
 import { readAt, readChoice } from "../../resources/fields.ts";
 import { readTags } from "../../resources/tags.ts";
 import type { Deployment, DeploymentRequest } from "../../templates/deployment/deploy.ts";
+import { DEPLOYMENT_TYPE } from "../../templates/language/instance.ts";
 import { member, sameText } from "../../templates/language/values.ts";
 import type { DeploymentHeading } from "../../templates/management/deployment-history.ts";
 import { type Answer, type Call, GROUP, type Parts, type Route } from "./call.ts";
 import {
-  DEPLOYMENT_TYPE,
   deploymentPath,
   diagnosticsOf,
   viewDeployment,

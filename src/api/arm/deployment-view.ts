@@ -2,10 +2,9 @@
 
 import type { Deployment } from "../../templates/deployment/deploy.ts";
 import { groupId } from "../../templates/language/ids.ts";
+import { DEPLOYMENT_TYPE } from "../../templates/language/instance.ts";
 import type { DeploymentRecord } from "../../templates/management/deployment-record.ts";
 import type { Parts } from "./call.ts";
-
-export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
 
 const CUT_SHORT = {
   code: "DeploymentFailed",

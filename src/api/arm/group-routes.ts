@@ -6,13 +6,12 @@ import { readTags, tagValue } from "../../resources/tags.ts";
 import type { ArmResource } from "../../templates/arm/reading.ts";
 import { parseResourceId } from "../../templates/arm/resource-id.ts";
 import { groupId } from "../../templates/language/ids.ts";
+import { GROUP_TYPE } from "../../templates/language/instance.ts";
 import { type JsonObject, member, sameText } from "../../templates/language/values.ts";
 import { plainLocation, type ResourceGroup } from "../../templates/management/groups.ts";
 import { type Answer, type Call, GROUP, type Route, SUBSCRIPTION } from "./call.ts";
 import { matcherOf, readFilter, type Tests } from "./filter.ts";
 import { byId, byName, pageOf } from "./paging.ts";
-
-const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
 
 const operation = (verb: string) => () => ({
   resourceType: "Microsoft.Resources/subscriptions/resourceGroups",

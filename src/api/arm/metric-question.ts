@@ -6,11 +6,10 @@ import { resourceErrors } from "../../errors/resources.ts";
 import type { Aggregation } from "../../metrics/catalogue.ts";
 import type { DimensionFilter, MetricQuery, Point, TimeSeries } from "../../metrics/query.ts";
 import { parseDuration } from "../../resources/duration.ts";
-import { readChoice } from "../../resources/fields.ts";
+import { readBetween, readChoice } from "../../resources/fields.ts";
 import { sameText } from "../../templates/language/values.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import { readTime, splitAtCommas } from "../host/metric-query.ts";
-import { readBetween } from "../host/request.ts";
 import type { Call } from "./call.ts";
 import { readFilter } from "./filter.ts";
 

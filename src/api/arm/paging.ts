@@ -1,6 +1,6 @@
 /** Lists, a page at a time. A page goes on from a key, so deleting while listing skips nothing. */
 
-import { readBetween } from "../host/request.ts";
+import { readBetween } from "../../resources/fields.ts";
 import type { Answer, Call } from "./call.ts";
 
 const PAGE_SIZE = 100;

@@ -3,14 +3,13 @@
 import { SETTING_TYPE } from "../../autoscale/setting/setting.ts";
 import { ArmError } from "../../errors/arm.ts";
 import { ResourceError, resourceErrors } from "../../errors/resources.ts";
-import { isObject, readChoice } from "../../resources/fields.ts";
+import { isObject, readChoice, withChanges } from "../../resources/fields.ts";
 import { readNamespaceName } from "../../resources/names.ts";
 import { NAMESPACE_TYPES } from "../../templates/arm/kinds/kind.ts";
 import { findKind } from "../../templates/arm/kinds/table.ts";
 import { parseResourceId } from "../../templates/arm/resource-id.ts";
 import { groupId, segmentsOf } from "../../templates/language/ids.ts";
 import { type JsonObject, member, sameText } from "../../templates/language/values.ts";
-import { withChanges } from "../host/request.ts";
 import { type Answer, type Call, GROUP, type Parts, type Route, SUBSCRIPTION } from "./call.ts";
 import { byId, pageOf } from "./paging.ts";
 

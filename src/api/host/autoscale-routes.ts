@@ -3,10 +3,10 @@ import type { HistoryQuery, Run } from "../../autoscale/contract.ts";
 import { writeSettingResource } from "../../autoscale/setting/write-setting.ts";
 import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { ResourceError } from "../../errors/resources.ts";
-import { readBoolean, readChoice, readText, Shape } from "../../resources/fields.ts";
+import { readBetween, readBoolean, readChoice, readText, Shape } from "../../resources/fields.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { readTime } from "./metric-query.ts";
-import { bodyOf, type HostAccess, namespaceIn, readBetween } from "./request.ts";
+import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";
 import { PAGE_SIZE_MAX } from "./terms.ts";
 
 const CHANGES = new Shape("a setting's changes", ["enabled"]);

@@ -3,10 +3,10 @@
 import type { FastifyInstance } from "fastify";
 import { groupConnections } from "../../capacity/quotas/connection-groups.ts";
 import type { Holder } from "../../capacity/quotas/connections.ts";
-import { readOptionalText, Shape } from "../../resources/fields.ts";
+import { readBetween, readOptionalText, Shape } from "../../resources/fields.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import { type RefusalView, viewRefusals } from "./quota-view.ts";
-import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { type HostAccess, namespaceIn, parameter } from "./request.ts";
 
 export interface ConnectionView {
   readonly id: number;

@@ -5,20 +5,13 @@ import type { EntityInfo, MessageCounts } from "../../broker/contract.ts";
 import { hostErrors } from "../../errors/host.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
 import { readEntityForm } from "../../resources/entity.ts";
-import { readList } from "../../resources/fields.ts";
+import { readList, withChanges } from "../../resources/fields.ts";
 import { entityPath, subscriptionPath } from "../../resources/paths.ts";
 import type { EntityKind } from "../../resources/properties.ts";
+import { ENTITY_KINDS } from "../../resources/properties.ts";
 import { respellEntity } from "../../resources/respell.ts";
 import { readRuleForm } from "../../resources/rule.ts";
-import {
-  bodyOf,
-  findEntity,
-  type HostAccess,
-  namespaceIn,
-  pageOf,
-  parameter,
-  withChanges,
-} from "./request.ts";
+import { bodyOf, findEntity, type HostAccess, namespaceIn, pageOf, parameter } from "./request.ts";
 
 const COLLECTIONS: Record<EntityKind, string> = {
   queue: "/queues",
@@ -39,7 +32,7 @@ export interface EntityView {
 }
 
 export function entityRoutes(app: FastifyInstance, host: HostAccess): void {
-  for (const kind of ["queue", "topic", "subscription"] as const) addRoutes(app, host, kind);
+  for (const kind of ENTITY_KINDS) addRoutes(app, host, kind);
 }
 
 function addRoutes(app: FastifyInstance, host: HostAccess, kind: EntityKind): void {

@@ -8,10 +8,18 @@ import {
 } from "../../broker/inspection/find-messages.ts";
 import type { Choice } from "../../broker/inspection/queue-inspector.ts";
 import { inspectionErrors } from "../../errors/inspection.ts";
-import { readChoice, readList, readOptionalText, readText, Shape } from "../../resources/fields.ts";
+import {
+  readBetween,
+  readChoice,
+  readList,
+  readOptionalText,
+  readText,
+  Shape,
+} from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
+import { ENTITY_KINDS } from "../../resources/properties.ts";
 import { type BodyView, type MessageView, readBody, viewBody, viewPlainMessage } from "./message-json.ts";
-import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { MESSAGES_MAX } from "./terms.ts";
 
 const LISTED_BODY_BYTES = 200;
@@ -49,7 +57,7 @@ export function inspectRoutes(app: FastifyInstance, host: HostAccess): void {
   function targetOf(request: FastifyRequest) {
     const { admin, inspector } = namespaceIn(request, host).broker;
     const address = parseAddress(parameter(request, "path"));
-    findEntity(admin, ["queue", "topic", "subscription"], address.entity);
+    findEntity(admin, ENTITY_KINDS, address.entity);
     return { address, queue: inspector.queue(address), sessions: () => inspector.sessions(address.entity) };
   }
 

@@ -3,10 +3,17 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { hostErrors } from "../../errors/host.ts";
 import { resourceErrors } from "../../errors/resources.ts";
-import { readChoice, readList, readOptionalText, readText, Shape } from "../../resources/fields.ts";
+import {
+  readBetween,
+  readChoice,
+  readList,
+  readOptionalText,
+  readText,
+  Shape,
+} from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
 import { readMessage, viewMessage } from "./message-json.ts";
-import { bodyOf, checkAdminToken, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, checkAdminToken, goneSignal, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { MESSAGES_MAX, WAIT_MS_MAX } from "./terms.ts";
 
 const PEEK = new Shape("a peek", ["count", "fromSequenceNumber", "sessionId"]);
@@ -44,14 +51,12 @@ export function messageRoutes(app: FastifyInstance, host: HostAccess): void {
   app.post("/messages/:address/receive", async (request, reply) => {
     const { messaging, address } = targetOf(request);
     const { count = 1, waitMs = 0, sessionId } = RECEIVE.read(bodyOf(request));
-    const gone = new AbortController();
-    reply.raw.once("close", () => gone.abort());
     const messages = await messaging.receive(address, {
       mode: "peekLock",
       count: readBetween("count", count, 1, MESSAGES_MAX),
       waitMs: readBetween("waitMs", waitMs, 0, WAIT_MS_MAX),
       sessionId: readOptionalText("sessionId", sessionId),
-      signal: gone.signal,
+      signal: goneSignal(reply),
     });
     await checkAdminToken(request, host).catch(async (error) => {
       const lockTokens = messages.flatMap(({ lockToken }) => lockToken ?? []);

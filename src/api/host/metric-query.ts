@@ -4,14 +4,14 @@ import { metricErrors } from "../../errors/metrics.ts";
 import type { DimensionFilter, MetricQuery } from "../../metrics/query.ts";
 import { parseDuration } from "../../resources/duration.ts";
 import { type Fields, readText } from "../../resources/fields.ts";
-import { MINUTE_MS } from "../../time/units.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS, WEEK_MS } from "../../time/units.ts";
 
 const UNIT_MS: Readonly<Record<string, number>> = {
   s: 1000,
   m: MINUTE_MS,
-  h: 60 * MINUTE_MS,
-  d: 24 * 60 * MINUTE_MS,
-  w: 7 * 24 * 60 * MINUTE_MS,
+  h: HOUR_MS,
+  d: DAY_MS,
+  w: WEEK_MS,
 };
 const SHORT_DURATION =
   /^(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)$/i;

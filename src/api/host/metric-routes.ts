@@ -7,11 +7,11 @@ import { type Dimensions, type Metric, metricsOf, NAMESPACE_ONLY } from "../../m
 import type { DimensionFilter, MetricQuery, MetricResult, Point } from "../../metrics/query.ts";
 import { minuteOf } from "../../metrics/series.ts";
 import { queryTopSeries } from "../../metrics/top-series.ts";
-import { Shape } from "../../resources/fields.ts";
+import { readBetween, Shape } from "../../resources/fields.ts";
 import { MINUTE_MS } from "../../time/units.ts";
 import type { ServedNamespace } from "../served-namespace.ts";
 import { readFilters, readPeriod, readRepeated, splitAtCommas } from "./metric-query.ts";
-import { type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { type HostAccess, namespaceIn, parameter } from "./request.ts";
 
 const OVERVIEW = new Shape("the query", ["from", "to", "filter"]);
 const SERIES = new Shape("the query", ["from", "to", "interval", "filter", "splitBy", "top"]);

@@ -6,20 +6,12 @@ import { catalogErrors } from "../../errors/catalog.ts";
 import { hostErrors } from "../../errors/host.ts";
 import type { LiveParty } from "../../relay/party.ts";
 import type { AuthorizationRule, Right } from "../../resources/descriptions.ts";
-import { readChoice, Shape } from "../../resources/fields.ts";
+import { readChoice, Shape, withChanges } from "../../resources/fields.ts";
 import { describeHybridConnection, type HybridConnection } from "../../resources/hybrid-connection.ts";
 import { pathKey } from "../../resources/paths.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import type { TokenView } from "./namespace-routes.ts";
-import {
-  bodyOf,
-  type HostAccess,
-  namespaceIn,
-  pageOf,
-  parameter,
-  readDurationMs,
-  withChanges,
-} from "./request.ts";
+import { bodyOf, type HostAccess, namespaceIn, pageOf, parameter, readDurationMs } from "./request.ts";
 
 const TOKEN = new Shape("a token", ["right", "lifetime"]);
 const KEY_NAMES = { Send: "sender", Listen: "listener" } as const;

@@ -6,7 +6,7 @@ import { hostErrors } from "../../errors/host.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import type { Log } from "../../log.ts";
 import { parseDuration } from "../../resources/duration.ts";
-import { isObject, readInteger, readText, Shape } from "../../resources/fields.ts";
+import { isObject, readBetween, readText, Shape } from "../../resources/fields.ts";
 import type { EntityKind } from "../../resources/properties.ts";
 import type { ResourceManager } from "../../templates/arm/resource-manager.ts";
 import type { Management } from "../../templates/management/management.ts";
@@ -71,17 +71,6 @@ export function pageOf(request: FastifyRequest): Page {
   return { skip: readBetween("skip", skip, 0), top: readBetween("top", top, 1, PAGE_SIZE_MAX) };
 }
 
-export function readBetween(
-  name: string,
-  value: unknown,
-  min: number,
-  max = Number.MAX_SAFE_INTEGER,
-): number {
-  const number = readInteger(name, value);
-  if (number < min || number > max) throw resourceErrors.invalidValue(name, number, `from ${min} to ${max}`);
-  return number;
-}
-
 export function readDurationMs(name: string, value: unknown): number {
   const ms = parseDuration(readText(name, value));
   if (ms !== undefined && ms > 0) return ms;
@@ -95,9 +84,9 @@ export function findEntity(admin: Administration, kinds: readonly EntityKind[], 
   throw hostErrors.entityNotFound(kinds.join(" or "), path);
 }
 
-/** The properties with the changes laid over them. Keys ignore case, and null asks for the default. */
-export function withChanges(properties: object, changes: object): Record<string, unknown> {
-  const changed = new Set(Object.keys(changes).map((key) => key.toLowerCase()));
-  const kept = Object.entries(properties).filter(([key]) => !changed.has(key.toLowerCase()));
-  return { ...Object.fromEntries(kept), ...changes };
+/** Aborts when the caller hangs up. */
+export function goneSignal(reply: FastifyReply): AbortSignal {
+  const gone = new AbortController();
+  reply.raw.once("close", () => gone.abort());
+  return gone.signal;
 }

@@ -3,18 +3,11 @@
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { RuleInfo } from "../../broker/contract.ts";
 import { hostErrors } from "../../errors/host.ts";
+import { withChanges } from "../../resources/fields.ts";
 import { subscriptionPath } from "../../resources/paths.ts";
 import { readRuleForm } from "../../resources/rule.ts";
 import type { RuleDescription } from "../../rules/description.ts";
-import {
-  bodyOf,
-  findEntity,
-  type HostAccess,
-  namespaceIn,
-  pageOf,
-  parameter,
-  withChanges,
-} from "./request.ts";
+import { bodyOf, findEntity, type HostAccess, namespaceIn, pageOf, parameter } from "./request.ts";
 
 const RULES = "/topics/:topic/subscriptions/:subscription/rules";
 

@@ -5,14 +5,14 @@ import type { EntityInfo } from "../../broker/contract.ts";
 import { type Backlog, ENTITY_ORDERS, type Totals } from "../../broker/inspection/find-entities.ts";
 import { toBuswayError } from "../../errors/busway-error.ts";
 import type { EntityDescription } from "../../resources/descriptions.ts";
-import { readChoice, readOptionalText, readText, Shape } from "../../resources/fields.ts";
+import { readBetween, readChoice, readOptionalText, readText, Shape } from "../../resources/fields.ts";
+import { ENTITY_KINDS } from "../../resources/properties.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { type EntityView, viewEntity } from "./entity-routes.ts";
 import { readMessage } from "./message-json.ts";
-import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, findEntity, type HostAccess, namespaceIn, parameter } from "./request.ts";
 import { PAGE_SIZE_MAX } from "./terms.ts";
 
-const KINDS = ["queue", "topic", "subscription"] as const;
 const SUMMARIES = new Shape("the query", ["name"]);
 const SEARCH = new Shape("the query", ["kind", "topic", "search", "order", "skip", "top"]);
 
@@ -54,7 +54,7 @@ export function searchRoutes(app: FastifyInstance, host: HostAccess): void {
   app.get("/entities", async (request): Promise<FoundEntitiesView> => {
     const { kind, topic, search, order = "name", skip = 0, top = PAGE_SIZE_MAX } = SEARCH.read(request.query);
     const { total, entities } = namespaceIn(request, host).broker.inspector.findEntities({
-      kind: readChoice("kind", kind, KINDS),
+      kind: readChoice("kind", kind, ENTITY_KINDS),
       topicName: readOptionalText("topic", topic),
       text: readOptionalText("search", search)?.trim(),
       order: readChoice("order", order, ENTITY_ORDERS),
@@ -66,7 +66,7 @@ export function searchRoutes(app: FastifyInstance, host: HostAccess): void {
 
   app.get("/entities/:path", async (request) => {
     const { admin, inspector } = namespaceIn(request, host).broker;
-    findEntity(admin, KINDS, parameter(request, "path"));
+    findEntity(admin, ENTITY_KINDS, parameter(request, "path"));
     return viewFound(inspector.entity(parameter(request, "path")));
   });
 

@@ -1,8 +1,8 @@
 /** The test kit, for tests in other languages and for the command line. */
 
-import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import { testingErrors } from "../../errors/testing.ts";
-import { readOptionalText, Shape } from "../../resources/fields.ts";
+import { readBetween, readOptionalText, Shape } from "../../resources/fields.ts";
 import { parseAddress } from "../../resources/paths.ts";
 import { ManualClock } from "../../time/manual-clock.ts";
 import { advanceClock } from "../kit/clock.ts";
@@ -12,7 +12,7 @@ import { listMessages } from "../kit/look.ts";
 import { historyOf, traceOf } from "../kit/trace.ts";
 import type { FaultView, TestMessage, TraceEvent } from "../kit/types.ts";
 import { waitFor } from "../kit/wait.ts";
-import { bodyOf, checkAdminToken, type HostAccess, namespaceIn, parameter, readBetween } from "./request.ts";
+import { bodyOf, checkAdminToken, goneSignal, type HostAccess, namespaceIn, parameter } from "./request.ts";
 
 const ADVANCE = new Shape("an advance", ["duration"]);
 const TRACE = new Shape("the query", ["messageId", "top"]);
@@ -110,12 +110,6 @@ export function testingRoutes(app: FastifyInstance, host: HostAccess): void {
     );
     return { events, forgotten: historyOf(broker).forgottenCount };
   });
-}
-
-function goneSignal(reply: FastifyReply): AbortSignal {
-  const gone = new AbortController();
-  reply.raw.once("close", () => gone.abort());
-  return gone.signal;
 }
 
 function viewTestMessage({ body, bodyText, ...message }: TestMessage): TestMessageView {

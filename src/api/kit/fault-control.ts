@@ -3,11 +3,10 @@
 import type { Fault, FaultRule, Faults } from "../../broker/testing/faults.ts";
 import { FAULT_KINDS, FAULT_OPERATIONS, FAULT_REACH } from "../../broker/testing/terms.ts";
 import { testingErrors } from "../../errors/testing.ts";
-import { readChoice, Shape } from "../../resources/fields.ts";
+import { readBetween, readChoice, Shape } from "../../resources/fields.ts";
 import { barePath } from "../../resources/paths.ts";
 import { finiteOrNull } from "../../resources/quotas/amounts.ts";
 import type { Clock } from "../../time/clock.ts";
-import { readBetween } from "../host/request.ts";
 import { readSpanMs } from "./clock.ts";
 import { type KitNamespace, pathOf, readAddress, requireEntity } from "./entities.ts";
 import type { FaultHandle, FaultKind, FaultOperation, FaultView } from "./types.ts";

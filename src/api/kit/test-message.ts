@@ -3,14 +3,9 @@ import { DESCRIPTION_PROPERTY, REASON_PROPERTY } from "../../broker/dead-letter-
 import type { HistoryEvent, Place } from "../../broker/testing/history.ts";
 import type { ReceivedPlainMessage } from "../../message/plain-message.ts";
 import { excessOf } from "../../resources/json-bounds.ts";
+import { SUBQUEUE_SUFFIXES } from "../../resources/paths.ts";
 import { viewProperties } from "../host/message-json.ts";
 import type { TestMessage } from "./types.ts";
-
-const SUFFIXES = {
-  main: "",
-  deadLetter: "/$DeadLetterQueue",
-  transferDeadLetter: "/$Transfer/$DeadLetterQueue",
-};
 
 /** The fields that are passed on as they are. */
 export const PLAIN_FIELDS = [
@@ -30,7 +25,7 @@ export const PLAIN_FIELDS = [
 ] as const satisfies (keyof TestMessage & keyof ReceivedPlainMessage)[];
 
 export function addressOf({ path, subqueue }: Place): string {
-  return path + SUFFIXES[subqueue];
+  return path + SUBQUEUE_SUFFIXES[subqueue];
 }
 
 export function messageOfEvent(event: HistoryEvent): TestMessage {

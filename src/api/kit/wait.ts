@@ -3,10 +3,9 @@
 import { covers } from "../../broker/testing/faults.ts";
 import type { History, HistoryEvent } from "../../broker/testing/history.ts";
 import { EVENT_KINDS, WAIT_TIMEOUT_MS, WAIT_TIMEOUT_MS_MAX } from "../../broker/testing/terms.ts";
-import { readChoice, Shape } from "../../resources/fields.ts";
+import { readBetween, readChoice, Shape } from "../../resources/fields.ts";
 import { type Address, parseAddress, pathKey } from "../../resources/paths.ts";
 import { systemClock } from "../../time/clock.ts";
-import { readBetween } from "../host/request.ts";
 import { readSpanMs } from "./clock.ts";
 import { type KitNamespace, readAddress } from "./entities.ts";
 import { readMatch } from "./match.ts";

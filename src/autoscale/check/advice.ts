@@ -2,8 +2,8 @@
 
 import { findMetric, METRICS } from "../../metrics/catalogue.ts";
 import { MINUTE_MS } from "../../time/units.ts";
-import { describeDuration } from "../decision/explain.ts";
 import type { PlannedProfile, PlannedRule } from "../decision/plan.ts";
+import { describeDuration } from "../setting/phrases.ts";
 import { type Finding, warning } from "./finding.ts";
 import { firesHigh, isLevel } from "./triggers.ts";
 

@@ -3,13 +3,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { shown } from "../../errors/resources.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
-import { displayName } from "../decision/explain.ts";
+import { displayName, parseCompanionName } from "../setting/companion-name.ts";
 import type { Profile } from "../setting/setting.ts";
 import { type Finding, warning } from "./finding.ts";
 
 /** The name of the profile that this one ends, if it is a companion. */
 export function endedBy(profile: Profile): string | undefined {
-  return displayName(profile) === profile.name ? undefined : JSON.parse(profile.name).for;
+  return parseCompanionName(profile.name)?.for;
 }
 
 export function nameOf(profile: Profile): string {

@@ -1,7 +1,7 @@
 /** One profile's bounds and rules. */
 
-import { describeDuration } from "../decision/explain.ts";
 import type { PlannedProfile, PlannedRule } from "../decision/plan.ts";
+import { describeDuration } from "../setting/phrases.ts";
 import type { Capacity } from "../setting/setting.ts";
 import { checkAdvice } from "./advice.ts";
 import { type Finding, info, warning, within } from "./finding.ts";

@@ -1,14 +1,12 @@
 /** Profiles that never apply, overlap, or apply for longer than they seem to. */
 
 import { shown } from "../../errors/resources.ts";
-import { MINUTE_MS } from "../../time/units.ts";
-import { displayName } from "../decision/explain.ts";
+import { WEEK_MS } from "../../time/units.ts";
+import { displayName } from "../setting/companion-name.ts";
 import type { Profile } from "../setting/setting.ts";
 import { checkCompanions, endedBy, nameOf } from "./companions.ts";
 import { error, type Finding, info, warning, within } from "./finding.ts";
-import { WEEK_MINUTES, type Week, type WeekSchedule } from "./week.ts";
-
-const WEEK_MS = WEEK_MINUTES * MINUTE_MS;
+import type { Week, WeekSchedule } from "./week.ts";
 
 export class ScheduleCheck {
   readonly #profiles: readonly Profile[];

@@ -2,8 +2,8 @@
 
 import { oneOf } from "../../errors/resources.ts";
 import { MESSAGING_UNITS } from "../../resources/namespace.ts";
-import { countUnits } from "../decision/explain.ts";
 import { sizeAtLeast, sizeAtMost } from "../decision/steps.ts";
+import { countUnits } from "../setting/phrases.ts";
 import type { Capacity, ScaleAction } from "../setting/setting.ts";
 import { error, type Finding, warning } from "./finding.ts";
 

@@ -5,14 +5,14 @@ import { oneOf, shown } from "../../errors/resources.ts";
 import { findMetric, isByEntity, METRICS } from "../../metrics/catalogue.ts";
 import { durationMs } from "../../resources/duration.ts";
 import { closestChoice } from "../../resources/suggestions.ts";
-import { describeThreshold } from "../decision/explain.ts";
 import { fires } from "../decision/observe.ts";
+import { describeThreshold } from "../setting/phrases.ts";
 import { parseBusUri } from "../setting/resource-uri.ts";
 import type { Direction, MetricTrigger } from "../setting/setting.ts";
 import { error, type Finding, info, warning } from "./finding.ts";
 
 export const firesHigh = ({ operator }: MetricTrigger) => operator.startsWith("Greater");
-export const firesLow = ({ operator }: MetricTrigger) => operator.startsWith("Less");
+const firesLow = ({ operator }: MetricTrigger) => operator.startsWith("Less");
 
 export function* checkMetric(trigger: MetricTrigger): Iterable<Finding> {
   const { metricName, metricResourceUri, dimensions } = trigger;

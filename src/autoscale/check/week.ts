@@ -1,12 +1,11 @@
 /** Which profile applies when, over the present week. */
 
 import { DateTime } from "luxon";
-import { displayName } from "../decision/explain.ts";
+import { WEEK_MINUTES } from "../../time/units.ts";
 import { ProfileSchedule, type Span } from "../decision/schedule.ts";
+import { displayName } from "../setting/companion-name.ts";
 import type { Profile } from "../setting/setting.ts";
 import { ianaNameOf } from "../setting/time-zones.ts";
-
-export const WEEK_MINUTES = 7 * 1440;
 
 export interface WeekSchedule {
   /** The Windows id of the first recurrence's zone, or UTC. */

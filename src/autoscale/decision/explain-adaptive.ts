@@ -1,5 +1,6 @@
 /** Why adaptive mode chose its units, as the end of a sentence. */
 
+import { countUnits } from "../setting/phrases.ts";
 import type { Capacity } from "../setting/setting.ts";
 import type { AdaptiveReason, Decision } from "./decision.ts";
 
@@ -11,7 +12,7 @@ export function describeAdaptive(
   if (cause === "missing") return "adaptive mode has no data for the last minute";
   // Rounded up, so that a load just over a size does not seem to fit it.
   const needed = Math.ceil(load / 10) / 10;
-  const seen = `adaptive mode saw a load of ${needed} unit${needed === 1 ? "" : "s"}`;
+  const seen = `adaptive mode saw a load of ${countUnits(needed)}`;
   if (cause === "paid") return `${seen}, and this hour is paid for`;
   if (cause === "outlook") {
     return `${seen}, and a ${Math.max(1, Math.round(chance * 100))}% chance of more than ${to / 2} in the hour`;

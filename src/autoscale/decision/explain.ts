@@ -1,19 +1,17 @@
 /** A decision in a sentence. */
 
-import { parseDuration } from "../../resources/duration.ts";
-import type { MetricTrigger, Operator, Profile, Rule } from "../setting/setting.ts";
+import { displayName } from "../setting/companion-name.ts";
+import {
+  countUnits,
+  describeDuration,
+  describeMeasure,
+  describeThreshold,
+  describeTime,
+} from "../setting/phrases.ts";
+import type { MetricTrigger, Profile, Rule } from "../setting/setting.ts";
 import type { Decision, Projection } from "./decision.ts";
 import { describeAdaptive } from "./explain-adaptive.ts";
 import { fires } from "./observe.ts";
-
-const COMPARISONS: Readonly<Record<Operator, string>> = {
-  Equals: "equal to",
-  NotEquals: "other than",
-  GreaterThan: "above",
-  GreaterThanOrEqual: "at or above",
-  LessThan: "below",
-  LessThanOrEqual: "at or below",
-};
 
 export function explain(decision: Decision): string {
   const { from, to } = decision;
@@ -25,58 +23,6 @@ export function explain(decision: Decision): string {
 export function explainFailure(decision: Decision, cause: string): string {
   const { from, to } = decision;
   return `Failed to scale ${to > from ? "out" : "in"} from ${from} to ${countUnits(to)}${because(decision)}. ${cause}`;
-}
-
-/** The portal names a profile's companion in JSON, and shows the name inside. */
-export function displayName({ name }: Pick<Profile, "name">): string {
-  if (!name.includes("{")) return name;
-  try {
-    const parsed = JSON.parse(name);
-    return typeof parsed.name === "string" && typeof parsed.for === "string" ? parsed.name : name;
-  } catch {
-    return name;
-  }
-}
-
-export function countUnits(units: number): string {
-  return units === 1 ? "1 unit" : `${units} units`;
-}
-
-/** A replay explains thousands of actions by the same few rules. */
-const measures = new WeakMap<MetricTrigger, string>();
-
-/** As in "average NamespaceCpuUsage over 10 minutes". */
-export function describeMeasure(trigger: MetricTrigger): string {
-  if (!measures.has(trigger)) measures.set(trigger, wordMeasure(trigger));
-  return measures.get(trigger) as string;
-}
-
-function wordMeasure(trigger: MetricTrigger): string {
-  const { metricName, statistic, timeAggregation, dimensions, dividePerInstance, timeWindow } = trigger;
-  const filters = dimensions.map(
-    ({ DimensionName, Operator, Values }) =>
-      `${DimensionName} ${Operator === "Equals" ? "=" : "≠"} ${Values.join(", ")}`,
-  );
-  return [
-    timeAggregation.toLowerCase(),
-    metricName,
-    filters.length > 0 && `(${filters.join("; ")})`,
-    statistic !== "Average" && `(${statistic.toLowerCase()} of each ${describeDuration(trigger.timeGrain)})`,
-    dividePerInstance && "per unit",
-    `over ${describeDuration(timeWindow)}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-export function describeThreshold({ operator, threshold }: MetricTrigger): string {
-  return `${COMPARISONS[operator]} ${threshold}`;
-}
-
-export function describeDuration(duration: string): string {
-  const minutes = Number(((parseDuration(duration) ?? 0) / 60_000).toFixed(2));
-  const [count, unit] = minutes % 60 === 0 ? [minutes / 60, "hour"] : [minutes, "minute"];
-  return `${count} ${unit}${count === 1 ? "" : "s"}`;
 }
 
 function because(decision: Decision): string {
@@ -201,8 +147,4 @@ function describeValue(value: number, triggers: readonly MetricTrigger[]): numbe
     if (triggers.every((trigger) => fires(trigger, rounded) === fires(trigger, value))) return rounded;
   }
   return value;
-}
-
-export function describeTime(timeMs: number): string {
-  return new Date(timeMs).toISOString().replace(/\.\d+Z$/, "Z");
 }

@@ -1,10 +1,9 @@
 /** Which profile applies when. */
 
-import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
+import { DAY_MS, MINUTE_MS, WEEK_MS } from "../../time/units.ts";
 import { DAYS, type Profile } from "../setting/setting.ts";
 import { fixedInstant, instantOf } from "../setting/time-zones.ts";
 
-const WEEK_MS = 7 * DAY_MS;
 const FIRST_SUNDAY_MS = 3 * DAY_MS;
 
 /** A time through which the choice stays the same. The next span may choose the same profile. */

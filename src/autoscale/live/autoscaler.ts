@@ -15,12 +15,13 @@ import type {
   Run,
   SavedSetting,
 } from "../contract.ts";
-import { countUnits, displayName } from "../decision/explain.ts";
 import { planOf } from "../decision/plan.ts";
 import { type ForecastView, viewForecast } from "../forecast/view.ts";
 import { testNoticesOf } from "../notifications/notices.ts";
 import { Outbox } from "../notifications/outbox.ts";
+import { displayName } from "../setting/companion-name.ts";
 import { checkFit } from "../setting/fit.ts";
+import { countUnits } from "../setting/phrases.ts";
 import { adopt } from "./adopt.ts";
 import { Learning } from "./learning.ts";
 import { Pace } from "./pace.ts";

@@ -2,7 +2,7 @@
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { NamespaceMetrics } from "../../metrics/namespace-metrics.ts";
-import { HOUR_MS, MINUTE_MS } from "../../time/units.ts";
+import { DAY_MINUTES, HOUR_MS, MINUTE_MS } from "../../time/units.ts";
 import { decideAdaptively } from "../adaptive/decide-adaptively.ts";
 import { Planner } from "../adaptive/planner.ts";
 import type { Decision } from "../decision/decision.ts";
@@ -10,7 +10,6 @@ import { Forecaster } from "../forecast/forecaster.ts";
 import type { Setting } from "../setting/setting.ts";
 import { LoadReader } from "./read-loads.ts";
 
-const DAY_MINUTES = 1440;
 const LEARNED_MINUTES = 28 * DAY_MINUTES;
 /** An hour is billed for units that are held in its first instant, so they are given up this long before. */
 const LEAD_MS = 10_000;

@@ -2,8 +2,9 @@
 
 import type { Run } from "../contract.ts";
 import type { Decision } from "../decision/decision.ts";
-import { displayName, explain, explainFailure } from "../decision/explain.ts";
+import { explain, explainFailure } from "../decision/explain.ts";
 import { fires } from "../decision/observe.ts";
+import { displayName } from "../setting/companion-name.ts";
 
 export function runOf(decision: Decision, nowMs: number): Run {
   const { from, to, reason, profile, observed } = decision;

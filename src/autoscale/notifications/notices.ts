@@ -2,7 +2,7 @@
 
 import { DEFAULT_LOCATION, DEFAULT_SUBSCRIPTION_ID } from "../../resources/placement.ts";
 import type { AutoscaleContext, Run, SavedSetting } from "../contract.ts";
-import { countUnits } from "../decision/explain.ts";
+import { countUnits } from "../setting/phrases.ts";
 import type { Setting, TextMap } from "../setting/setting.ts";
 import type { MailSettings } from "./mail-settings.ts";
 

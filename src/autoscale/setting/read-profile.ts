@@ -9,13 +9,13 @@ import {
   type FixedDate,
   type Profile,
   type Recurrence,
+  RULES_MAX,
   type Rule,
   type Schedule,
 } from "./setting.ts";
 import { fixedInstant, readTimeZone } from "./time-zones.ts";
 import { nested, optional, readBoundedList, readIntegerIn, readName, readShortText } from "./values.ts";
 
-const RULES_MAX = 10;
 const FIXED_DAYS_MAX = 365;
 
 const PROFILE = new Shape("a profile", ["name", "capacity", "rules", "fixedDate", "recurrence"]);

@@ -7,6 +7,7 @@ import { cooldownReadingOf } from "./cooldown-tag.ts";
 import { readNotification } from "./read-notification.ts";
 import { readProfile } from "./read-profile.ts";
 import {
+  PROFILES_MAX,
   type PredictivePolicy,
   type Profile,
   SCALE_MODES,
@@ -25,7 +26,6 @@ import {
   readTextMap,
 } from "./values.ts";
 
-const PROFILES_MAX = 20;
 const NOTIFICATIONS_MAX = 10;
 const TAGS_MAX = 15;
 const TAG_NAME_CHARACTERS_MAX = 128;

@@ -4,6 +4,10 @@ import type { Duration } from "../../resources/descriptions.ts";
 
 export const SETTING_TYPE = "Microsoft.Insights/autoscaleSettings";
 
+/** Azure's limits. */
+export const PROFILES_MAX = 20;
+export const RULES_MAX = 10;
+
 export const DAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"] as const;
 export const STATISTICS = ["Average", "Min", "Max", "Sum", "Count"] as const;
 export const AGGREGATIONS = ["Average", "Minimum", "Maximum", "Total", "Count", "Last"] as const;

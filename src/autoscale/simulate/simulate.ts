@@ -1,13 +1,14 @@
 /** Replays of one load, with what they cost, beside the best that any could do. */
 
 import { adaptivePolicy } from "../adaptive/adaptive-policy.ts";
-import { describeMeasure, describeThreshold, describeTime, displayName } from "../decision/explain.ts";
 import { DAYS_NEEDED } from "../forecast/forecaster.ts";
 import { isPredictive } from "../forecast/predictive.ts";
 import type { AssembledLoad, LoadFacts } from "../loads/assemble.ts";
 import type { Load } from "../loads/load.ts";
 import { isAdaptive } from "../setting/adaptive-tag.ts";
+import { displayName } from "../setting/companion-name.ts";
 import { type CooldownReading, cooldownReadingOf } from "../setting/cooldown-tag.ts";
+import { describeMeasure, describeThreshold, describeTime } from "../setting/phrases.ts";
 import type { SettingResource } from "../setting/setting.ts";
 import { type Policy, replay } from "./replay.ts";
 import { type Course, cheapestFixed, perfectForesight, type Score } from "./score.ts";

@@ -1,6 +1,6 @@
 /** A simulation in words and rows, for the terminal and the report alike. */
 
-import { countUnits } from "../decision/explain.ts";
+import { countUnits } from "../setting/phrases.ts";
 import type { Outcome, Priced, Simulation } from "./simulate.ts";
 
 const COOLDOWNS = {

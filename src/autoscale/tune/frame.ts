@@ -8,11 +8,8 @@ import type { Load } from "../loads/load.ts";
 import { advisedRules } from "../setting/advised.ts";
 import { parseBusUri } from "../setting/resource-uri.ts";
 import type { Capacity, Profile, Rule, Setting } from "../setting/setting.ts";
+import { PROFILES_MAX, RULES_MAX } from "../setting/setting.ts";
 import { hasData } from "../simulate/replayed-metrics.ts";
-
-/** Azure's limits. */
-const PROFILES_MAX = 20;
-const RULES_MAX = 10;
 
 export interface FrameOptions {
   readonly minimum?: number;

@@ -1,10 +1,10 @@
 /** Divides a load into a period to fit, and a later one to judge by. */
 
 import { tuningErrors } from "../../errors/tuning.ts";
+import { DAY_MINUTES } from "../../time/units.ts";
 import { type Load, needOf, sliceLoad } from "../loads/load.ts";
 import type { Extent } from "./goal.ts";
 
-export const DAY_MINUTES = 1440;
 /** Older weeks say little about the next one, and would only make the search slower. */
 export const DAYS_MAX = 77;
 const HELD_OUT_SHARE = 0.25;

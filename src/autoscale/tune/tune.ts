@@ -1,6 +1,6 @@
 /** Searches for a better setting on one period of a load, and judges it on another. */
 
-import { MINUTE_MS } from "../../time/units.ts";
+import { DAY_MINUTES, MINUTE_MS } from "../../time/units.ts";
 import { checkSetting } from "../check/check.ts";
 import { isPredictive } from "../forecast/predictive.ts";
 import { withoutAdaptive } from "../setting/adaptive-tag.ts";
@@ -12,7 +12,7 @@ import { frameOf } from "./frame.ts";
 import { costRatio, excessOver, type Goal, isWorthIt, lossFor, MONTH_HOURS, tradeAt } from "./goal.ts";
 import { CASES, type Outcome, outcomeOf } from "./outcome.ts";
 import { Search, type Trial } from "./search.ts";
-import { DAY_MINUTES, DAYS_MAX, type Part, split } from "./split.ts";
+import { DAYS_MAX, type Part, split } from "./split.ts";
 import type { Figures, Period, TuneRequest, Tuning } from "./tuning.ts";
 
 /** Descents at these prices spread the trials along the whole trade-off. */

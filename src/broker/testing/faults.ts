@@ -9,7 +9,7 @@ import type { FaultKind, FaultOperation } from "./terms.ts";
 const FAULTS_MAX = 1000;
 
 /** The kinds that a protocol carries out. The broker does the others, for all protocols alike. */
-export const PROTOCOL_FAULTS: readonly FaultKind[] = [
+const PROTOCOL_FAULTS: readonly FaultKind[] = [
   "serverBusy",
   "quotaExceeded",
   "dropConnection",

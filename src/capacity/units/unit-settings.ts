@@ -1,9 +1,8 @@
 /** What the operator decides about messaging units. */
 
+import { MIB } from "../../bytes.ts";
 import { unitErrors } from "../../errors/units.ts";
 import { readBoolean } from "../../resources/fields.ts";
-
-const MIB = 1024 * 1024;
 
 export interface UnitOptions {
   /** Whether budgets and credits are enforced. They are measured either way. */

@@ -3,15 +3,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
+import { isAdaptive } from "../../autoscale/setting/adaptive-tag.ts";
+import { displayName } from "../../autoscale/setting/companion-name.ts";
 import {
   countUnits,
   describeDuration,
   describeMeasure,
   describeThreshold,
   describeTime,
-  displayName,
-} from "../../autoscale/decision/explain.ts";
-import { isAdaptive } from "../../autoscale/setting/adaptive-tag.ts";
+} from "../../autoscale/setting/phrases.ts";
 import { readSettingResource } from "../../autoscale/setting/read-setting.ts";
 import type { Notification, Profile, Rule, ScaleAction } from "../../autoscale/setting/setting.ts";
 import { details, sentence, table } from "../layout.ts";

@@ -5,6 +5,7 @@ import { resolve } from "node:path";
 import { sizesWithin } from "../../autoscale/check/sizes.ts";
 import { advisedResource } from "../../autoscale/setting/advised.ts";
 import type { CooldownReading } from "../../autoscale/setting/cooldown-tag.ts";
+import { countUnits } from "../../autoscale/setting/phrases.ts";
 import type { SettingResource } from "../../autoscale/setting/setting.ts";
 import { contenderOf, type Outcome, type Simulation, simulate } from "../../autoscale/simulate/simulate.ts";
 import { allNotes, describeLoad, summaryRows } from "../../autoscale/simulate/summary.ts";
@@ -99,7 +100,7 @@ export function describeSimulation(simulation: Simulation, report: string | unde
 }
 
 function describeActions({ name, initialUnits, actions }: Outcome): string {
-  const start = `${name} starts at ${initialUnits} unit${initialUnits === 1 ? "" : "s"}`;
+  const start = `${name} starts at ${countUnits(initialUnits)}`;
   if (actions.length === 0) return sentence(`${start}, and stays there.`);
   const rows = table(actions, {
     TIME: ({ time }) => time,

@@ -2,7 +2,12 @@
 
 import type { Command } from "commander";
 import type { EntityView } from "../../api/host/entity-routes.ts";
-import { ENTITY_PROPERTIES, ENTITY_STATUSES, type EntityKind } from "../../resources/properties.ts";
+import {
+  ENTITY_KINDS,
+  ENTITY_PROPERTIES,
+  ENTITY_STATUSES,
+  type EntityKind,
+} from "../../resources/properties.ts";
 import { DEFAULT_RULE } from "../../rules/description.ts";
 import type { Columns } from "../layout.ts";
 import { addCollection } from "./collection.ts";
@@ -25,7 +30,7 @@ const COLUMNS: Record<EntityKind, Columns<EntityView>> = {
 };
 
 export function addEntityCommands(program: Command): void {
-  for (const kind of ["queue", "topic", "subscription"] as const) {
+  for (const kind of ENTITY_KINDS) {
     // An entity's keys are the business of `busway key`.
     const properties = ENTITY_PROPERTIES[kind].filter(({ type }) => type !== "authorizationRules");
     const names = properties.map(({ name }) => name);

@@ -5,12 +5,10 @@ import type {
   LiveHybridConnectionView,
   PartyView,
 } from "../../api/host/relay-routes.ts";
-import { commandErrors } from "../../errors/host.ts";
 import type { Client } from "../client.ts";
 import { type Columns, details, sentence, table } from "../layout.ts";
-import { mayShowSecrets } from "../output.ts";
 import { chooseRelayNamespace, hybridPath, relayNamespaces } from "../relay-namespace.ts";
-import { given, report, wantsJson } from "./support.ts";
+import { checkMayShowSecret, given, report, wantsJson } from "./support.ts";
 
 const SETTINGS = ["requiresClientAuthorization", "userMetadata"];
 
@@ -93,7 +91,7 @@ export function addRelayCommands(program: Command): void {
     .option("--right <right>", "Send or Listen", "Send")
     .option("--lifetime <duration>", "in ISO 8601", "PT1H")
     .action((_name, _options, command) => {
-      if (!wantsJson(command) && !mayShowSecrets()) throw commandErrors.secretNeedsTerminal();
+      checkMayShowSecret(command);
       const issue = callAt<TokenView>(command, "POST", "/tokens", given(command, ["right", "lifetime"]));
       return report(command, issue, ({ token }) => sentence(token));
     });

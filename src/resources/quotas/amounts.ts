@@ -1,6 +1,8 @@
 /** A quota's amounts, as people write and read them. */
 
+import { GIB, KIB, MIB, TIB } from "../../bytes.ts";
 import { resourceErrors } from "../../errors/resources.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../time/units.ts";
 import { parseDuration } from "../duration.ts";
 import type { Quota, QuotaUnit } from "./table.ts";
 
@@ -10,16 +12,16 @@ const UNLIMITED = "unlimited";
 const MULTIPLES: Readonly<Record<QuotaUnit, readonly (readonly [suffix: string, factor: number])[]>> = {
   count: [["", 1]],
   bytes: [
-    ["TB", 2 ** 40],
-    ["GB", 2 ** 30],
-    ["MB", 2 ** 20],
-    ["KB", 2 ** 10],
+    ["TB", TIB],
+    ["GB", GIB],
+    ["MB", MIB],
+    ["KB", KIB],
     ["B", 1],
   ],
   ms: [
-    ["d", 86_400_000],
-    ["h", 3_600_000],
-    ["min", 60_000],
+    ["d", DAY_MS],
+    ["h", HOUR_MS],
+    ["min", MINUTE_MS],
     ["s", 1000],
     ["ms", 1],
   ],

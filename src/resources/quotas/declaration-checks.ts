@@ -1,5 +1,6 @@
 /** The quotas that one entity or rule can exceed by itself. What it has already is never refused. */
 
+import { MIB } from "../../bytes.ts";
 import { BuswayError } from "../../errors/busway-error.ts";
 import { relayResourceErrors } from "../../errors/relay-resources.ts";
 import { resourceErrors } from "../../errors/resources.ts";
@@ -8,7 +9,7 @@ import { parseRule } from "../../rules/check-rule.ts";
 import { DEFAULT_RULE, type RuleDescription } from "../../rules/description.ts";
 import type { AuthorizationRule, EntityDescription } from "../descriptions.ts";
 import { durationMs } from "../duration.ts";
-import { isWholeGigabytes, MB, partitionSizeMb, tierSizesMb } from "../entity-sizes.ts";
+import { isWholeGigabytes, partitionSizeMb, tierSizesMb } from "../entity-sizes.ts";
 import { readAt } from "../fields.ts";
 import { wrongLength } from "../names.ts";
 import { entityPath, isJmsName } from "../paths.ts";
@@ -93,7 +94,7 @@ function checkSize(quotas: Quotas, sizeMb: number): void {
   const error = resourceErrors.invalidSize(sizeMb, sizesMb);
   if (!isWholeGigabytes(sizeMb)) throw error;
   const { limit, source } = quotas.limitOf("entitySize");
-  const bytes = sizeMb * MB;
+  const bytes = sizeMb * MIB;
   if (bytes > limit) throw quotas.refusal("entitySize", { use: bytes, isRequest: true }, error);
   if (source !== "custom") throw error;
 }

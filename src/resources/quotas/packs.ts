@@ -14,7 +14,7 @@ export type QuotaPreset = (typeof QUOTA_PRESETS)[number];
 export const DEFAULT_PRESET: QuotaPreset = "current";
 
 export const PAY_AS_YOU_GO = 0;
-export const FLAT_QUOTA = 2000;
+const FLAT_QUOTA = 2000;
 const PACK_SIZE_MAX = 1_000_000;
 
 /** Azure published two of these quotas. The others lie on the line between those two, rounded to tens. */

@@ -1,13 +1,9 @@
 /** Every quota, with Azure's figure for each tier. The broker, the command line and the docs all read this. */
 
+import { GIB, KIB, MIB, TIB } from "../../bytes.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import type { Tier } from "../descriptions.ts";
 
-const KB = 1024;
-const MB = 1024 * KB;
-const GB = 1024 * MB;
-const TB = 1024 * GB;
-const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 export type QuotaUnit = "count" | "bytes" | "ms";
@@ -68,21 +64,21 @@ export const QUOTAS = {
   networkRules: count("networkRule", "Virtual network and IP rules", 128, { max: 10_000 }),
   sessionStates: count("sessionState", "Session states of one entity", 1_000_000),
 
-  namespaceSize: size("namespaceSize", "Size of the namespace", [400 * GB, TB], { isPerUnit: true }),
-  entitySize: size("entitySize", "Size of one queue or topic", [5 * GB, 80 * GB], { max: 64 * TB }),
-  messageSize: sizeEach("messageSize", "Size of one message", [256 * KB, 100 * MB], {
-    min: KB,
-    max: 100 * MB,
+  namespaceSize: size("namespaceSize", "Size of the namespace", [400 * GIB, TIB], { isPerUnit: true }),
+  entitySize: size("entitySize", "Size of one queue or topic", [5 * GIB, 80 * GIB], { max: 64 * TIB }),
+  messageSize: sizeEach("messageSize", "Size of one message", [256 * KIB, 100 * MIB], {
+    min: KIB,
+    max: 100 * MIB,
   }),
-  httpMessageSize: sizeEach("httpMessageSize", "Size of one message over HTTP", [256 * KB, MB], {
-    min: KB,
-    max: 16 * MB,
+  httpMessageSize: sizeEach("httpMessageSize", "Size of one message over HTTP", [256 * KIB, MIB], {
+    min: KIB,
+    max: 16 * MIB,
   }),
-  batchSize: sizeEach("batchSize", "Size of one batch", [256 * KB, MB], { min: KB, max: MB }),
-  propertySize: sizeEach("propertySize", "Size of one property", 32 * KB, { min: 64, max: 256 * KB }),
-  propertiesSize: sizeEach("propertiesSize", "Size of a message's properties", 64 * KB, {
-    min: KB,
-    max: 256 * KB,
+  batchSize: sizeEach("batchSize", "Size of one batch", [256 * KIB, MIB], { min: KIB, max: MIB }),
+  propertySize: sizeEach("propertySize", "Size of one property", 32 * KIB, { min: 64, max: 256 * KIB }),
+  propertiesSize: sizeEach("propertiesSize", "Size of a message's properties", 64 * KIB, {
+    min: KIB,
+    max: 256 * KIB,
   }),
 
   transactionMessages: countEach("transactionMessage", "Messages sent in one transaction", 100, {
@@ -111,17 +107,19 @@ export const QUOTAS = {
     "timeToLive",
     "Time to live of a message",
     {
-      Basic: 14 * DAY,
+      Basic: 14 * DAY_MS,
       Standard: UNLIMITED,
       Premium: UNLIMITED,
     },
     { min: 1000 },
   ),
-  idleLink: time("idleLink", "Time that a link may be idle", 10 * MINUTE, { min: 1000 }),
-  idleConnection: time("idleConnection", "Time that a connection may have no link", 5 * MINUTE, {
+  idleLink: time("idleLink", "Time that a link may be idle", 10 * MINUTE_MS, { min: 1000 }),
+  idleConnection: time("idleConnection", "Time that a connection may have no link", 5 * MINUTE_MS, {
     min: 1000,
   }),
-  idleNewConnection: time("idleNewConnection", "Time until a connection's first link", MINUTE, { min: 1000 }),
+  idleNewConnection: time("idleNewConnection", "Time until a connection's first link", MINUTE_MS, {
+    min: 1000,
+  }),
 
   namespaces: count("namespace", "Namespaces of the server", 1000, { min: 1 }),
   namespacePartitions: count("namespacePartition", "Partitions of the namespace", [1, 4], {

@@ -57,7 +57,7 @@ export function alignDecimals(left: Decimal, right: Decimal): [left: bigint, rig
   return [left.units * tenTo(scale - left.scale), right.units * tenTo(scale - right.scale), scale];
 }
 
-export function withoutTrailingZeros({ units, scale }: Decimal): Decimal {
+function withoutTrailingZeros({ units, scale }: Decimal): Decimal {
   while (scale > 0 && units % 10n === 0n) {
     units /= 10n;
     scale--;

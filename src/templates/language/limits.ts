@@ -16,7 +16,7 @@ export const LIMITS = {
 
 /** Azure stops at this many resources in one template. Busway only warns, so that any namespace can be exported. */
 export const AZURE_RESOURCES_MAX = 800;
-export const RESOURCES_MAX = 50_000;
+const RESOURCES_MAX = 50_000;
 export const DEPLOYMENT_DEPTH_MAX = 12;
 /** Of a resource's name, type or id. */
 const NAME_LENGTH_MAX = 4096;

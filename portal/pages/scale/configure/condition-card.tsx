@@ -1,12 +1,13 @@
 import { ArrowUpIcon, TrashIcon } from "@primer/octicons-react";
 import type { ReactNode } from "react";
 import type { Finding } from "../../../../src/autoscale/check/finding.ts";
+import { displayName } from "../../../../src/autoscale/setting/companion-name.ts";
 import { IconButton } from "../../../ui/button.tsx";
 import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { Badge } from "../../../ui/states.tsx";
 import { useEditor } from "../editor.ts";
 import { Findings, refusalAt } from "../findings.tsx";
-import { type Condition, displayName, isDefault, withFallbackRules, withLimit } from "../model/conditions.ts";
+import { type Condition, isDefault, withFallbackRules, withLimit } from "../model/conditions.ts";
 import { RuleList } from "./rule-list.tsx";
 import { ScheduleFields } from "./schedule-fields.tsx";
 import { colourOf } from "./week-calendar.tsx";

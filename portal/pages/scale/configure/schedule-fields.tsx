@@ -1,11 +1,12 @@
 import { useState } from "react";
 import type { EditorView } from "../../../../src/api/host/autoscale-editor.ts";
 import type { FixedDate } from "../../../../src/autoscale/setting/setting.ts";
+import { MINUTE_MS } from "../../../../src/time/units.ts";
 import { Choices, SelectField, TextField } from "../../../ui/fields.tsx";
 import { useEditor } from "../editor.ts";
 import { refusalAt } from "../findings.tsx";
 import { type Condition, isDefault, type Weekly } from "../model/conditions.ts";
-import { formatClock, MINUTE_MS, parseClock, WEEKDAYS } from "../model/week-time.ts";
+import { formatClock, parseClock, WEEKDAYS } from "../model/week-time.ts";
 import { endsNextDay, startOf } from "../model/write-profiles.ts";
 import type { ConditionProps } from "./condition-card.tsx";
 

@@ -1,11 +1,13 @@
+import { displayName } from "../../../../src/autoscale/setting/companion-name.ts";
+import { DAY_MINUTES } from "../../../../src/time/units.ts";
 import { formatTime, plural } from "../../../format.ts";
 import { COLOURS } from "../../../ui/chart.tsx";
 import { Card } from "../../../ui/page.tsx";
 import { Loaded } from "../../../ui/states.tsx";
 import { useCheck, useEditor } from "../editor.ts";
 import { type CalendarDay, calendarOf, type Stretch } from "../model/calendar.ts";
-import { type Condition, displayName } from "../model/conditions.ts";
-import { DAY_MINUTES, formatClock } from "../model/week-time.ts";
+import type { Condition } from "../model/conditions.ts";
+import { formatClock } from "../model/week-time.ts";
 
 const PALETTE = Object.values(COLOURS);
 const MARKED_HOURS = [0, 6, 12, 18, 24];

@@ -1,7 +1,8 @@
 /** The present week, day by day, with the fixed dates laid over the weekly schedule. */
 
 import type { WeekSchedule } from "../../../../src/autoscale/check/week.ts";
-import { DAY_MINUTES, MINUTE_MS, modulo, WEEK_MINUTES, WEEKDAYS } from "./week-time.ts";
+import { DAY_MINUTES, MINUTE_MS, WEEK_MINUTES } from "../../../../src/time/units.ts";
+import { modulo, WEEKDAYS } from "./week-time.ts";
 
 type Holder = Pick<WeekSchedule["spans"][number], "profile" | "minimum" | "maximum">;
 

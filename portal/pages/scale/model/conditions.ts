@@ -1,5 +1,6 @@
 /** A setting's profiles as the Scale page shows them: conditions, which may have an end time. */
 
+import { displayName } from "../../../../src/autoscale/setting/companion-name.ts";
 import type { Day, FixedDate } from "../../../../src/autoscale/setting/setting.ts";
 import type { writeSettingResource } from "../../../../src/autoscale/setting/write-setting.ts";
 
@@ -36,27 +37,7 @@ export interface ConditionSet {
 /** How many minutes a zone's clocks are ahead of UTC. */
 export type OffsetOf = (timeZone: string) => number;
 
-export interface CompanionName {
-  /** The condition that it is a copy of. */
-  readonly name: string;
-  /** The condition that it ends. */
-  readonly for: string;
-}
-
 export const isDefault = ({ fixedDate, weekly }: Condition) => !fixedDate && !weekly;
-
-export function parseCompanionName(profileName: string): CompanionName | undefined {
-  try {
-    const parsed = JSON.parse(profileName);
-    return typeof parsed.name === "string" && typeof parsed.for === "string" ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function displayName({ name }: { readonly name: string }): string {
-  return parseCompanionName(name)?.name ?? name;
-}
 
 export function toCondition(profile: ProfileJson, id: number): Condition {
   const { name, capacity, rules, fixedDate, recurrence } = profile;

@@ -3,14 +3,13 @@
  * companion back. Any other stays a condition of its own, so that editing never changes what was not touched.
  */
 
+import { displayName, parseCompanionName } from "../../../../src/autoscale/setting/companion-name.ts";
 import {
   type Condition,
   type ConditionSet,
-  displayName,
   isDefault,
   type OffsetOf,
   type ProfileJson,
-  parseCompanionName,
   toCondition,
   toProfile,
   type Weekly,

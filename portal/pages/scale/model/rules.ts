@@ -3,8 +3,8 @@
 import type { Dimension, MetricTrigger, Operator } from "../../../../src/autoscale/setting/setting.ts";
 import { findMetric } from "../../../../src/metrics/catalogue.ts";
 import { parseDuration } from "../../../../src/resources/duration.ts";
+import { MINUTE_MS } from "../../../../src/time/units.ts";
 import type { RuleJson } from "./conditions.ts";
-import { MINUTE_MS } from "./week-time.ts";
 
 type Action = RuleJson["scaleAction"];
 

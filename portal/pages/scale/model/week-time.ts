@@ -1,9 +1,5 @@
 /** Times of the day and the week, in minutes. */
 
-export const MINUTE_MS = 60_000;
-export const DAY_MINUTES = 1440;
-export const WEEK_MINUTES = 7 * DAY_MINUTES;
-
 export const WEEKDAYS = [
   "Monday",
   "Tuesday",

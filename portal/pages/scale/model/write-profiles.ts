@@ -3,18 +3,19 @@
  * starts then, and is a copy of the condition that should hold from then on.
  */
 
+import { displayName } from "../../../../src/autoscale/setting/companion-name.ts";
 import { DAYS, type Day } from "../../../../src/autoscale/setting/setting.ts";
+import { DAY_MINUTES, WEEK_MINUTES } from "../../../../src/time/units.ts";
 import {
   type Condition,
   type ConditionSet,
-  displayName,
   isDefault,
   type OffsetOf,
   type ProfileJson,
   toProfile,
   type Weekly,
 } from "./conditions.ts";
-import { DAY_MINUTES, modulo, WEEK_MINUTES } from "./week-time.ts";
+import { modulo } from "./week-time.ts";
 
 export function writeProfiles(set: ConditionSet, offsetOf: OffsetOf): ProfileJson[] {
   const { conditions, keepsDefaultProfile } = set;

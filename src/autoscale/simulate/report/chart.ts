@@ -2,8 +2,8 @@
 
 import { MESSAGING_UNITS } from "../../../resources/namespace.ts";
 import { MINUTE_MS } from "../../../time/units.ts";
-import { describeTime } from "../../decision/explain.ts";
 import { type Load, needOf, UNIT_PERCENT } from "../../loads/load.ts";
+import { describeTime } from "../../setting/phrases.ts";
 import { html, type Markup } from "./markup.ts";
 
 const PLOT = { left: 34, top: 22, width: 1040, height: 200 };

@@ -1,15 +1,15 @@
 /** A simulation as one page of HTML, which runs no script and fetches nothing. */
 
 import { MESSAGING_UNITS } from "../../../resources/namespace.ts";
-import { countUnits, describeTime } from "../../decision/explain.ts";
+import { DAY_MINUTES } from "../../../time/units.ts";
 import { type Load, needOf, sliceLoad, UNIT_PERCENT } from "../../loads/load.ts";
+import { countUnits, describeTime } from "../../setting/phrases.ts";
 import type { Outcome, Played, Simulation } from "../simulate.ts";
 import { allNotes, describeLoad, summaryRows } from "../summary.ts";
 import { chart } from "./chart.ts";
 import { html, type Markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
 
-const DAY_MINUTES = 1440;
 const HEADROOM = 1.1;
 
 export function renderReport({ simulation, units }: Played, load: Load): string {

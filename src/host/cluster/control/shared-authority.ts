@@ -1,7 +1,8 @@
 /** A client must be able to trust one file, whichever node a balancer gives it. So the first node's authority holds. */
 
 import type { AuthorityFiles } from "../../../auth/certificates/authority.ts";
-import { openRecord, sealRecord } from "../../../store/checksum.ts";
+import { openRecord } from "../../../store/checksum.ts";
+import { encodeJson } from "../../../store/json-records.ts";
 import { openPostgresStore } from "../../../store/postgres/postgres-store.ts";
 import { REGISTRY_KEYSPACE_ID } from "../../registry.ts";
 
@@ -16,7 +17,7 @@ export async function agreeOnAuthority(
   offered: AuthorityFiles,
 ): Promise<AuthorityFiles> {
   const key = `authority/${hostsId}`;
-  const record = sealRecord(key, Buffer.from(JSON.stringify(offered)));
+  const record = encodeJson(key, offered);
   const store = await openPostgresStore(databaseUrl);
   try {
     await store.query(PUT_IF_ABSENT, [REGISTRY_KEYSPACE_ID, Buffer.from(key), record]);

@@ -7,7 +7,7 @@ import type { EntityDescription } from "../../../resources/descriptions.ts";
 import { readEntityForm } from "../../../resources/entity.ts";
 import { type Fields, readAt, readBoolean } from "../../../resources/fields.ts";
 import { entityPath, subscriptionPath } from "../../../resources/paths.ts";
-import { type EntityKind, propertyNames } from "../../../resources/properties.ts";
+import { ENTITY_KINDS, type EntityKind, propertyNames } from "../../../resources/properties.ts";
 import { checkEntityQuotas } from "../../../resources/quotas/declaration-checks.ts";
 import type { Draft } from "../draft.ts";
 import { type NamespaceDraft, WHOLE_LIST } from "../namespace-draft.ts";
@@ -111,7 +111,7 @@ export function planEntity(kind: EntityKind, input: Fields, namespace: Namespace
 
 /** Undefined for a resource that is no queue, topic or subscription. */
 export function entityKindOf({ type }: ResourceKind): EntityKind | undefined {
-  return (["queue", "topic", "subscription"] as const).find((kind) => ENTITY_TYPES[kind] === type);
+  return ENTITY_KINDS.find((kind) => ENTITY_TYPES[kind] === type);
 }
 
 function entityKind(kind: EntityKind): ResourceKind {

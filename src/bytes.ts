@@ -1,0 +1,5 @@
+/** Azure's kilobytes, megabytes and gigabytes are these too. */
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
+export const GIB = 1024 * MIB;
+export const TIB = 1024 * GIB;
