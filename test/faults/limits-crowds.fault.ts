@@ -1,8 +1,13 @@
 /** Connections that never sign in or never finish: each is ended in time, and many cannot crowd a client out. */
 
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { expect, test } from "vitest";
+import { connect } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { Links, writeValue } from "../../src/host/cluster/links.ts";
+import { silentLog } from "../../src/log.ts";
 import { AMQP_HEADER, attachFields, frame, WINDOWS } from "../amqp/frames.ts";
+import { http } from "../host/support.ts";
 import { costsOf, count, MIB, useCappedServer } from "./limits/rig.ts";
 import { figure, isShort, sized } from "./support/run.ts";
 
@@ -73,22 +78,49 @@ test.each(CROWDS.slice(0, sized(Infinity, 1)))("%s", async (name, size, content)
 
 test.skipIf(isShort)("the HTTP connection past 16,384 is refused, and AMQP is not", async () => {
   const server = await useCappedServer();
-  const poll = `POST /q/messages/head?timeout=0 HTTP/1.1\r\nHost: localhost\r\nAuthorization: ${server.token}\r\n\r\n`;
-  async function ask() {
-    const socket = await server.dial();
-    socket.write(poll);
-    return String(await once(socket, "data"));
+  const queues = count(4, (at) => `polled-${at}`);
+  for (const name of queues) await server.admin.createQueue(name);
+  async function poll(at) {
+    const head = `POST /${queues[at % queues.length]}/messages/head?timeout=300 HTTP/1.1`;
+    (await server.dial()).write(`${head}\r\nHost: localhost\r\nAuthorization: ${server.token}\r\n\r\n`);
   }
+  let heldCount = 0;
   const costs = await server.measure(async () => {
-    const answers = [];
-    while (answers.length < 16_400) answers.push(...(await Promise.all(count(200, ask))));
+    let answer = { status: 200 };
+    while (answer.status === 200 && heldCount < 17_000) {
+      heldCount += (await Promise.all(count(200, poll))).length;
+      answer = await http(server.port, "GET", "/health");
+    }
     await server.signedIn();
-    return answers.filter((answer) => answer.includes("limit of 16384 HTTP connections")).length;
+    return answer;
   });
-  figure("limits", `16,400 HTTP connections, ${costs.result} refused: ${costsOf(costs)}`);
-  expect(costs.result).toBeGreaterThanOrEqual(16);
-  expect(costs.result).toBeLessThan(20);
+  figure("limits", `${heldCount} long polls: ${costsOf(costs)}`);
+  expect(JSON.stringify(costs.result.body)).toContain("limit of 16384 HTTP connections");
+  expect(heldCount).toBeGreaterThanOrEqual(16_384);
 });
+
+// In this process, so that it needs no database.
+test.skipIf(isShort)(
+  "5,000 silent connections to the peer port keep no node out, and are all ended",
+  async () => {
+    const node = { nodeId: "a", key: randomBytes(32), log: silentLog };
+    const links = new Links(node, async (greeting, socket) => writeValue(socket, greeting));
+    onTestFinished(() => links.close());
+    const port = await links.listen("127.0.0.1", 0);
+    const ends = [];
+    while (ends.length < 5000) {
+      const sockets = count(100, () =>
+        connect(port, "127.0.0.1")
+          .on("error", () => {})
+          .resume(),
+      );
+      ends.push(...sockets.map(closed));
+      await Promise.all(sockets.map((socket) => once(socket, "connect")));
+    }
+    expect((await links.dial({ id: "a", address: `127.0.0.1:${port}` }, "hello", 5000)).answer).toBe("hello");
+    await Promise.all(ends);
+  },
+);
 
 test.skipIf(isShort)("a connection that only trickles is ended on time", async () => {
   const server = await useCappedServer();

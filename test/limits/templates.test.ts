@@ -2,7 +2,9 @@
 
 import { expect, test } from "vitest";
 import { Budget } from "../../src/templates/language/limits.ts";
-import { run } from "../templates/evaluate.ts";
+import { outputting, run } from "../templates/evaluate.ts";
+import { template } from "../templates/support.ts";
+import { fuzz } from "./fuzz/fuzz.ts";
 import { RUNAWAY_TEMPLATES } from "./runaway-templates.ts";
 
 test.each([
@@ -17,6 +19,20 @@ test.each([
   ["a long type in a loop", "4,096 characters"],
 ])("%s is refused", (name, reason) => {
   expect(() => run(RUNAWAY_TEMPLATES[name]())).toThrow(reason);
+});
+
+const namedByObject = { f: { parameters: [{ name: {} }], output: { value: 1 } } };
+
+test.each([
+  [
+    "a function's parameter",
+    outputting("[my.f(1)]", { functions: [{ namespace: "my", members: namedByObject }] }),
+  ],
+  ["a lambda's variable", outputting("[map(range(0, 1), lambda(json('{}'), 1))]")],
+  ["a type", template([{ type: {}, name: "a", copy: { name: "all", count: 1 } }])],
+  ["a bound", template([], { parameters: { p: { type: "int", defaultValue: 1, minValue: {} } } })],
+])("an object in the place of %s is no fault of the server", async (_what, content) => {
+  await expect(fuzz({ generate: () => content, run }, 1, 1)).resolves.toBeDefined();
 });
 
 test("no one part of a template may use what its many resources have earned", () => {

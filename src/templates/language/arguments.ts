@@ -4,7 +4,7 @@ import { languageErrors, UnknownValue } from "../../errors/template-language.ts"
 import { isObject } from "../../resources/fields.ts";
 import type { Call, Expression } from "./expression.ts";
 import type { Frame } from "./frame.ts";
-import { described, isInteger, type JsonObject, sameText } from "./values.ts";
+import { described, isInteger, type JsonObject, sameText, toText } from "./values.ts";
 
 export interface TemplateFunction {
   readonly min: number;
@@ -164,7 +164,7 @@ export class Arguments {
     const parts = lambda?.kind === "call" && sameText(lambda.name, "lambda") ? lambda.args : [];
     const body = parts.at(-1) ?? this.refuse(index, "a lambda");
     const { frame } = this;
-    const names = parts.slice(0, -1).map((name) => String(this.#evaluate(name, frame)).toLowerCase());
+    const names = parts.slice(0, -1).map((name) => toText(this.#evaluate(name, frame)).toLowerCase());
     return (...values) => {
       this.spend(names.length + (frame.lambdaVariables?.size ?? 0));
       const lambdaVariables = new Map(frame.lambdaVariables);

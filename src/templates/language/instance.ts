@@ -7,7 +7,7 @@ import { evaluate, evaluateMember, ifKnown, loopFrames, loopName } from "./evalu
 import type { Frame } from "./frame.ts";
 import { type Group, groupId, providerPath, segmentsOf } from "./ids.ts";
 import { checkName, LIMITS } from "./limits.ts";
-import { type JsonObject, member, objectOf, sameText } from "./values.ts";
+import { type JsonObject, member, objectOf, sameText, toText } from "./values.ts";
 
 export const DEPLOYMENT_TYPE = "Microsoft.Resources/deployments";
 export const GROUP_TYPE = "Microsoft.Resources/resourceGroups";
@@ -159,7 +159,7 @@ function turnsOf(declaration: JsonObject, path: InputPath, { frame }: Surroundin
   if (loop === undefined) return { frames: [frame], name: undefined };
   const name = loopName(loop, [...path, "copy"], frame);
   const expand = () => loopFrames(loop, { name, isDefault: true }, [...path, "copy"], frame);
-  const isNeeded = frame.names.run.options.state.needs(String(member(declaration, "type")));
+  const isNeeded = frame.names.run.options.state.needs(toText(member(declaration, "type")));
   return { frames: isNeeded ? expand() : (ifKnown(expand) ?? []), name };
 }
 

@@ -55,7 +55,9 @@ function callFunction(names: Names, call: Call, args: readonly unknown[]): unkno
     if (declared.length !== args.length) {
       throw languageErrors.argumentCount(call.name, declared.length, declared.length, args.length);
     }
-    const functionArguments = Object.fromEntries(declared.map((one, at) => [member(one, "name"), args[at]]));
+    const functionArguments = Object.fromEntries(
+      declared.map((one, at) => [toText(member(one, "name")), args[at]]),
+    );
     const path = [...names.path, "functions", index, "members", name, "output"];
     return evaluateMember(member(definition, "output"), "value", path, {
       names,

@@ -157,7 +157,7 @@ function unmetBound(value: unknown, type: JsonObject): string | undefined {
     const areItemsAllowed = Array.isArray(value) && value.every(isAllowed);
     if (!isAllowed(value) && !areItemsAllowed) return choices(allowed);
   }
-  const bound = (name: string, otherwise: number) => Number(member(type, name) ?? otherwise);
+  const bound = (name: string, otherwise: number) => Number(toText(member(type, name) ?? String(otherwise)));
   if (isInteger(value) && value < bound("minValue", -Infinity)) return `${bound("minValue", 0)} or more`;
   if (isInteger(value) && value > bound("maxValue", Infinity)) return `${bound("maxValue", 0)} or less`;
   if (typeof value !== "string" && !Array.isArray(value)) return undefined;

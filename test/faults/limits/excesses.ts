@@ -1,10 +1,13 @@
 /** One input past each limit: its name, how to send it, and the words that its refusal must have. */
 
 import { array, described, list, stringMap, ubyte } from "../../../src/amqp/values.ts";
+import { signSas } from "../../../src/auth/sas.ts";
 import { attachFields, encodeMessage, frame, WINDOWS } from "../../amqp/frames.ts";
+import { keyOf } from "../../host/support.ts";
 import { RUNAWAY_TEMPLATES } from "../../limits/runaway-templates.ts";
+import { dial, opened } from "../../relay/support.ts";
 import { namespace, template } from "../../templates/support.ts";
-import { count, MIB } from "./rig.ts";
+import { count, KEY_NAME, MIB } from "./rig.ts";
 
 export const BATCH = "application/vnd.microsoft.servicebus.json";
 const OWN = "/$busway/namespaces/busway";
@@ -63,6 +66,32 @@ async function manyFaults(server) {
   const add = () => server.asAdmin("POST", `${OWN}/faults`, { kind: "serverBusy", entity: "t" });
   for (let added = 0; added < 1000; added++) await add();
   return said(add());
+}
+
+/** Gives a function that dials a new Relay namespace as a listener. */
+async function relayOf(server, name) {
+  const { body } = await server.api("POST", "/namespaces", { name, hybridConnections: [{ name: "hc" }] });
+  const key = keyOf(body.connectionString);
+  const token = signSas({
+    resource: "http://localhost/",
+    keyName: KEY_NAME,
+    key,
+    expiresAtMs: Date.now() + 3_600_000,
+  });
+  const headers = { ServiceBusAuthorization: token };
+  return () => dial(`ws://127.0.0.1:${body.port}/$hc/hc?sb-hc-action=listen`, { headers });
+}
+
+async function longControlMessage(server) {
+  const listener = await opened((await relayOf(server, "long"))());
+  listener.send("[".repeat(20 * MIB));
+  return JSON.stringify(await listener.closed);
+}
+
+async function manyListeners(server) {
+  const listen = await relayOf(server, "many");
+  await Promise.all(count(25, () => opened(listen())));
+  return JSON.stringify(await listen().answer);
 }
 
 const TAKEN_TEMPLATES = ["many allowed values", "many declared properties", "a wide type for each item"];
@@ -160,6 +189,8 @@ export const EXCESSES = [
     admin("POST", `${OWN}/wait`, () => ({ event: "sent", entity: "q", timeoutMs: 86_400_000 })),
     /^400.*300000/,
   ],
+  ["a control message of 20 MiB", longControlMessage, /1009.*65536/],
+  ["26 listeners", manyListeners, /403.*25/],
   ["1,001 faults", manyFaults, /^4\d\d.*1,?000/],
   ...Object.entries(RUNAWAY_TEMPLATES).map(([name, content]) => [
     `a template with ${name}`,

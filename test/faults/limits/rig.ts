@@ -14,9 +14,9 @@ import { startServer } from "../support/server.ts";
 import { receiveAll, sendAll } from "../support/traffic.ts";
 
 export const MIB = 2 ** 20;
-const KEY_NAME = "RootManageSharedAccessKey";
+export const KEY_NAME = "RootManageSharedAccessKey";
 /** The system ends a server that passes one of these: all of its private memory, and its processor time. */
-const CAPS = {
+export const CAPS = {
   wrapper: ["prlimit", `--data=${1024 * MIB}`, "--cpu=180"],
   nodeFlags: ["--max-old-space-size=512"],
 };
