@@ -13,19 +13,19 @@ import { useWorld } from "./world.ts";
 
 const PLANTED = "/$busway/unguarded";
 
-/** Returns the tries that did not end as expected, and the number of all. */
+/** Returns the tries that did not end as expected, and the operation's name for each of all. */
 async function walk(operations, which: "wrong" | "right", expected: string) {
   const surprises = [];
-  let count = 0;
+  const names = [];
   for (const { name, keys, right, entity, takesAnyRight, attempt } of operations) {
     for (const [what, credential] of Object.entries(await keys[which](right, entity))) {
       if (takesAnyRight && what.endsWith("too few rights")) continue;
       const outcome = await attempt(credential);
       if (outcome !== expected) surprises.push({ name, what, outcome });
-      count++;
+      names.push(name);
     }
   }
-  return { surprises, count };
+  return { surprises, names };
 }
 
 test("every route and operation refuses each wrong credential, and admits the right ones", async () => {
@@ -58,5 +58,7 @@ test("every route and operation refuses each wrong credential, and admits the ri
   const right = await walk(operations, "right", "admitted");
   expect(right.surprises).toEqual([]);
   expect(commits).toBeGreaterThan(0);
-  console.log(`${operations.length - 1} operations, ${wrong.count} wrong tries, ${right.count} right ones`);
+  const real = operations.filter((operation) => !isPlanted(operation));
+  const tries = ({ names }) => names.filter((name) => !isPlanted({ name })).length;
+  console.log(`${real.length} operations, ${tries(wrong)} wrong tries, ${tries(right)} right ones`);
 }, 60_000);
