@@ -22,7 +22,7 @@ const TARGET_LENGTH_MAX = HEADER_BYTES_MAX / 4;
 type Action = { role: Role; join(call: RelayCall, admission: Admission): void } | { role?: undefined };
 
 /** By `sb-hc-action`. One without a role is a rendezvous, which the secret in its address admits. */
-const ACTIONS = new Map<string, Action>([
+export const RELAY_ACTIONS = new Map<string, Action>([
   ["listen", { role: "Listener", join: (call, admission) => new Listener(call, admission) }],
   ["connect", { role: "Sender", join: (call, admission) => new SocketSender(call, admission) }],
   ["accept", {}],
@@ -31,7 +31,7 @@ const ACTIONS = new Map<string, Action>([
 
 export async function serveHandshake(context: RelayContext, request: IncomingMessage, caller: Caller) {
   const call = { context, request, caller, address: new RelayAddress(request.url ?? "") };
-  const action = ACTIONS.get(call.address.parameter("action") ?? "");
+  const action = RELAY_ACTIONS.get(call.address.parameter("action") ?? "");
   try {
     enter(call);
     checkHandshake(request);
