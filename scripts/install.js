@@ -5,8 +5,11 @@ import { existsSync, readFileSync } from "node:fs";
 
 // The flags overrule what the calling npm passes down, such as NODE_ENV=production or --global.
 // No dependency needs its install script, and our own `prepare` would start this again.
-const INSTALL =
-  "npm ci --include=dev --include=optional --global=false --dry-run=false --ignore-scripts --no-audit --no-fund";
+// Its one warning would be that the newest SDK, which only tests use, asks for a newer Node.
+const INSTALL = [
+  "npm ci --include=dev --include=optional --global=false --dry-run=false",
+  "--ignore-scripts --no-audit --no-fund --loglevel=error",
+].join(" ");
 
 export function installIfNeeded() {
   if (isInstalled()) return;
