@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
 
-COMMAND = shlex.split(os.environ.get("BUSWAY_COMMAND", "npx busway"))
+COMMAND = shlex.split(os.environ.get("BUSWAY_COMMAND", "npx --no-install busway"))
 CONFIG = Path(__file__).with_name("Config.json")
 
 
