@@ -1,7 +1,6 @@
 /** Deleting and resubmitting. Each asks first. */
 
 import { ReplyIcon, TrashIcon } from "@primer/octicons-react";
-import { SUBQUEUE_SUFFIXES, type Subqueue } from "../../../src/resources/paths.ts";
 import { api, path } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { plural } from "../../format.ts";
@@ -9,14 +8,22 @@ import { Confirm } from "../../ui/dialog.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { type Entity, entityAddress } from "../entities/entity.ts";
 
+export type Subqueue = "main" | "deadLetter" | "transferDeadLetter";
+
 export interface Source {
   readonly entity: Entity;
   readonly subqueue: Subqueue;
 }
 
+const SUFFIXES = {
+  main: "",
+  deadLetter: "/$DeadLetterQueue",
+  transferDeadLetter: "/$Transfer/$DeadLetterQueue",
+};
+
 export function useSourcePaths({ entity, subqueue }: Source) {
   const { base } = useNamespace();
-  const address = entityAddress(entity) + SUBQUEUE_SUFFIXES[subqueue];
+  const address = entityAddress(entity) + SUFFIXES[subqueue];
   return { inspect: base + path`/inspect/${address}`, messages: base + path`/messages/${address}` };
 }
 
