@@ -51,6 +51,11 @@ export class BuswayError extends Error {
     this.status = KINDS[kind].status;
   }
 
+  /** For people. Azure's subcodes are for its SDKs. */
+  get withoutSubCode(): string {
+    return this.message.replace(/^SubCode=\d+\. /, "");
+  }
+
   /** Adds a sentence to a refusal that nobody has seen yet. */
   append(sentence: string): void {
     this.message += ` ${sentence}`;

@@ -1,6 +1,7 @@
 /** AMQP's many types, reduced to the few that headers, JSON and terminals can show. */
 
 import { type AmqpValue, asText, type Described, double, isTagged, long, timestamp } from "../amqp/values.ts";
+import { DOTNET_DESCRIPTORS } from "../rules/values/amqp.ts";
 import { decodeDecimal, formatDecimal } from "../rules/values/decimal.ts";
 import { dateToUnixMs } from "../rules/values/ticks.ts";
 import { TIME_MS_MAX } from "./annotations.ts";
@@ -57,9 +58,9 @@ export function toPlainValue(value: AmqpValue): PlainValue {
 function undescribe({ descriptor, value }: Described): AmqpValue {
   if (!isTagged(value) || value.type !== "long") return value;
   switch (asText(descriptor)) {
-    case "com.microsoft:datetime-offset":
+    case DOTNET_DESCRIPTORS.dateTimeOffset:
       return timestamp(dateToUnixMs(value.value));
-    case "com.microsoft:timespan":
+    case DOTNET_DESCRIPTORS.timeSpan:
       return double(Number(value.value) / TICKS_PER_SECOND);
     default:
       return value;

@@ -40,15 +40,22 @@ export class Shape<Key extends string> {
     }
   }
 
-  /** Adds the input's values to `fields` under their proper keys. Any other key is refused, never ignored. */
-  read(input: unknown, fields: Fields<Key> = {}): Fields<Key> {
+  /** Adds the input's values to `fields` under their proper keys. Any other key is refused, unless `onUnknown` takes it. */
+  read(
+    input: unknown,
+    fields: Fields<Key> = {},
+    onUnknown?: (spelling: string, value: unknown) => void,
+  ): Fields<Key> {
     if (!isObject(input)) throw resourceErrors.notAnObject(this.what, input);
     for (const spelling of Object.keys(input)) {
       const value = input[spelling];
       if (value === undefined) continue;
       const key = this.#keysBySpelling.get(spelling) ?? this.#keysBySpelling.get(spelling.toLowerCase());
-      if (key === undefined) throw resourceErrors.unknownProperty(spelling, this.what, this.#cure(spelling));
-      if (value === null) continue;
+      if (key === undefined) {
+        if (!onUnknown) throw resourceErrors.unknownProperty(spelling, this.what, this.#cure(spelling));
+        onUnknown(spelling, value);
+      }
+      if (key === undefined || value === null) continue;
       if (fields[key] !== undefined) throw resourceErrors.repeatedProperty(spelling);
       fields[key] = value;
     }

@@ -10,16 +10,15 @@ import { formatPercent, plural } from "../../format.ts";
 import { onDemand } from "../../on-demand.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
+import { useNamedList } from "../../ui/named-list.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { Search } from "../../ui/search.tsx";
 import { Badge, Count, Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Pager, Table } from "../../ui/table.tsx";
-import { useUrlState } from "../../ui/url-state.ts";
 import { useSummaries } from "./summaries.ts";
 
 const CreateNamespace = onDemand(() => import("./create-namespace.tsx"), null);
 
-const PAGE_SIZE = 50;
 const LIST_REFRESH_MS = 10_000;
 
 type Row = NamespaceView & { readonly summary?: SummaryView };
@@ -64,27 +63,19 @@ const COLUMNS: Column<Row>[] = [
 ];
 
 export function NamespacesPage() {
-  const [view, setView] = useUrlState({ search: "", skip: "0" });
   const query = useQuery({
     queryKey: ["namespaces"],
     queryFn: () => api.list<NamespaceView>("/namespaces"),
     refetchInterval: LIST_REFRESH_MS,
   });
-  const found =
-    query.data?.filter(({ name }) => name.toLowerCase().includes(view.search.trim().toLowerCase())) ?? [];
-  const skip = Number(view.skip) || 0;
-  const shown = found.slice(skip, skip + PAGE_SIZE);
+  const { shown, search, pager } = useNamedList(query.data);
   const summaries = useSummaries(shown.map(({ name }) => name));
   const rows = shown.map((namespace) => ({ ...namespace, summary: summaries.get(namespace.name) }));
   return (
     <Page title="Namespaces" description="Each has its own entities, keys, quotas and capacity.">
       <Card isFlush>
         <div className="toolbar">
-          <Search
-            label="Search namespaces"
-            value={view.search}
-            onChange={(search) => setView({ search, skip: "0" })}
-          />
+          <Search label="Search namespaces" {...search} />
           <DialogButton
             className="push"
             variant="primary"
@@ -105,12 +96,7 @@ export function NamespacesPage() {
             />
           )}
         </Loaded>
-        <Pager
-          skip={skip}
-          pageSize={PAGE_SIZE}
-          total={found.length}
-          onChange={(next) => setView({ skip: String(next) })}
-        />
+        <Pager {...pager} />
       </Card>
     </Page>
   );

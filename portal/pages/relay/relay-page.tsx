@@ -9,15 +9,13 @@ import { FormDialog } from "../../ui/dialog.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import { useForm } from "../../ui/form.tsx";
+import { useNamedList } from "../../ui/named-list.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { Search } from "../../ui/search.tsx";
 import { Count, Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Pager, Table } from "../../ui/table.tsx";
-import { useUrlState } from "../../ui/url-state.ts";
 import { HybridConnectionPage, RelayBadges } from "./hybrid-connection-page.tsx";
 import { SettingFields } from "./settings.tsx";
-
-const PAGE_SIZE = 50;
 
 export default function RelayPage() {
   const [, route] = useRoute("/namespaces/:namespace/hybrid-connections/:name/:slug?");
@@ -35,16 +33,13 @@ export default function RelayPage() {
 function HybridConnectionList() {
   const { base, name: namespace } = useNamespace();
   const collection = `${base}/hybrid-connections`;
-  const [view, setView] = useUrlState({ search: "", skip: "0" });
   const query = useQuery({
     queryKey: [collection],
     queryFn: () => api.list<HybridConnectionView>(collection),
     // A long list takes several requests.
     refetchInterval: ({ state }) => LIVE_MS * Math.ceil(((state.data?.length ?? 0) + 1) / 1000),
   });
-  const found =
-    query.data?.filter(({ name }) => name.toLowerCase().includes(view.search.trim().toLowerCase())) ?? [];
-  const skip = Number(view.skip) || 0;
+  const { shown, search, pager } = useNamedList(query.data);
   const columns: Column<HybridConnectionView>[] = [
     {
       header: "Name",
@@ -62,7 +57,7 @@ function HybridConnectionList() {
   const empty = (
     <Empty
       icon={ArrowSwitchIcon}
-      title={view.search ? "No hybrid connection has such a name" : "No hybrid connections yet"}
+      title={search.value ? "No hybrid connection has such a name" : "No hybrid connections yet"}
     >
       To publish a local service: <code>busway relay expose NAME -n {namespace} --to URL</code>
     </Empty>
@@ -70,11 +65,7 @@ function HybridConnectionList() {
   return (
     <Card isFlush>
       <div className="toolbar">
-        <Search
-          label="Search hybrid connections"
-          value={view.search}
-          onChange={(search) => setView({ search, skip: "0" })}
-        />
+        <Search label="Search hybrid connections" {...search} />
         <DialogButton
           className="push"
           variant="primary"
@@ -89,18 +80,13 @@ function HybridConnectionList() {
           <Table
             label="Hybrid connections"
             columns={columns}
-            rows={found.slice(skip, skip + PAGE_SIZE)}
+            rows={shown}
             keyOf={({ name }) => name}
             empty={empty}
           />
         )}
       </Loaded>
-      <Pager
-        skip={skip}
-        pageSize={PAGE_SIZE}
-        total={found.length}
-        onChange={(next) => setView({ skip: String(next) })}
-      />
+      <Pager {...pager} />
     </Card>
   );
 }

@@ -14,6 +14,7 @@ import type { Credits } from "../../capacity/units/credits.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import { messagingErrors } from "../../errors/messaging.ts";
 import type { Address } from "../../resources/paths.ts";
+import { dateFromUnixMs } from "../../rules/values/ticks.ts";
 import { ReceiveFaults } from "./faults/receive-faults.ts";
 import type { LinkContext } from "./link-context.ts";
 import { CONFIRMATIONS, settlementOf } from "./settlements.ts";
@@ -23,8 +24,6 @@ const LOCKED_UNTIL = "com.microsoft:locked-until-utc";
 const TIMEOUT = "com.microsoft:timeout";
 const SESSION_WAIT_MS_MAX = 65_000;
 const LOCK_LOST_GRACE_MS = 1000;
-/** .NET's ticks are 100 ns, and count from the year 1. */
-const EPOCH_TICKS = 621_355_968_000_000_000n;
 /** How much may be deleted for one link while it waits for the commit that lets it be sent. */
 const UNCOMMITTED_BYTES_MAX = 2 * 1024 * 1024;
 const DELIVERY_OVERHEAD_BYTES = 384;
@@ -88,7 +87,7 @@ async function acceptSession(
   const granted = wrapper ? { ...wrapper, value: session.id } : session.id;
   receiveLink.start(session.receive(receiveLink), {
     source: source && { ...source, filter: symbolMap({ [SESSION_FILTER]: granted }) },
-    properties: symbolMap({ [LOCKED_UNTIL]: long(BigInt(session.shownUntilMs) * 10_000n + EPOCH_TICKS) }),
+    properties: symbolMap({ [LOCKED_UNTIL]: long(dateFromUnixMs(session.shownUntilMs)) }),
   });
 }
 

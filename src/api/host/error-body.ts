@@ -11,11 +11,10 @@ export interface ErrorBody {
   };
 }
 
-/** How the host API and `--json` report a refusal. Azure's subcodes are for its SDKs, and are left out. */
+/** How the host API and `--json` report a refusal. */
 export function errorBody(error: BuswayError): ErrorBody {
-  const message = error.message.replace(/^SubCode=\d+\. /, "");
   const hasPath = error instanceof ResourceError && error.path.length > 0;
-  return { error: { code: error.kind, message, ...(hasPath && { path: error.path }) } };
+  return { error: { code: error.kind, message: error.withoutSubCode, ...(hasPath && { path: error.path }) } };
 }
 
 export function refuse(reply: FastifyReply, error: BuswayError) {

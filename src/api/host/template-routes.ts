@@ -2,7 +2,7 @@
 
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { resourceErrors } from "../../errors/resources.ts";
-import { type Fields, isObject, readAt, readBoolean, readText, Shape } from "../../resources/fields.ts";
+import { isObject, readAt, readBoolean, readOptionalText, readText, Shape } from "../../resources/fields.ts";
 import { DEFAULT_RESOURCE_GROUP, DEFAULT_SUBSCRIPTION_ID, readGroupName } from "../../resources/placement.ts";
 import type { DeploymentRequest } from "../../templates/deployment/deploy.ts";
 import type { Document } from "../../templates/deployment/source.ts";
@@ -31,10 +31,6 @@ function readDocument(property: string, input: unknown): Document {
   });
 }
 
-function optionalText(fields: Fields, property: string): string | undefined {
-  return fields[property] === undefined ? undefined : readText(property, fields[property]);
-}
-
 function readRequest(request: FastifyRequest, isWhatIf: boolean): DeploymentRequest {
   const fields = DEPLOYMENT.read(bodyOf(request));
   const { parameters, values = {} } = fields;
@@ -43,9 +39,9 @@ function readRequest(request: FastifyRequest, isWhatIf: boolean): DeploymentRequ
     template: readDocument("template", DEPLOYMENT.required(fields, "template")),
     parameters: parameters === undefined ? undefined : readDocument("parameters", parameters),
     values,
-    deploymentName: optionalText(fields, "name"),
-    resourceGroup: optionalText(fields, "resourceGroup"),
-    location: optionalText(fields, "location"),
+    deploymentName: readOptionalText("name", fields.name),
+    resourceGroup: readOptionalText("resourceGroup", fields.resourceGroup),
+    location: readOptionalText("location", fields.location),
     isWhatIf,
   };
 }

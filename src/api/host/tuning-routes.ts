@@ -3,6 +3,7 @@ import type { TuningView } from "../../autoscale/tune/view.ts";
 import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { tuningErrors } from "../../errors/tuning.ts";
 import { Shape } from "../../resources/fields.ts";
+import { DAY_MS } from "../../time/units.ts";
 import type { ManagedNamespace } from "./contract.ts";
 import { bodyOf, type HostAccess, namespaceIn } from "./request.ts";
 
@@ -15,7 +16,7 @@ const TUNING = new Shape("a tuning", [
   "timeZone",
   "price",
 ]);
-const HISTORY_MS = 30 * 86_400_000;
+const HISTORY_MS = 30 * DAY_MS;
 
 export function tuningRoutes(app: FastifyInstance, host: HostAccess): void {
   app.get("/autoscale/forecast", (request) => namespaceIn(request, host).autoscale.forecast());

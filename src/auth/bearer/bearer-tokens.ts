@@ -4,6 +4,7 @@ import { createHmac } from "node:crypto";
 import { credentialErrors } from "../../errors/access.ts";
 import { barePath } from "../../resources/paths.ts";
 import type { Clock } from "../../time/clock.ts";
+import { DAY_MS, HOUR_MS } from "../../time/units.ts";
 import type { Grant } from "../authenticator.ts";
 import { claimedIssuer, type JwtClaims, verifyJwt } from "./jwt.ts";
 import { type OpenIdIssuer, SERVICE_BUS_AUDIENCE } from "./openid-issuer.ts";
@@ -11,7 +12,7 @@ import { findRole, formatAssignment, parseAssignments, roleGrant } from "./roles
 
 const OWN_ISSUER = "busway";
 const OWN_ALGORITHM = "HS256";
-const LIFETIME_MS_DEFAULT = 3_600_000;
+const LIFETIME_MS_DEFAULT = HOUR_MS;
 const LIFETIME_DAYS_MAX = 366;
 const ENTITY_LENGTH_MAX = 512;
 
@@ -77,7 +78,7 @@ export function createBearerTokens(options: BearerOptions): BearerTokens {
     async issue({ role: roleName, entity, lifetimeMs = LIFETIME_MS_DEFAULT }) {
       const role = findRole(roleName);
       if (!role) throw credentialErrors.unknownRole(roleName);
-      if (!(lifetimeMs >= 1000 && lifetimeMs <= LIFETIME_DAYS_MAX * 86_400_000)) {
+      if (!(lifetimeMs >= 1000 && lifetimeMs <= LIFETIME_DAYS_MAX * DAY_MS)) {
         throw credentialErrors.badLifetime(LIFETIME_DAYS_MAX);
       }
       const roles = [formatAssignment(role, namespace, entity === undefined ? "" : entityScope(entity))];

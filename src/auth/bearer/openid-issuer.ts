@@ -1,15 +1,16 @@
 import { credentialErrors } from "../../errors/access.ts";
 import type { Log } from "../../log.ts";
 import type { Clock } from "../../time/clock.ts";
+import { HOUR_MS, MINUTE_MS } from "../../time/units.ts";
 import { type JwtClaims, verifyJwt } from "./jwt.ts";
 import { discoverKeys, type IssuerKeys, isProtectedUrl, withoutClosingSlash } from "./openid-discovery.ts";
 
 /** What the SDKs ask a `TokenCredential` for. */
 export const SERVICE_BUS_AUDIENCE = "https://servicebus.azure.net";
 
-export const KEYS_FRESH_MS = 10 * 60_000;
+export const KEYS_FRESH_MS = 10 * MINUTE_MS;
 /** Old keys carry clients through an outage of the issuer, but not for ever: one may have been withdrawn. */
-export const KEYS_USABLE_MS = 6 * 3_600_000;
+export const KEYS_USABLE_MS = 6 * HOUR_MS;
 /** Anyone can send a token with an unknown key, and must not make us flood the issuer. */
 export const FETCH_INTERVAL_MS_MIN = 10_000;
 

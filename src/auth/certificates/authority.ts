@@ -10,9 +10,10 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { certificateErrors, systemCode } from "../../errors/access.ts";
+import { DAY_MS } from "../../time/units.ts";
 import { authorityExtensions, keyPem, newParty, type Party, signCertificate } from "./x509.ts";
 
-const LIFETIME_MS = 20 * 365 * 86_400_000;
+const LIFETIME_MS = 20 * 365 * DAY_MS;
 const ROOT_FILE = "ca.crt";
 const ISSUER_FILE = "issuer.pem";
 

@@ -1,9 +1,10 @@
 import { createSecureContext, type SecureContext } from "node:tls";
 import type { Clock } from "../../time/clock.ts";
+import { DAY_MS } from "../../time/units.ts";
 import type { Authority } from "./authority.ts";
 import { keyPem, newParty, type Party, serverExtensions, signCertificate } from "./x509.ts";
 
-export const CERTIFICATE_LIFETIME_MS = 30 * 86_400_000;
+export const CERTIFICATE_LIFETIME_MS = 30 * DAY_MS;
 const RENEWAL_AGE_MS = CERTIFICATE_LIFETIME_MS / 2;
 const CACHED_NAMES_MAX = 256;
 const HOST_NAME = /^(?=.{1,253}$)[\w-]{1,63}(?:\.[\w-]{1,63})*$/;

@@ -9,6 +9,7 @@ import {
   sign,
 } from "node:crypto";
 import { isIPv4 } from "node:net";
+import { DAY_MS } from "../../time/units.ts";
 import * as der from "./der.ts";
 
 const IDS = {
@@ -32,7 +33,7 @@ const DNS_NAME_TAG = 2;
 const IP_ADDRESS_TAG = 7;
 
 /** Covers a client whose clock is behind, or set to the wrong zone. */
-const BACKDATING_MS = 86_400_000;
+const BACKDATING_MS = DAY_MS;
 
 export interface Party {
   readonly commonName: string;

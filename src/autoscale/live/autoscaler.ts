@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { autoscaleErrors } from "../../errors/autoscale.ts";
 import { hostErrors } from "../../errors/host.ts";
 import { OneAtATime } from "../../time/one-at-a-time.ts";
-import { MINUTE_MS } from "../../time/units.ts";
+import { DAY_MS } from "../../time/units.ts";
 import type {
   AutoscaleContext,
   DeliveryReport,
@@ -29,7 +29,7 @@ import { type Records, SETTING_KEY, STATE_KEY } from "./records.ts";
 import { RunHistory } from "./run-history.ts";
 import { Scaler, type ScalerState } from "./scaler.ts";
 
-const YEAR_MS = 366 * 1440 * MINUTE_MS;
+const YEAR_MS = 366 * DAY_MS;
 
 export class Autoscaler {
   saved: SavedSetting | undefined;

@@ -142,7 +142,7 @@ export class Scaler {
     } catch (error) {
       // A stop, or the move that the new units cause, ends the wait for a change that has been made.
       if (context.namespace().units === decision.to) return this.finishScale(saved);
-      const cause = toBuswayError(error).message.replace(/^SubCode=\d+\. /, "");
+      const cause = toBuswayError(error).withoutSubCode;
       const run = failedRunOf(decision, intent.scale.atMs, cause);
       const fields = { namespace: name, ...(!(error instanceof BuswayError) && { err: error }) };
       if (!history.isRepeat(run)) context.log.warn(fields, run.sentence);

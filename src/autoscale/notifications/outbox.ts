@@ -1,14 +1,15 @@
 /** Notices that have yet to arrive. Each destination gets its own in order, and none waits for another. */
 
 import type { Timer } from "../../time/clock.ts";
+import { DAY_MS, MINUTE_MS } from "../../time/units.ts";
 import type { AutoscaleContext, DeliveryReport } from "../contract.ts";
 import { type Change, numberedKey, OUTBOX, type Records } from "../live/records.ts";
 import { Courier } from "./courier.ts";
 import { destinationOf, type Notice } from "./notices.ts";
 
 const FIRST_DELAY_MS = 10_000;
-const DELAY_MS_MAX = 30 * 60_000;
-const AGE_MS_MAX = 24 * 3_600_000;
+const DELAY_MS_MAX = 30 * MINUTE_MS;
+const AGE_MS_MAX = DAY_MS;
 const WAITING_PER_DESTINATION_MAX = 100;
 
 interface Letter {

@@ -1,6 +1,7 @@
 import { settingErrors } from "../../errors/autoscale.ts";
 import { resourceErrors } from "../../errors/resources.ts";
 import { readAt, readChoice, Shape } from "../../resources/fields.ts";
+import { DAY_MS } from "../../time/units.ts";
 import { COUNT_MAX, readRule } from "./read-rule.ts";
 import {
   type Capacity,
@@ -68,7 +69,7 @@ function readFixedDate(input: unknown): FixedDate {
   const start = read("start");
   const end = read("end");
   if (end.ms < start.ms) throw settingErrors.endBeforeStart();
-  if (end.ms - start.ms > FIXED_DAYS_MAX * 86_400_000) throw settingErrors.fixedDateTooLong(FIXED_DAYS_MAX);
+  if (end.ms - start.ms > FIXED_DAYS_MAX * DAY_MS) throw settingErrors.fixedDateTooLong(FIXED_DAYS_MAX);
   return { ...zone, start: start.text, end: end.text };
 }
 

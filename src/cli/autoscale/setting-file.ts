@@ -14,7 +14,7 @@ import { readTemplateFiles } from "../../templates/files.ts";
 import { parseJson } from "../../templates/json-file.ts";
 import { member } from "../../templates/language/values.ts";
 import type { FoundSetting } from "../../templates/offline.ts";
-import { readPairs } from "../commands/support.ts";
+import { readPairs } from "../commands/flags.ts";
 
 export interface TemplateFlags {
   readonly parameters?: string;

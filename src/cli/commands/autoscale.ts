@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import type { AutoscaleView } from "../../api/host/autoscale-routes.ts";
 import type { DeliveryReport, Explanation, HistoryEntry } from "../../autoscale/contract.ts";
-import { addSimulationCommands, addTemplateOptions } from "./simulation.ts";
-import { call, commandInNamespace, given, pathIn, report, reportDeletion, withQuery } from "./support.ts";
+import { addTemplateOptions, given } from "./flags.ts";
+import { addSimulationCommands } from "./simulation.ts";
+import { call, commandInNamespace, pathIn, report, reportDeletion, withQuery } from "./support.ts";
 import { addTuneCommand } from "./tuning.ts";
 
 const layouts = () => import("../autoscale/layouts.ts");

@@ -11,7 +11,7 @@ import {
 import { DEFAULT_RULE } from "../../rules/description.ts";
 import type { Columns } from "../layout.ts";
 import { addCollection } from "./collection.ts";
-import { flagOf, given } from "./support.ts";
+import { flagOf, given } from "./flags.ts";
 
 const IDENTITY: Columns<EntityView> = { NAME: ({ name }) => name, STATUS: ({ status }) => status };
 const BACKLOG: Columns<EntityView> = {

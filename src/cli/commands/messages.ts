@@ -5,18 +5,8 @@ import { commandErrors } from "../../errors/host.ts";
 import { subscriptionPath } from "../../resources/paths.ts";
 import type { Client } from "../client.ts";
 import { type Columns, sentence, table } from "../layout.ts";
-import {
-  addPropertyOptions,
-  applicationProperties,
-  call,
-  commandInNamespace,
-  connect,
-  flagOf,
-  given,
-  pathIn,
-  report,
-  wantsJson,
-} from "./support.ts";
+import { addPropertyOptions, applicationProperties, flagOf, given } from "./flags.ts";
+import { call, commandInNamespace, connect, pathIn, report, wantsJson } from "./support.ts";
 
 const SENT_OPTIONS = [...MESSAGE_TEXT_FIELDS, "timeToLive", "scheduledEnqueueTime"];
 const PEEKED_BY_DEFAULT = 10;

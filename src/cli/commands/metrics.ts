@@ -3,7 +3,8 @@ import type { MetricView, PointView } from "../../api/host/metric-routes.ts";
 import { toCsv } from "../../metrics/csv.ts";
 import { sentence, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { call, collect, commandInNamespace, pathIn, report, withQuery } from "./support.ts";
+import { collect } from "./flags.ts";
+import { call, commandInNamespace, pathIn, report, withQuery } from "./support.ts";
 
 type Columns<Row> = Record<string, (row: Row) => string | number | undefined>;
 type Series = MetricView["series"][number];

@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import type { NamespaceView } from "../../api/host/namespace-view.ts";
 import { type Columns, details, table } from "../layout.ts";
 import { secret } from "../output.ts";
-import { call, given, namespacePath, readPairs, report, reportDeletion } from "./support.ts";
-import { parameterOption, parametersFileOption } from "./templates.ts";
+import { given, parameterOption, parametersFileOption, readPairs } from "./flags.ts";
+import { call, namespacePath, report, reportDeletion } from "./support.ts";
 
 const SETTINGS = ["tier", "units", "port", "connectionQuota", "connectionPack", "quotaPreset"];
 

@@ -8,7 +8,8 @@ import type {
 import type { Client } from "../client.ts";
 import { type Columns, details, sentence, table } from "../layout.ts";
 import { chooseRelayNamespace, hybridPath, relayNamespaces } from "../relay-namespace.ts";
-import { checkMayShowSecret, given, report, wantsJson } from "./support.ts";
+import { given } from "./flags.ts";
+import { checkMayShowSecret, report, wantsJson } from "./support.ts";
 
 const SETTINGS = ["requiresClientAuthorization", "userMetadata"];
 

@@ -3,7 +3,7 @@ import type { RuleView } from "../../api/host/rule-routes.ts";
 import { MESSAGE_TEXT_FIELDS } from "../../api/host/terms.ts";
 import type { Filter } from "../../rules/description.ts";
 import { addCollection } from "./collection.ts";
-import { addPropertyOptions, applicationProperties, flagOf, given } from "./support.ts";
+import { addPropertyOptions, applicationProperties, flagOf, given } from "./flags.ts";
 
 const MATCHED_FIELDS = MESSAGE_TEXT_FIELDS.filter((field) => field !== "partitionKey");
 const CORRELATION_OPTIONS = [...MATCHED_FIELDS, "property", "properties"];

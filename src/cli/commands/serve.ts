@@ -2,8 +2,8 @@ import { type Command, Option } from "commander";
 import type { StartOptions } from "../../host/options.ts";
 import { readPort } from "../../host/ports.ts";
 import { emulatorHttpPort, mountedConfig } from "../emulator.ts";
-import { collect, given, readPairs, wantsJson } from "./support.ts";
-import { parameterOption, parametersFileOption } from "./templates.ts";
+import { collect, given, parameterOption, parametersFileOption, readPairs } from "./flags.ts";
+import { wantsJson } from "./support.ts";
 
 const AMQP_PORTS = [5672, 5671];
 const HTTP_PORT = 5300;

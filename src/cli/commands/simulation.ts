@@ -2,8 +2,8 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SEVERITIES } from "../../autoscale/check/finding.ts";
-import { collect, printResult } from "./support.ts";
-import { parameterOption, parametersFileOption } from "./templates.ts";
+import { addTemplateOptions, collect } from "./flags.ts";
+import { printResult } from "./support.ts";
 
 export function addSimulationCommands(group: Command): void {
   addTemplateOptions(group.command("check <file...>"))
@@ -37,10 +37,6 @@ export function addSimulationCommands(group: Command): void {
       const result = await simulateFiles(files, options);
       await printResult(command, simulationJson(result), () => describeSimulation(result, options.report));
     });
-}
-
-export function addTemplateOptions(command: Command): Command {
-  return command.addOption(parametersFileOption()).addOption(parameterOption());
 }
 
 /** The flags that `loadFor` reads. */

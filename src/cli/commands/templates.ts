@@ -9,26 +9,8 @@ import { describeDeployment } from "../deployment-text.ts";
 import { sentence } from "../layout.ts";
 import { print } from "../output.ts";
 import { printable } from "../terminal-text.ts";
-import {
-  collect,
-  connect,
-  given,
-  namespacePath,
-  printResult,
-  readPairs,
-  report,
-  withQuery,
-} from "./support.ts";
-
-export function parametersFileOption(): Option {
-  return new Option("--parameters <file>", "a template's parameters file, in JSON or .bicepparam");
-}
-
-export function parameterOption(): Option {
-  return new Option("--param <name=value>", "a parameter, which wins over the file; repeatable").argParser(
-    collect,
-  );
-}
+import { given, parameterOption, parametersFileOption, readPairs } from "./flags.ts";
+import { connect, namespacePath, printResult, report, withQuery } from "./support.ts";
 
 export function addTemplateCommands(program: Command): void {
   program

@@ -5,18 +5,8 @@ import type { ClockView, TestMessageView, TraceView } from "../../api/host/testi
 import type { FaultView, TraceEvent } from "../../api/kit/types.ts";
 import { EVENT_KINDS, FAULT_KINDS, FAULT_OPERATIONS, WAIT_TIMEOUT_MS } from "../../broker/testing/terms.ts";
 import { type Columns, sentence, table } from "../layout.ts";
-import {
-  addPropertyOptions,
-  applicationProperties,
-  call,
-  collect,
-  commandInNamespace,
-  given,
-  pathIn,
-  readJsonObject,
-  report,
-  withQuery,
-} from "./support.ts";
+import { addPropertyOptions, applicationProperties, collect, given, readJsonObject } from "./flags.ts";
+import { call, commandInNamespace, pathIn, report, withQuery } from "./support.ts";
 
 const TIMEOUT_HELP = `give up after this long, if not ${WAIT_TIMEOUT_MS / 1000}s`;
 

@@ -2,7 +2,8 @@ import type { Command } from "commander";
 import type { TokenView } from "../../api/host/namespace-routes.ts";
 import { details, sentence } from "../layout.ts";
 import { secret } from "../output.ts";
-import { call, checkMayShowSecret, commandInNamespace, given, pathIn, report } from "./support.ts";
+import { given } from "./flags.ts";
+import { call, checkMayShowSecret, commandInNamespace, pathIn, report } from "./support.ts";
 
 export function addTokenCommands(program: Command): void {
   const token = program.command("token").description("issue and revoke bearer tokens, for a TokenCredential");

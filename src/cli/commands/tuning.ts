@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { addLoadOptions, addTemplateOptions } from "./simulation.ts";
+import { addTemplateOptions } from "./flags.ts";
+import { addLoadOptions } from "./simulation.ts";
 import { printResult, wantsJson } from "./support.ts";
 
 export function addTuneCommand(group: Command): void {

@@ -5,7 +5,8 @@ import type { UsageReport } from "../../capacity/usage/report.ts";
 import { usageCsv } from "../../capacity/usage/usage-csv.ts";
 import type { Client } from "../client.ts";
 import { type Columns, details, sentence, table } from "../layout.ts";
-import { collect, commandInNamespace, namespacePath, readPairs, report, withQuery } from "./support.ts";
+import { collect, readPairs } from "./flags.ts";
+import { commandInNamespace, namespacePath, report, withQuery } from "./support.ts";
 
 const money = (amount: number) => amount.toFixed(2);
 const short = (value: number) => Number(value.toFixed(2));

@@ -9,6 +9,7 @@ import { UnwantedAnswer } from "../../errors/expose.ts";
 import { type Closure, writeClosure } from "../../relay/close-codes.ts";
 import { FINAL, FrameReader, headerOf, MASKED, OPCODE, unmask } from "../../relay/frames.ts";
 import { handshakeProof } from "../../relay/handshake-proof.ts";
+import { failingOnTimeout } from "../exchange.ts";
 
 /** Less than the 30 seconds for which a sender's handshake waits. */
 const HANDSHAKE_MS_MAX = 20_000;
@@ -27,10 +28,7 @@ export interface Request {
 export function requestAt(origin: URL, options: Request): ClientRequest {
   const { hostname, port } = urlToHttpOptions(origin);
   const request = origin.protocol === "https:" ? requestSecure : requestPlain;
-  const outgoing = request({ ...options, hostname, port, agent: false });
-  return outgoing.on("timeout", () => {
-    outgoing.destroy(Object.assign(new Error("no answer"), { code: "ETIMEDOUT" }));
-  });
+  return failingOnTimeout(request({ ...options, hostname, port, agent: false }));
 }
 
 export function dial(origin: URL, path: string, ownHeaders: Headers = {}): Promise<ClientSocket> {

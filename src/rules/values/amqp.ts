@@ -15,7 +15,7 @@ import { clampDate, dateFromUnixMs, dateToUnixMs } from "./ticks.ts";
 import { isTyped, toWhole, type Value } from "./value.ts";
 
 /** How the .NET SDK describes the types that AMQP lacks. */
-const DESCRIPTORS = {
+export const DOTNET_DESCRIPTORS = {
   timeSpan: "com.microsoft:timespan",
   dateTimeOffset: "com.microsoft:datetime-offset",
   uri: "com.microsoft:uri",
@@ -61,10 +61,11 @@ export function fromAmqp(amqp: AmqpValue): Value {
 function fromDescribed(described: Described): Value {
   const name = asText(described.descriptor);
   const inner = described.value;
-  if (name === DESCRIPTORS.uri && typeof inner === "string") return { type: "uri", value: inner };
+  if (name === DOTNET_DESCRIPTORS.uri && typeof inner === "string") return { type: "uri", value: inner };
   if (isTagged(inner) && inner.type === "long") {
-    if (name === DESCRIPTORS.timeSpan) return { type: "timeSpan", value: inner.value };
-    if (name === DESCRIPTORS.dateTimeOffset) return { type: "dateTimeOffset", value: clampDate(inner.value) };
+    if (name === DOTNET_DESCRIPTORS.timeSpan) return { type: "timeSpan", value: inner.value };
+    if (name === DOTNET_DESCRIPTORS.dateTimeOffset)
+      return { type: "dateTimeOffset", value: clampDate(inner.value) };
   }
   return { type: "opaque", value: described };
 }
@@ -83,9 +84,13 @@ export function toAmqp(value: Value): AmqpValue {
       return timestamp(dateToUnixMs(value.value));
     case "dateTimeOffset":
     case "timeSpan":
-      return { type: "described", descriptor: symbol(DESCRIPTORS[value.type]), value: long(value.value) };
+      return {
+        type: "described",
+        descriptor: symbol(DOTNET_DESCRIPTORS[value.type]),
+        value: long(value.value),
+      };
     case "uri":
-      return { type: "described", descriptor: symbol(DESCRIPTORS.uri), value: value.value };
+      return { type: "described", descriptor: symbol(DOTNET_DESCRIPTORS.uri), value: value.value };
     case "guid":
       return uuid(value.value);
     case "state":

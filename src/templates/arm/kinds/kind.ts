@@ -2,7 +2,7 @@
 
 import { ResourceError, resourceErrors, shown } from "../../../errors/resources.ts";
 import type { NamespaceDescription } from "../../../resources/descriptions.ts";
-import { type Fields, isObject } from "../../../resources/fields.ts";
+import { type Fields, Shape } from "../../../resources/fields.ts";
 import { closestChoice } from "../../../resources/suggestions.ts";
 import { type JsonObject, sameText } from "../../language/values.ts";
 import type { Draft } from "../draft.ts";
@@ -57,37 +57,29 @@ export const isWithin = (description: NamespaceDescription, type: string) =>
  * many. Here one that looks like a slip is refused, and any other is reported.
  */
 export class Form<Key extends string> {
-  readonly #what: string;
+  readonly #shape: Shape<Key>;
   readonly #keys: readonly Key[];
-  readonly #byName: ReadonlyMap<string, Key>;
   readonly #passedOver: readonly string[];
 
   /** `passedOver` are the keys that Azure itself writes, or once took. */
   constructor(what: string, keys: readonly Key[], passedOver: readonly string[] = []) {
-    this.#what = what;
+    this.#shape = new Shape(what, keys);
     this.#keys = keys;
-    this.#byName = new Map(keys.map((key) => [key.toLowerCase(), key]));
     this.#passedOver = passedOver;
   }
 
   read(input: unknown, notes: Notes): Fields<Key> {
-    if (!isObject(input)) throw resourceErrors.notAnObject(this.#what, input);
-    const fields: Fields<Key> = {};
-    for (const [spelling, value] of Object.entries(input)) {
-      if (value === null || value === undefined) continue;
-      const key = this.#byName.get(spelling.toLowerCase());
-      if (key === undefined) this.#passOver(spelling, notes);
-      else if (fields[key] === undefined) fields[key] = value;
-      else throw resourceErrors.repeatedProperty(spelling);
-    }
-    return fields;
+    return this.#shape.read(input, {}, (spelling, value) => {
+      if (value !== null) this.#passOver(spelling, notes);
+    });
   }
 
   #passOver(spelling: string, notes: Notes): void {
     if (this.#passedOver.some((key) => sameText(key, spelling))) return;
     const closest = closestChoice(spelling, this.#keys);
-    if (closest) throw resourceErrors.unknownProperty(spelling, this.#what, `Did you mean '${closest}'?`);
-    notes.warn(`${shown(spelling)} is not a property of ${this.#what}, and has no effect.`);
+    if (closest)
+      throw resourceErrors.unknownProperty(spelling, this.#shape.what, `Did you mean '${closest}'?`);
+    notes.warn(`${shown(spelling)} is not a property of ${this.#shape.what}, and has no effect.`);
   }
 }
 
