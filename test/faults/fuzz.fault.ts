@@ -10,7 +10,7 @@ import { WIRE_TARGETS } from "../limits/fuzz/wire-targets.ts";
 import { figure, seed, sized } from "./support/run.ts";
 
 const CASE_MS_MAX = 1000;
-const GROWTH_MIB_MAX = 32;
+const GROWTH_MIB_MAX = 12;
 
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
@@ -21,9 +21,11 @@ function heapMib() {
 }
 
 async function check(name, target, count) {
+  await target.tidy?.();
   const beforeMib = heapMib();
   // Past the cases that `npm test` runs.
   const { taken, refused, slowestMs, slowest } = await fuzz(target, seed + 1000, count);
+  await target.tidy?.();
   const growthMib = heapMib() - beforeMib;
   const costs = `slowest ${slowestMs.toFixed(0)} ms, heap ${growthMib.toFixed(1)} MiB larger`;
   figure("fuzz", `${name}: ${taken} taken, ${refused} refused, ${costs}`);

@@ -23,6 +23,7 @@ import { serveAmqp } from "../../../src/api/amqp/serve.ts";
 import { BATCH_FORMAT } from "../../../src/message/incoming-message.ts";
 import { AMQP_HEADER, attachFields, composite, frameOf, SASL_HEADER, WINDOWS } from "../../amqp/frames.ts";
 import { useServer } from "../../amqp/raw-client.ts";
+import { hostApi } from "../../host/support.ts";
 import { GUID } from "../../rules/support.ts";
 import { refusal } from "./fuzz.ts";
 import { inPieces, mutateAmqp, mutateBytes } from "./mutate.ts";
@@ -163,7 +164,7 @@ function changed(random, { kind, values }, isOfMessage) {
 }
 
 export async function useAmqpTargets() {
-  const { host, realClock, faults, token } = await useServer(ENTITIES);
+  const { host, clock, realClock, faults, token } = await useServer(ENTITIES);
   const namespace = host.defaultNamespace;
   const [{ name, primaryKey }] = namespace.description.authorizationRules;
   const log = { error: ({ err }) => faults.push(err) };
@@ -213,8 +214,15 @@ export async function useAmqpTargets() {
     if (answers.includes(ERROR) || !answers.includes(AMQP_HEADER)) throw refusal("The server sent an error.");
   }
 
+  /** Lets go of what the server is meant to keep: the messages that it accepted, and the metrics of the running minute. */
+  async function tidy() {
+    const api = hostApi({ port: host.sharedPorts[0], adminToken: host.adminToken.current });
+    assert((await api("POST", `/namespaces/${namespace.description.name}/reset`)).status < 300);
+    for (const each of [clock, realClock]) await each.advance(120_000);
+  }
+
   return {
-    "AMQP frames": { generate: generate(false), run },
-    "AMQP messages": { generate: generate(true), run },
+    "AMQP frames": { generate: generate(false), run, tidy },
+    "AMQP messages": { generate: generate(true), run, tidy },
   };
 }
