@@ -28,11 +28,6 @@ export class Ledger {
     for (const copy of removes) this.#copies.get(copy).doubtCount++;
   }
 
-  /** A failed receive-and-delete may have taken any of these. */
-  doubtAllIn(home: string) {
-    for (const [copy, state] of this.#copies) if (copy.startsWith(`${home} `)) state.doubtCount++;
-  }
-
   seen(copy: string) {
     const state = this.#copies.get(copy);
     assert(state, `${copy} was never stored`);
