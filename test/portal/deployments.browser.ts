@@ -65,7 +65,7 @@ test("a template is uploaded, filled in, previewed, deployed and exported", asyn
   await link("History").click();
   await expect
     .poll(rowsOf("Latest deployments"))
-    .toEqual([["main", "busway", expect.any(String), "1 created"]]);
+    .toEqual([["main", "busway", expect.any(String), "Succeeded", "1 created"]]);
 
   await link("Export").click();
   await page.locator("pre").waitFor();
