@@ -1,3 +1,4 @@
+import { systemCode } from "./access.ts";
 import { BuswayError } from "./busway-error.ts";
 
 const EXAMPLE = "postgres://user:password@host:5432/database";
@@ -15,6 +16,27 @@ export const postgresErrors = {
     new BuswayError(
       "setup",
       `The PostgreSQL URL must look like ${EXAMPLE}, with any / ? # @ or % in a name or a password percent-encoded.`,
+    ),
+
+  /** It is not named, since it may be the end of a password. */
+  unknownParameter: (known: readonly string[]) =>
+    new BuswayError(
+      "setup",
+      `A parameter of the PostgreSQL URL is not known. It may have ${known.join(", ")}.`,
+    ),
+
+  repeatedParameter: (name: string) => new BuswayError("setup", `The PostgreSQL URL gives ${name} twice.`),
+
+  badSslMode: (modes: readonly string[]) =>
+    new BuswayError("setup", `The PostgreSQL URL's sslmode must be one of ${modes.join(", ")}.`),
+
+  unreadableFile: (name: string, cause: unknown) =>
+    new BuswayError("setup", `The PostgreSQL URL's ${name} cannot be read (${systemCode(cause)}).`),
+
+  replaced: () =>
+    new BuswayError(
+      "setup",
+      "The database has been restored or replaced since the start. Restart this node.",
     ),
 
   unusable: (place: string, reason: string) =>

@@ -109,5 +109,6 @@ test("a database keeps its data unless a restore may overwrite it and gets to it
 
   await restoreDatabase(url, snapshot(), true);
   await expect(keyspace.commit(writes({ late: "" }))).rejects.toThrow("no longer serves");
+  await expect(paused.nodes.renew(OFFER, 0)).rejects.toThrow("Restart this node");
   expect(await contents(keyspace)).toEqual({ a: "1", b: "2" });
 });

@@ -90,3 +90,36 @@ test("commits outlast a crash, even where the server's default is not to wait fo
   expect(inspect(error, { depth: 9 })).not.toContain(new URL(server.url).password);
   expect(await contents(keyspace)).toEqual({ a: "1", c: "3" });
 });
+
+async function reconfigure(url, name, value) {
+  await sql(url, `ALTER SYSTEM SET ${name} = '${value}'`);
+  await sql(url, "SELECT pg_reload_conf()");
+  await expect.poll(() => sql(url, `SHOW ${name}`)).toEqual([{ [name]: value }]);
+}
+
+test("open connections go on waiting for the disk when the server's default is changed", async () => {
+  const { url } = await usePostgres();
+  const store = await useNodeStore(url);
+  await store.query("SELECT");
+
+  await reconfigure(url, "synchronous_commit", "off");
+
+  expect(await store.query("SHOW synchronous_commit")).toEqual([{ synchronous_commit: "on" }]);
+});
+
+test("a commit whose wait for the standby is cancelled is not reported as done", async () => {
+  const { url } = await usePostgres({ client_min_messages: "error" });
+  const store = await useNodeStore(url);
+  await store.leases.acquire(1);
+  const keyspace = await store.open(1);
+  await reconfigure(url, "synchronous_standby_names", "absent");
+  const cancel = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+
+  const outcome = keyspace.commit(writes({ a: "1" })).catch((thrown) => thrown);
+  await expect.poll(() => sql(url, cancel)).toHaveLength(1);
+
+  expect(await outcome).toMatchObject({
+    kind: "serverBusy",
+    cause: { reason: expect.stringContaining("standby") },
+  });
+});

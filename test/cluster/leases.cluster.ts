@@ -100,8 +100,8 @@ test("a node that stalls just before the end of a commit's request holds up no s
   await client.connect();
   onTestFinished(() => client.end());
   client.connection.sync = () => {};
-  const text = "CALL busway.commit_group('{1}', $1, '{0}', '{1}', '{1}', '{1}', '{1}', 'ab', NULL)";
-  client.query(text, [[fence]]).catch(() => {});
+  const text = "CALL busway.commit_group($2, '{1}', $1, '{0}', '{1}', '{1}', '{1}', '{1}', 'ab', NULL)";
+  client.query(text, [[fence], old.nodeId]).catch(() => {});
 
   await expect.poll(async () => contents(await next.open(1))).toEqual({ a: "b" });
   expect(await next.leases.acquire(1)).toBe(true);
@@ -120,6 +120,40 @@ test("a release that failed is finished by the next renewal", async () => {
   await one.nodes.renew(OFFER, LONG_LEASE_MS);
 
   expect(await other.leases.acquire(1)).toBe(true);
+});
+
+test.each([
+  ["an acquisition", (store) => store.leases.acquire(2)],
+  ["a release", (store) => store.leases.release(1)],
+])("%s that was given up cannot land after the node has gone on", async (_, ask) => {
+  const url = await useDatabase();
+  const cable = await useCable(url);
+  const store = await useNodeStore(cable.url, IMPATIENT);
+  await own(store);
+  cable.freeze();
+  await expect(ask(store)).rejects.toMatchObject({ kind: "serverBusy" });
+  const deliverLate = cable.mendWithDelay();
+  await store.nodes.renew(OFFER, LONG_LEASE_MS);
+  await own(store);
+
+  deliverLate();
+  await expect.poll(() => backends(url, "leases")).toHaveLength(1);
+
+  expect(await store.leases.list()).toMatchObject([{ keyspaceId: 1 }]);
+});
+
+test("a node that outlives its database neither joins nor writes into the one that takes its place", async () => {
+  const url = await useDatabase();
+  const old = await useNodeStore(url);
+  const stale = await own(old);
+  await sql(url, "DROP SCHEMA busway CASCADE");
+  const fresh = await own(await useNodeStore(url));
+
+  await expect(stale.commit(writes({ stale: "" }))).rejects.toThrow(LeaseLost);
+  await expect(old.nodes.renew(OFFER, LONG_LEASE_MS)).rejects.toThrow("Restart this node");
+
+  expect(await contents(fresh)).toEqual({});
+  expect(await old.nodes.list()).toHaveLength(1);
 });
 
 test("nodes hear of changes, and of a gap in their hearing", async () => {

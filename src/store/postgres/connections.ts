@@ -24,7 +24,9 @@ const KEEP_ALIVE_MS = 10_000;
 /**
  * The lease checks need each statement to see the latest commits. The planner is held to the primary key, since a
  * queue's table swings between empty and huge faster than its statistics do, and only a plain index scan marks
- * dead entries so that the next one skips them.
+ * dead entries so that the next one skips them. Left to itself, the server would keep a lost or paused node's
+ * connections, and any snapshot of theirs, for hours. `synchronous_commit` is set even if it is right, so that a
+ * reload of the server's settings cannot lower it.
  */
 const SESSION_SETTINGS = `
   SET default_transaction_isolation = 'read committed';
@@ -35,7 +37,14 @@ const SESSION_SETTINGS = `
   SET enable_hashjoin = off;
   SET enable_mergejoin = off;
   SET jit = off;
-  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') IN ('off', 'local')`;
+  SET tcp_keepalives_idle = 30;
+  SET tcp_keepalives_interval = 10;
+  SET tcp_user_timeout = 60000;
+  SET client_min_messages = warning;
+  SELECT set_config('synchronous_commit',
+    CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, false)`;
+
+const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)/;
 
 const FITNESS = "SELECT current_setting('fsync') = 'on' AS syncs, pg_is_in_recovery() AS is_standby";
 
@@ -48,7 +57,7 @@ export class Connections {
     let hasConnected = false;
     this.#address = address;
     this.#pool = new pg.Pool({
-      connectionString: address.connectionString,
+      ...address.clientConfig,
       application_name: `busway ${purpose}`,
       max: count,
       idleTimeoutMillis: 0,
@@ -60,6 +69,7 @@ export class Connections {
       async onConnect(client) {
         // A connection that breaks fails its statement too, which is where it is reported.
         client.on("error", () => {});
+        failUnreplicatedCommits(client);
         if (isSession && hasConnected) throw new Error("the connection was lost");
         hasConnected = true;
         await client.query(`SET statement_timeout = ${timeoutMs}; ${SESSION_SETTINGS}`);
@@ -85,6 +95,14 @@ export class Connections {
   }
 }
 
+/** When a cancel or `statement_timeout` ends the wait for the standby, PostgreSQL only warns, and reports success. */
+function failUnreplicatedCommits(client: pg.ClientBase): void {
+  client.on("notice", ({ routine }) => {
+    if (routine === "SyncRepWaitForLSN")
+      client.emit("error", new Error("the standby did not confirm a commit"));
+  });
+}
+
 /** Asked of every connection, since a name may come to mean another server. */
 async function checkFitness(client: pg.ClientBase): Promise<void> {
   const [server] = (await client.query(FITNESS)).rows;
@@ -98,13 +116,19 @@ export class DatabaseFailure extends Error {
   readonly code: string | undefined;
 
   constructor(place: string, error: unknown) {
-    const { message, code } = error as NodeJS.ErrnoException;
-    // When every address of a name refuses, Node's error has a code and no text.
-    const reason = /timeout/i.test(message) ? "it did not answer in time" : message || String(code);
+    const reason = reasonOf(error as NodeJS.ErrnoException);
     super(`PostgreSQL at ${place}: ${reason}`);
     this.reason = reason;
-    this.code = code;
+    this.code = (error as NodeJS.ErrnoException).code;
   }
+}
+
+function reasonOf({ message, code = "" }: NodeJS.ErrnoException): string {
+  if (/timeout/i.test(message)) return "it did not answer in time";
+  if (UNTRUSTED_CERTIFICATE.test(code))
+    return `${message}. Give its authority as sslrootcert=FILE in the URL`;
+  // When every address of a name refuses, Node's error has a code and no text.
+  return message || code;
 }
 
 export function failureOf(error: unknown): DatabaseFailure | undefined {

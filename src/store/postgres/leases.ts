@@ -33,11 +33,12 @@ const HAND_OVER = `
   WHERE keyspace = $1 AND node = $2 AND EXISTS (SELECT FROM busway.nodes WHERE id = $3 AND expires_at > clock_timestamp())
   RETURNING pg_notify('busway', 'leases')`;
 
-const RAISE_EPOCH = "UPDATE busway.leases SET epoch = $3 WHERE keyspace = $1 AND fence = $2 AND epoch < $3";
+/** It writes even if the epoch is there already, and so waits until the standby has all that came before. */
+const RAISE_EPOCH = "UPDATE busway.leases SET epoch = $3 WHERE keyspace = $1 AND fence = $2 AND epoch <= $3";
 
 export class Leases {
+  readonly nodeId: string;
   readonly #connections: Connections;
-  readonly #nodeId: string;
   readonly #tenures = new Map<number, Tenure>();
   /** What may be in this node's name against its will. Renewals would keep it from the others for ever. */
   readonly #unwanted = new Set<number>();
@@ -45,7 +46,7 @@ export class Leases {
   /** There must be one connection, so that calls take effect in their order. */
   constructor(connections: Connections, nodeId: string) {
     this.#connections = connections;
-    this.#nodeId = nodeId;
+    this.nodeId = nodeId;
   }
 
   /** True if it was free, had expired or was in this node's name. Handles opened earlier can no longer write. */
@@ -55,7 +56,7 @@ export class Leases {
     try {
       const [row] = await this.#connections.query<{ fence: number | null }>(
         "SELECT busway.acquire($1, $2)::float8 AS fence",
-        [keyspaceId, this.#nodeId],
+        [keyspaceId, this.nodeId],
       );
       if (!row?.fence) return false;
       this.#unwanted.delete(keyspaceId);
@@ -75,7 +76,7 @@ export class Leases {
 
   /** The receiver then acquires it. False, and nothing changes, if it is not ours or the receiver is not alive. */
   async handOver(keyspaceId: number, toNodeId: string): Promise<boolean> {
-    const moved = await this.#connections.query(HAND_OVER, [keyspaceId, this.#nodeId, toNodeId]);
+    const moved = await this.#connections.query(HAND_OVER, [keyspaceId, this.nodeId, toNodeId]);
     if (moved.length > 0) this.#tenures.delete(keyspaceId);
     return moved.length > 0;
   }
@@ -118,7 +119,7 @@ export class Leases {
   async releaseUnwanted(): Promise<void> {
     const keyspaceIds = [...this.#unwanted];
     if (keyspaceIds.length === 0) return;
-    await this.#connections.query(RELEASE, [keyspaceIds, this.#nodeId]);
+    await this.#connections.query(RELEASE, [keyspaceIds, this.nodeId]);
     for (const keyspaceId of keyspaceIds) this.#unwanted.delete(keyspaceId);
   }
 

@@ -28,6 +28,9 @@ const FIRST = `
   -- The key under which nodes talk to each other. These UUIDs come from the strong source of randomness.
   CREATE TABLE busway.node_key AS SELECT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()) AS key;
 
+  -- Changed by a restore. A node that started under another remembers namespaces and keys that are not these.
+  CREATE TABLE busway.generation AS SELECT gen_random_uuid() AS id;
+
   -- Vacuum must not wait for a share of a large backlog to die, nor lock the table to shorten it.
   CREATE TABLE busway.records (
     keyspace bigint NOT NULL,
@@ -45,11 +48,15 @@ const FIRST = `
   );
   ALTER TABLE busway.records ALTER key SET STORAGE PLAIN, ALTER value SET STORAGE EXTERNAL;
 
-  CREATE FUNCTION busway.renew(me text, new_address text, new_pool float8, new_details jsonb, lease_ms float8)
-  RETURNS TABLE (is_draining boolean, fences json) LANGUAGE plpgsql AS $$
+  CREATE FUNCTION busway.renew(
+    me text, my_generation uuid, new_address text, new_pool float8, new_details jsonb, lease_ms float8
+  ) RETURNS TABLE (is_draining boolean, fences json) LANGUAGE plpgsql AS $$
   DECLARE
     expiry timestamptz := clock_timestamp() + lease_ms * interval '1 millisecond';
   BEGIN
+    -- First, so that a restore under way has ended before the generation is read.
+    LOCK busway.nodes IN ROW EXCLUSIVE MODE;
+    IF NOT EXISTS (SELECT FROM busway.generation WHERE id = my_generation) THEN RETURN; END IF;
     PERFORM pg_notify('busway', 'nodes')
     WHERE NOT EXISTS (SELECT FROM busway.nodes WHERE id = me AND expires_at > clock_timestamp());
     INSERT INTO busway.nodes AS n (id, address, pool_units, details, renewed_at, expires_at)
@@ -84,14 +91,14 @@ const FIRST = `
   -- from the client, so a node that is paused or cut off holds no lock.
   -- Write i has its key at starts[i] in bytes, and then its value. A size of -1 deletes.
   CREATE PROCEDURE busway.commit_group(
-    leased bigint[], fences bigint[], epochs integer[],
+    me text, leased bigint[], fences bigint[], epochs integer[],
     keyspaces bigint[], starts integer[], key_sizes integer[], value_sizes integer[], bytes bytea,
     INOUT accepted bigint[]
   ) LANGUAGE plpgsql AS $$
   BEGIN
     accepted := ARRAY(
       SELECT l.keyspace FROM unnest(leased, fences, epochs) AS held (keyspace, fence, epoch)
-      JOIN busway.leases l USING (keyspace, fence, epoch) FOR SHARE OF l
+      JOIN busway.leases l USING (keyspace, fence, epoch) WHERE l.node = me FOR SHARE OF l
     );
     WITH writes AS (
       SELECT keyspace, substring(bytes, start, key_size) AS key, start + key_size AS value_start, value_size

@@ -1,5 +1,6 @@
 /** The cluster's members. */
 
+import { postgresErrors } from "../../errors/postgres.ts";
 import type { Connections } from "./connections.ts";
 import type { Leases } from "./leases.ts";
 
@@ -32,6 +33,8 @@ interface RenewalRow {
   readonly fences: Record<number, number>;
 }
 
+const RENEW = "SELECT * FROM busway.renew($1, $2, $3, $4, $5, $6)";
+
 const LIST = `
   SELECT id, address, pool_units AS "poolUnits", details, is_draining AS "isDraining",
     expires_at > clock_timestamp() AS "isAlive",
@@ -45,21 +48,23 @@ export class Nodes {
   readonly #connections: Connections;
   readonly #leases: Leases;
   readonly #nodeId: string;
+  readonly #generation: string;
 
-  constructor(connections: Connections, leases: Leases, nodeId: string) {
+  constructor(connections: Connections, leases: Leases, generation: string) {
     this.#connections = connections;
     this.#leases = leases;
-    this.#nodeId = nodeId;
+    this.#nodeId = leases.nodeId;
+    this.#generation = generation;
   }
 
   /** Joins, or stays. No other node can take this one's leases for `leaseMs` from the call. */
   async renew({ address, poolUnits, details = {} }: NodeOffer, leaseMs: number): Promise<Renewal> {
     await this.#leases.releaseUnwanted();
-    const values = [this.#nodeId, address, poolUnits, JSON.stringify(details), leaseMs];
-    const rows = await this.#connections.query("SELECT * FROM busway.renew($1, $2, $3, $4, $5)", values);
-    const { is_draining, fences } = rows[0] as RenewalRow;
-    this.#leases.keepOnly(fences);
-    return { isDraining: is_draining, keyspaceIds: Object.keys(fences).map(Number) };
+    const values = [this.#nodeId, this.#generation, address, poolUnits, JSON.stringify(details), leaseMs];
+    const [row] = await this.#connections.query<RenewalRow>(RENEW, values);
+    this.#leases.keepOnly(row?.fences ?? {});
+    if (!row) throw postgresErrors.replaced();
+    return { isDraining: row.is_draining, keyspaceIds: Object.keys(row.fences).map(Number) };
   }
 
   async list<Details = unknown>(): Promise<NodeRow<Details>[]> {

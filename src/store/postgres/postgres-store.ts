@@ -1,7 +1,7 @@
 /** The store that a cluster shares. Any node reads any keyspace, and only its lease's holder writes it. */
 
 import assert from "node:assert";
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import type { ClientBase } from "pg";
 import { LeaseLost, postgresErrors } from "../../errors/postgres.ts";
 import { checkKey, checkKeyspaceId, checkRange } from "../keys.ts";
@@ -31,12 +31,14 @@ export async function openPostgresStore(url: string, timeouts = TIMEOUTS): Promi
   const setup = new Connections(address, { purpose: "setup", count: 1, timeoutMs: timeouts.dataMs });
   try {
     await migrate(setup, address.place);
+    const [generation] = await setup.query<{ id: string }>("SELECT id FROM busway.generation");
+    assert(generation, "the schema has no generation");
+    return new PostgresStore(address, generation.id, timeouts);
   } catch (error) {
     throw asSetupError(address, error);
   } finally {
     await setup.close();
   }
-  return new PostgresStore(address, timeouts);
 }
 
 export class PostgresStore implements Store {
@@ -55,9 +57,11 @@ export class PostgresStore implements Store {
   #hasListened = false;
   #closed: Promise<void> | undefined;
 
-  constructor(address: DatabaseAddress, { controlMs, dataMs }: Timeouts) {
+  constructor(address: DatabaseAddress, generation: string, { controlMs, dataMs }: Timeouts) {
     this.#address = address;
-    const onConnect = (client: ClientBase) => this.#listenOn(client);
+    const lockId = randomInt(2 ** 32, 2 ** 48);
+    const onConnect = (client: ClientBase) =>
+      endForerunners(client, lockId).then(() => this.#listenOn(client));
     this.#control = new Connections(address, {
       purpose: "leases",
       count: 1,
@@ -67,7 +71,7 @@ export class PostgresStore implements Store {
     this.#reads = new Connections(address, { purpose: "reads", count: READERS, timeoutMs: dataMs });
     this.#writes = new Connections(address, { purpose: "commits", count: 1, timeoutMs: dataMs });
     this.leases = new Leases(this.#control, this.nodeId);
-    this.nodes = new Nodes(this.#control, this.leases, this.nodeId);
+    this.nodes = new Nodes(this.#control, this.leases, generation);
     this.#vacuum = new Vacuum(address);
     this.#writer = new Writer(this.#writes, this.leases, this.#vacuum);
   }
@@ -169,4 +173,15 @@ export class PostgresStore implements Store {
   #tell(topic: string): void {
     for (const listener of this.#listeners) listener(topic);
   }
+}
+
+/**
+ * A statement that was given up may still be on its way, to take or free a lease long after. So each connection
+ * for leases holds the node's lock, and ends the one that had it before.
+ */
+async function endForerunners(client: ClientBase, lockId: number): Promise<void> {
+  await client.query(`
+    SELECT pg_terminate_backend(pid) FROM pg_locks
+    WHERE locktype = 'advisory' AND objsubid = 1 AND (classid::bigint << 32 | objid::bigint) = ${lockId};
+    SELECT pg_advisory_lock(${lockId})`);
 }

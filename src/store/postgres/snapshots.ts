@@ -65,6 +65,7 @@ export async function restoreDatabase(url: string, snapshot: Snapshot, overwrite
     await checkTarget();
     // The leases go with the nodes, so a node that was only paused cannot write into the restored data.
     await session.query("DELETE FROM busway.nodes; TRUNCATE busway.records");
+    await session.query("UPDATE busway.generation SET id = gen_random_uuid()");
     for await (const records of snapshot) await session.query(INSERT, packWrites(records));
     await session.query("COMMIT");
   } catch (error) {

@@ -16,7 +16,7 @@ interface Commit {
 
 type Group = Map<Tenure, Map<Key, Buffer | undefined>>;
 
-const COMMIT = { name: "commit", text: "CALL busway.commit_group($1, $2, $3, $4, $5, $6, $7, $8, NULL)" };
+const COMMIT = { name: "commit", text: "CALL busway.commit_group($1, $2, $3, $4, $5, $6, $7, $8, $9, NULL)" };
 
 export class Writer {
   readonly #connections: Connections;
@@ -56,8 +56,9 @@ export class Writer {
   }
 
   async #send(group: Group): Promise<string[]> {
+    const values = [this.#leases.nodeId, ...parametersOf(group)];
     try {
-      const [row] = await this.#connections.query<{ accepted: string[] }>(COMMIT, parametersOf(group));
+      const [row] = await this.#connections.query<{ accepted: string[] }>(COMMIT, values);
       return row?.accepted ?? [];
     } catch (error) {
       for (const tenure of group.keys()) {

@@ -7,21 +7,22 @@ export async function useCable(databaseUrl) {
   const target = new URL(databaseUrl);
   const sockets = new Set();
   let state = "whole";
-  let held = [];
+  const held = new Map();
 
-  /** What a frozen cable is given, a close included, arrives when it is mended. */
-  function pass(deliver) {
-    if (state === "frozen") held.push(deliver);
+  /** What a frozen cable is given, a close included, arrives when it is mended. Nothing overtakes it. */
+  function pass(to, deliver) {
+    if (state === "frozen" && !held.has(to)) held.set(to, []);
+    if (held.has(to)) held.get(to).push(deliver);
     else deliver();
   }
 
   function join(from, to) {
     sockets.add(from);
-    from.on("data", (chunk) => pass(() => to.write(chunk)));
+    from.on("data", (chunk) => pass(to, () => to.write(chunk)));
     from.on("error", () => {});
     from.on("close", () => {
       sockets.delete(from);
-      pass(() => to.end());
+      pass(to, () => to.end());
     });
   }
 
@@ -40,7 +41,7 @@ export async function useCable(databaseUrl) {
     /** Resets every connection, and refuses new ones. */
     cut() {
       state = "cut";
-      held = [];
+      held.clear();
       for (const socket of sockets) socket.destroy();
     },
     /** Connections stay open, and nothing gets through. */
@@ -50,12 +51,12 @@ export async function useCable(databaseUrl) {
     mend() {
       cable.mendWithDelay()();
     },
-    /** New bytes get through. Those sent while it was frozen arrive when the result is called. */
+    /** New connections get through. Bytes sent while it was frozen arrive when the result is called. */
     mendWithDelay() {
       state = "whole";
-      const late = held.splice(0);
       return () => {
-        for (const deliver of late) deliver();
+        for (const deliver of [...held.values()].flat()) deliver();
+        held.clear();
       };
     },
   };
