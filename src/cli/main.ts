@@ -6,11 +6,13 @@ import { CommanderError } from "commander";
 import { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
 import { printRefusal } from "./output.ts";
+import { hidePasswordsInTitle } from "./passwords.ts";
 import { createProgram } from "./program.ts";
 
 const PROGRAM_FLAGS = ["-h", "--help", "-V", "--version"];
 
 const args = process.argv.slice(2);
+hidePasswordsInTitle(args);
 // Not left to Commander, which may refuse the line before it has read this flag.
 const isJson = args.includes("--json");
 

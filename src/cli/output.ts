@@ -4,6 +4,7 @@ import { fstatSync, writeFileSync } from "node:fs";
 import { errorBody } from "../api/host/error-body.ts";
 import type { BuswayError } from "../errors/busway-error.ts";
 import { commandErrors } from "../errors/host.ts";
+import { withoutPasswords } from "./passwords.ts";
 import { printable, printableJson } from "./terminal-text.ts";
 
 const STDOUT = 1;
@@ -32,8 +33,9 @@ export function printJson(value: unknown): Promise<void> {
 }
 
 export function printRefusal(error: BuswayError, isJson: boolean): void {
-  const body = errorBody(error);
-  const { message } = body.error;
+  const { error: fields } = errorBody(error);
+  const message = withoutPasswords(fields.message);
+  const body = { error: { ...fields, message } };
   // A wait that timed out lists what it saw, a line each. Every other refusal is one line.
   const lines = error.kind === "timeout" ? message.split("\n") : [message];
   process.stderr.write(`${isJson ? printableJson(body) : `busway: ${lines.map(printable).join("\n")}`}\n`);

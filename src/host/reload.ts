@@ -57,7 +57,8 @@ export function reloader(host: Reloadable, atStart: Configuration): () => Promis
 /** Everything is checked before anything changes. */
 async function apply({ settings, namespaces }: Reloadable, estate: Estate, configuration: Configuration) {
   const { declared, templates } = configuration;
-  checkDefaultStays(namespaces, declared);
+  // In a cluster, a file never chooses the default after the very first start.
+  if (!settings.cluster) checkDefaultStays(namespaces, declared);
   const running = await estate.consult((consulted) =>
     planConfiguration(consulted, namespaces.list(), configuration),
   );

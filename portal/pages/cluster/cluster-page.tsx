@@ -15,6 +15,7 @@ const STATES: Record<NodeView["state"], readonly [string, Tone]> = {
   up: ["Up", "success"],
   draining: ["Draining", "warning"],
   drained: ["Drained", "neutral"],
+  stopping: ["Stopping", "warning"],
   down: ["Down", "danger"],
 };
 

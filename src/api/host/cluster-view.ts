@@ -7,7 +7,7 @@ export interface NodeView {
   /** New at each start. */
   readonly id: string;
   /** A node is `starting` at its stop too: it takes no namespace. */
-  readonly state: "starting" | "up" | "draining" | "drained" | "down";
+  readonly state: "starting" | "up" | "draining" | "drained" | "stopping" | "down";
   /** Where clients dial it; null while it starts. */
   readonly address: string | null;
   /** Where the other nodes dial it. */

@@ -20,6 +20,10 @@ import { addressee, namespaceIn, type RouteParts } from "./route-parts.ts";
  */
 const DOWN_MS_MAX = 1_000;
 
+/** What follows a frame's size in a close: the rest of the header (AMQP 1.0, 2.3.1), and the descriptor. */
+const CLOSE_MARK = Buffer.from("02000000005318", "hex");
+const SIZE_BYTES = 4;
+
 export class AmqpRoutes {
   readonly #parts: RouteParts;
 
@@ -84,7 +88,7 @@ export class AmqpRoutes {
       },
       filterOutput(chunks, isLast) {
         // However long the process was paused, only the close is written once the term is over.
-        if (!isLast && !term?.isRunning()) return [];
+        if (!term?.isRunning()) return isLast ? closeIn(chunks) : [];
         downSinceMs = namespace.isServing ? undefined : (downSinceMs ?? performance.now());
         if (downSinceMs && performance.now() - downSinceMs > DOWN_MS_MAX) setImmediate(() => stream.end());
         return unanswered(chunks);
@@ -122,6 +126,14 @@ function refusing(answeredBytes: number): AmqpGuard {
     },
     filterOutput: skipping(answeredBytes),
   };
+}
+
+/** The close frame at the end, without the deliveries and answers that the same turn put before it. */
+function closeIn(chunks: readonly Buffer[]): Buffer[] {
+  const bytes = Buffer.concat(chunks);
+  const start = bytes.lastIndexOf(CLOSE_MARK) - SIZE_BYTES;
+  const isLastFrame = start >= 0 && bytes.readUInt32BE(start) === bytes.length - start;
+  return isLastFrame ? [bytes.subarray(start)] : [];
 }
 
 /** Drops the first bytes of all that passes through it. */

@@ -20,6 +20,7 @@ export interface NodeStatus {
   readonly isAlive: boolean;
   /** From then on it takes namespaces. */
   readonly isStarted: boolean;
+  readonly isStopping: boolean;
   readonly isDraining: boolean;
   readonly startedAtMs: number;
   /** The keyspaces whose lease is in its name. */

@@ -10,7 +10,7 @@ import { LEASE_MS, Term, thisMoment } from "./term.ts";
 const RENEWAL_MS = 1_000;
 
 /** What a node tells the others beside its address and its pool. */
-export type NodeDetails = Pick<NodeStatus, "name" | "host" | "sharedPort" | "isStarted">;
+export type NodeDetails = Pick<NodeStatus, "name" | "host" | "sharedPort" | "isStarted" | "isStopping">;
 
 export interface Survey {
   readonly nodes: readonly NodeStatus[];
@@ -41,6 +41,7 @@ export class Membership {
   #stopListening = () => {};
   #troubleEndedAtMs = Number.NEGATIVE_INFINITY;
   #isFailing = false;
+  #lastFailure = "";
   #hasLeft = false;
 
   constructor(options: MembershipOptions) {
@@ -134,7 +135,10 @@ export class Membership {
       this.#troubleEndedAtMs = performance.now();
       log.info({}, "The node reaches the database again.");
     } catch (err) {
-      if (!this.#isFailing) log.error({ err }, "The node cannot renew its leases, and keeps trying.");
+      const { message } = err as Error;
+      const isNews = !this.#isFailing || message !== this.#lastFailure;
+      if (isNews) log.error({ err }, "The node cannot renew its leases, and keeps trying.");
+      this.#lastFailure = message;
       this.#isFailing = true;
     }
   }

@@ -49,6 +49,7 @@ export class ClusterNode implements Cluster {
   #address = "";
   #sharedPort: number | undefined;
   #isStarted = false;
+  #isStopping = false;
 
   private constructor(options: NodeOptions, store: PostgresStore, key: Buffer) {
     const { settings, gateway, list } = options;
@@ -118,6 +119,7 @@ export class ClusterNode implements Cluster {
   /** Gives every namespace up, once the others know that they are to take them. */
   async vacate(): Promise<void> {
     this.#isStarted = false;
+    this.#isStopping = true;
     this.#locator.close();
     if (this.#membership.term) await this.#membership.announce().catch(() => {});
     await this.#ownership.stop();
@@ -239,6 +241,7 @@ export class ClusterNode implements Cluster {
         host: advertisedHost(settings),
         sharedPort: this.#sharedPort,
         isStarted: this.#isStarted,
+        isStopping: this.#isStopping,
       },
     };
   }

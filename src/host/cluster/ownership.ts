@@ -129,7 +129,9 @@ export class Ownership {
     const { survey, mayJudgeOthers } = this.#options.membership;
     const holder = holderOf(survey.nodes, namespace);
     const isOurs = holder?.id === this.#nodeId;
-    if (tenancy.leasedAtMs !== undefined && !isOurs) {
+    // A lease in our name is of no use if its fence is not the one that the namespace writes under.
+    const isHeld = isOurs && this.#options.store.leases.holds(namespace.record.keyspaceId);
+    if (tenancy.leasedAtMs !== undefined && !isHeld) {
       // Only a survey that is younger than the lease can show that it is gone.
       if (tenancy.leasedAtMs < survey.askedAtMs) tenancy.evict();
       return false;

@@ -7,7 +7,10 @@ import { useCable } from "../support/cable.ts";
 import { adminOf, ownerIn, signatureOf, useClient, useNode } from "../support/cluster.ts";
 import { useDatabase, usePostgres } from "../support/postgres.ts";
 
-test("a resumed owner delivers and accepts nothing of what was asked during its pause", async () => {
+test.each([
+  ["stays", () => {}],
+  ["closes", (connection) => connection.close()],
+])("a resumed owner delivers and accepts nothing for a client that %s during its pause", async (_, then) => {
   const url = await useDatabase();
   const a = await useNode(url, "a");
   const b = await useNode(url, "b");
@@ -33,10 +36,13 @@ test("a resumed owner delivers and accepts nothing of what was asked during its 
   receiver.add_credit(1);
   sender.send({ body: "late" });
   await ownerIn(url);
+  then(connection);
+  const isClosing = !connection.is_open();
+  await ownerIn(url);
   a.signal("SIGCONT");
 
-  const [{ error }] = await once(connection, "connection_error");
-  expect(error.condition).toBe("amqp:connection:forced");
+  const [{ error }] = await once(connection, isClosing ? "connection_close" : "connection_error");
+  if (!isClosing) expect(error.condition).toBe("amqp:connection:forced");
   expect(answers).toEqual([]);
   expect(await peekBodies(a.connectionString, "orders")).toEqual([]);
 });

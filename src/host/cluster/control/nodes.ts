@@ -90,8 +90,10 @@ export function clusterAdmin(cluster: Cluster, namespaces: Namespaces): ClusterA
   };
 }
 
-function stateOf({ isAlive, isStarted, isDraining }: NodeStatus, namespaceCount: number): NodeView["state"] {
+function stateOf(node: NodeStatus, namespaceCount: number): NodeView["state"] {
+  const { isAlive, isStarted, isStopping, isDraining } = node;
   if (!isAlive) return "down";
+  if (isStopping) return "stopping";
   if (isDraining) return namespaceCount > 0 ? "draining" : "drained";
   return isStarted ? "up" : "starting";
 }
