@@ -1,5 +1,7 @@
 /** A running host, as the library offers it. */
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { type NamespaceView, viewNamespace } from "../api/host/namespace-view.ts";
 import { advanceClock } from "../api/kit/clock.ts";
 import { testKit } from "../api/kit/test-kit.ts";
