@@ -1,5 +1,6 @@
 /** A running namespace: its broker, its credentials, its own port and its AMQP connections. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ServedConnection } from "../api/amqp/serve.ts";
 import type { ManagedNamespace } from "../api/host/contract.ts";
 import type { Authenticator } from "../auth/authenticator.ts";
@@ -24,6 +25,12 @@ import type { Clock } from "../time/clock.ts";
 import { BrokerKeeper, type BrokerServices } from "./broker-keeper.ts";
 import { meterNamespace } from "./metering.ts";
 import type { NamespaceRecord, Registry } from "./registry.ts";
+
+/**
+ * Between a moving namespace's last answers and the end of its connections, so that a busy client is refused and pauses.
+ * If the JS SDK sends between a close and the socket's end, it takes that end for its new socket's, and does not retry.
+ */
+const REFUSING_MS = 150;
 
 export interface OpenPort {
   readonly port: number;
@@ -153,7 +160,7 @@ export class HostedNamespace implements ManagedNamespace {
 
   /** As `close`, but its port stays open, and it may be opened again. */
   async suspend(): Promise<void> {
-    await this.#stop().finally(() => this.#assemble());
+    await this.#stop(REFUSING_MS).finally(() => this.#assemble());
   }
 
   /** It knows the keys, and answers server-busy to all that needs the data. */
@@ -168,7 +175,7 @@ export class HostedNamespace implements ManagedNamespace {
   }
 
   /** Connections stay until the last commit has been answered, so that nothing is stored behind their backs. */
-  async #stop(): Promise<void> {
+  async #stop(refusingMs = 0): Promise<void> {
     this.#keeper.stopReloading();
     for (const client of this.clients) client.prepareToClose();
     this.relay.close();
@@ -176,6 +183,7 @@ export class HostedNamespace implements ManagedNamespace {
     await this.autoscale.close();
     await this.hybridConnections.close();
     await this.#keeper.finishCommits();
+    if (refusingMs > 0 && this.clients.size > 0) await sleep(refusingMs);
     for (const client of this.clients) client.close();
     this.metrics.collect();
     await this.#keeper.close();

@@ -64,8 +64,8 @@ export async function useBalancer(nodes) {
   let turn = 0;
 
   async function dial() {
-    for (const _ of nodes) {
-      const node = nodes[turn++ % nodes.length];
+    const first = turn++ % nodes.length;
+    for (const node of [...nodes.slice(first), ...nodes.slice(0, first)]) {
       const socket = connect({ port: node.port, host: "127.0.0.1", noDelay: true });
       if (await once(socket, "connect").catch(() => false)) return socket;
     }
