@@ -51,6 +51,8 @@ test.runIf(process.platform === "linux")("memory, handles and disk stay level", 
   const random = seededRandom(seed);
   // Some descriptors are opened on first use, and kept.
   for (const visit of Object.values(visits)) await visit(server, random);
+  // Two kinds of visit share this client, which keeps a connection for each that it needed at once.
+  await Promise.all([server.admin.getQueue("bulk"), server.admin.getQueue("bulk")]);
   const before = await sample();
 
   const totals = { visits: 0, messages: 0 };
