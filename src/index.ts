@@ -3,7 +3,7 @@
 import { startHost } from "./host/host.ts";
 import { type Busway, libraryOf } from "./host/library.ts";
 import type { StartOptions } from "./host/options.ts";
-// The command loads this when it is asked for. Here it is the default, so no test should wait for it.
+/** @internal The command loads this when it is asked for. Here it is the default, so no test should wait for it. */
 import "./store/memory-store.ts";
 
 export type { NamespaceView } from "./api/host/namespace-view.ts";
