@@ -1,9 +1,8 @@
 import { useState } from "react";
-import { useLocation } from "wouter";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { formatTime, plural } from "../../format.ts";
-import { Confirm } from "../../ui/dialog.tsx";
+import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Form, SaveButtons, useForm } from "../../ui/form.tsx";
 import { Card, Facts } from "../../ui/page.tsx";
@@ -55,22 +54,19 @@ export function SettingsTab({ entity }: { entity: Entity }) {
 
 function DeleteEntity({ entity, onClose }: { entity: Entity; onClose(): void }) {
   const { base } = useNamespace();
-  const [, navigate] = useLocation();
   const { kind, name, backlog, subscriptionCount } = entity;
   const messageCount = backlog.active + backlog.scheduled + backlog.deadLetter;
   return (
-    <Confirm
-      title={`Delete ${name}?`}
-      confirmLabel="Delete"
-      nameToType={messageCount > 0 ? name : undefined}
-      action={() => api.delete(entityHref(base, entity))}
-      success={`Deleted ${name}.`}
-      onDone={() => navigate(base + collectionPath(kind, topicOf(entity)))}
+    <ConfirmDelete
+      name={name}
+      href={entityHref(base, entity)}
+      nextPath={base + collectionPath(kind, topicOf(entity))}
+      asksForName={messageCount > 0}
       onClose={onClose}
     >
       This deletes the {kind}
       {subscriptionCount ? `, its ${plural(subscriptionCount, "subscription")}` : ""} and{" "}
       {plural(messageCount, "message")}. It cannot be undone.
-    </Confirm>
+    </ConfirmDelete>
   );
 }

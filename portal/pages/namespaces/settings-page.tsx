@@ -1,9 +1,8 @@
-import { useLocation } from "wouter";
 import type { NamespaceView } from "../../../src/api/host/namespace-view.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
 import { formatTime } from "../../format.ts";
-import { Confirm } from "../../ui/dialog.tsx";
+import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Form, SaveButtons, useForm } from "../../ui/form.tsx";
 import { Card, Facts, Page } from "../../ui/page.tsx";
@@ -11,19 +10,10 @@ import { TierFields } from "./tier-fields.tsx";
 
 export default function SettingsPage() {
   const { name, base, kind, tier, units, url, port, createdAt, tags, isDefault } = useNamespace();
-  const [, navigate] = useLocation();
   const remove = (close: () => void) => (
-    <Confirm
-      title={`Delete ${name}?`}
-      confirmLabel="Delete"
-      nameToType={name}
-      action={() => api.delete(base)}
-      success={`Deleted ${name}.`}
-      onDone={() => navigate("/")}
-      onClose={close}
-    >
+    <ConfirmDelete name={name} href={base} nextPath="/" onClose={close}>
       This closes its connections and deletes its entities, messages, keys and history. It cannot be undone.
-    </Confirm>
+    </ConfirmDelete>
   );
   return (
     <Page title="Settings">

@@ -1,8 +1,7 @@
-import { useLocation } from "wouter";
 import type { HybridConnectionView } from "../../../src/api/host/relay-routes.ts";
 import { api } from "../../api/client.ts";
 import { useNamespace } from "../../api/namespace.ts";
-import { Confirm } from "../../ui/dialog.tsx";
+import { ConfirmDelete } from "../../ui/confirm-delete.tsx";
 import { DialogButton } from "../../ui/dialog-button.tsx";
 import { Checkbox, TextField } from "../../ui/fields.tsx";
 import { type Binding, Form, SaveButtons, useForm } from "../../ui/form.tsx";
@@ -24,19 +23,10 @@ export function SettingFields(props: { authorization: Binding<boolean>; metadata
 export function SettingsTab({ connection, href }: { connection: HybridConnectionView; href: string }) {
   const { name, requiresClientAuthorization, userMetadata = "" } = connection;
   const { base } = useNamespace();
-  const [, navigate] = useLocation();
   const remove = (close: () => void) => (
-    <Confirm
-      title={`Delete ${name}?`}
-      confirmLabel="Delete"
-      nameToType={name}
-      action={() => api.delete(href)}
-      success={`Deleted ${name}.`}
-      onDone={() => navigate(`${base}/hybrid-connections`)}
-      onClose={close}
-    >
+    <ConfirmDelete name={name} href={href} nextPath={`${base}/hybrid-connections`} onClose={close}>
       This closes its listeners and senders, and deletes its keys.
-    </Confirm>
+    </ConfirmDelete>
   );
   return (
     <>
