@@ -1,8 +1,9 @@
 /** The connections that have shown no credential. Together they may hold only so much of the server. */
 
 import type { Duplex } from "node:stream";
+import { MIB } from "../bytes.ts";
 
-export const STRANGERS_BYTES_MAX = 64 * 2 ** 20;
+export const STRANGERS_BYTES_MAX = 64 * MIB;
 /** What one counts as before it has sent anything, which also bounds their number. */
 export const STRANGER_BYTES = 8 * 1024;
 /** No client sends this much on its way to a credential. */

@@ -2,6 +2,7 @@
 
 import type { Grant } from "../../auth/authenticator.ts";
 import { newSecret } from "../../auth/secrets.ts";
+import { MIB } from "../../bytes.ts";
 import { type BuswayError, toBuswayError } from "../../errors/busway-error.ts";
 import { relayingErrors } from "../../errors/relaying.ts";
 import type { RelayAddress, RendezvousAction } from "../../relay/address.ts";
@@ -26,7 +27,7 @@ const PING_MS = 30_000;
 const UNANSWERED_PINGS_MAX = 3;
 /** With this much unread, requests go by rendezvous. With the second, the listener is given no more senders. */
 const BUSY_BYTES = 256 * 1024;
-const BACKLOG_BYTES_MAX = 4 * 1024 * 1024;
+const BACKLOG_BYTES_MAX = 4 * MIB;
 
 /** A sender that waits for the listener to dial or to respond. */
 export interface Waiter {

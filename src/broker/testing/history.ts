@@ -2,6 +2,7 @@
 
 import { Encoder } from "../../amqp/encoder.ts";
 import type { Payload } from "../../amqp/payload.ts";
+import { MIB } from "../../bytes.ts";
 import type { BuswayError } from "../../errors/busway-error.ts";
 import type { IncomingMessage } from "../../message/incoming-message.ts";
 import { MessageState } from "../../message/stamp.ts";
@@ -13,7 +14,7 @@ import { type Envelope, PARTITION_UNIT } from "../storage/entry.ts";
 import { Life, type Moment } from "./life.ts";
 import type { EventKind, FaultKind } from "./terms.ts";
 
-const HISTORY_BYTES_MAX = 32 * 2 ** 20;
+const HISTORY_BYTES_MAX = 32 * MIB;
 /** What these take of the heap, without the message's own bytes. */
 const EVENT_BYTES = 320;
 const LIFE_BYTES = 480;

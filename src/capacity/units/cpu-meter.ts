@@ -1,3 +1,4 @@
+import { MIB } from "../../bytes.ts";
 import type { Gauges } from "./gauges.ts";
 import { availableCores, nextCoresPerUnit } from "./sharing.ts";
 
@@ -6,7 +7,7 @@ const WINDOW_MS = 100;
 const CPU_PER_WEIGHT_MAX = 4;
 /** Some systems count CPU time in ticks, so this much may show a window late or early. */
 const TICK_MS = 20;
-const FIRST_LOAD_BYTES = 16 * 2 ** 20;
+const FIRST_LOAD_BYTES = 16 * MIB;
 /** Its `then` costs a fraction of `queueMicrotask`. */
 const RESOLVED = Promise.resolve();
 

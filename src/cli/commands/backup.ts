@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { MIB } from "../../bytes.ts";
 import type { BackupSummary } from "../../store/backup/backup-file.ts";
 import { sentence } from "../layout.ts";
 import { DEFAULT_DATA } from "./serve.ts";
@@ -37,6 +38,6 @@ export function addBackupCommands(program: Command): void {
 }
 
 function tell(command: Command, file: string, summary: BackupSummary, verb: string, advice: string) {
-  const size = `${summary.records} records, ${(summary.bytes / 2 ** 20).toFixed(1)} MiB`;
+  const size = `${summary.records} records, ${(summary.bytes / MIB).toFixed(1)} MiB`;
   return printResult(command, { file, ...summary }, () => sentence(`${verb} ${file}: ${size}. ${advice}`));
 }

@@ -5,6 +5,7 @@ import type { AddressInfo, Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { connect, createSecureContext, createServer, type Server, type TLSSocket } from "node:tls";
 import { deserialize, serialize } from "node:v8";
+import { MIB } from "../../bytes.ts";
 import { clusterErrors } from "../../errors/cluster.ts";
 import type { Log } from "../../log.ts";
 import { HANDSHAKES_MAX } from "../transport/handshakes.ts";
@@ -15,7 +16,7 @@ const TLS = { minVersion: "TLSv1.3", ciphers: "TLS_AES_128_GCM_SHA256" } as cons
 const HANDSHAKE_MS_MAX = 3_000;
 const LENGTH_BYTES = 4;
 /** Above the declarations of the largest deployment. */
-const VALUE_BYTES_MAX = 256 * 2 ** 20;
+const VALUE_BYTES_MAX = 256 * MIB;
 const GREETING_MS_MAX = 60_000;
 /** How long one side has to read what the other left behind. */
 const LINGER_MS = 5_000;

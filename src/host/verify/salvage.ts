@@ -2,6 +2,7 @@
 
 import { newKey } from "../../auth/secrets.ts";
 import { mendNamespace, type Tally } from "../../broker/mending/mend.ts";
+import { MIB } from "../../bytes.ts";
 import { storeErrors } from "../../errors/store-errors.ts";
 import { describeNamespace } from "../../resources/namespace.ts";
 import type { Key, SnapshotRecord, Store } from "../../store/store.ts";
@@ -14,7 +15,7 @@ export interface Salvage {
   readonly notes: string[];
 }
 
-const COMMIT_BYTES = 8 * 2 ** 20;
+const COMMIT_BYTES = 8 * MIB;
 
 /** Returns the keyspaces that have anything. */
 async function copy(records: Iterable<SnapshotRecord>, store: Store): Promise<Set<number>> {

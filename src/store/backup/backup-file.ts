@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
+import { MIB } from "../../bytes.ts";
 import { backupErrors } from "../../errors/backup.ts";
 import { BuswayError } from "../../errors/busway-error.ts";
 import { FILE_MODE, syncFolder } from "../data-folder.ts";
@@ -63,7 +64,7 @@ export async function* readBackup(file: string): Snapshot {
   try {
     // A pipe could not be read twice, once to check it and once to load it.
     if (!fs.statSync(file).isFile()) throw backupErrors.notFile(file);
-    stream = fs.createReadStream(file, { highWaterMark: 2 ** 20 });
+    stream = fs.createReadStream(file, { highWaterMark: MIB });
     yield* decodeBackup(stream);
   } catch (error) {
     throw error instanceof BuswayError ? error : backupErrors.fileFailed("read", file, error);

@@ -4,6 +4,7 @@
  */
 
 import { createHash } from "node:crypto";
+import { MIB } from "../../bytes.ts";
 import { backupErrors } from "../../errors/backup.ts";
 import { FORMAT_VERSION } from "../data-folder.ts";
 import { KEY_BYTES_MAX } from "../keys.ts";
@@ -16,8 +17,8 @@ const HEAD_BYTES = 10;
 const END_MARK = Buffer.alloc(HEAD_BYTES, 0xff);
 const DIGEST_BYTES = 32;
 /** Far above any record, so that a damaged size cannot take all the memory. */
-const VALUE_BYTES_MAX = 256 * 2 ** 20;
-const BATCH_BYTES = 4 * 2 ** 20;
+const VALUE_BYTES_MAX = 256 * MIB;
+const BATCH_BYTES = 4 * MIB;
 const BATCH_RECORDS = 4096;
 
 export async function* encodeBackup(snapshot: Snapshot): AsyncGenerator<Buffer> {

@@ -4,10 +4,11 @@
  */
 
 import type { Client } from "pg";
+import { MIB } from "../../bytes.ts";
 import type { DatabaseAddress } from "./address.ts";
 import { Connections } from "./connections.ts";
 
-const BYTES_BETWEEN = 128 * 2 ** 20;
+const BYTES_BETWEEN = 128 * MIB;
 /** So that small rows and deletes count too. */
 const BYTES_PER_WRITE = 2048;
 /** A vacuum reads whole indexes, which a large backlog makes long. So it rests this many times as long as it ran. */
